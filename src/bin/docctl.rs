@@ -1,0 +1,3 @@
+//! The `docctl` program.
+
+fn main() {}
