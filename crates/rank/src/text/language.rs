@@ -1,0 +1,159 @@
+//! Which language a text is in, and the stemmer and stop words that go with it.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+/// The detector's ISO 639-3 codes, each followed by its ISO 639-1 code.
+const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat=ca ces=cs cmn=zh cym=cy dan=da deu=de \
+    ell=el eng=en epo=eo est=et fin=fi fra=fr guj=gu heb=he hin=hi hrv=hr hun=hu hye=hy ind=id ita=it jav=jv jpn=ja \
+    kan=kn kat=ka khm=km kor=ko lat=la lav=lv lit=lt mal=ml mar=mr mkd=mk mya=my nep=ne nld=nl nob=no ori=or pan=pa \
+    pes=fa pol=pl por=pt ron=ro rus=ru sin=si slk=sk slv=sl sna=sn spa=es srp=sr swe=sv tam=ta tel=te tgl=tl tha=th \
+    tuk=tk tur=tr ukr=uk urd=ur uzb=uz vie=vi yid=yi zul=zu";
+
+const STEMMERS: [(&str, Algorithm); 18] = [
+    ("en", Algorithm::English),
+    ("ar", Algorithm::Arabic),
+    ("da", Algorithm::Danish),
+    ("de", Algorithm::German),
+    ("el", Algorithm::Greek),
+    ("es", Algorithm::Spanish),
+    ("fi", Algorithm::Finnish),
+    ("fr", Algorithm::French),
+    ("hu", Algorithm::Hungarian),
+    ("it", Algorithm::Italian),
+    ("nl", Algorithm::Dutch),
+    ("no", Algorithm::Norwegian),
+    ("pt", Algorithm::Portuguese),
+    ("ro", Algorithm::Romanian),
+    ("ru", Algorithm::Russian),
+    ("sv", Algorithm::Swedish),
+    ("ta", Algorithm::Tamil),
+    ("tr", Algorithm::Turkish),
+];
+
+/// Detection costs about as much per byte as all the rest of indexing, so a long text is sampled.
+const SAMPLES: usize = 5;
+const SAMPLE_BYTES: usize = 240;
+
+/// A language that can be detected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Language {
+    code: &'static str,
+    detector_code: &'static str,
+}
+
+impl Language {
+    /// English.
+    pub const ENGLISH: Self = Self { code: "en", detector_code: "eng" };
+
+    /// The language of `text`, where the detector is sure of it.
+    pub fn detect(text: &str) -> Option<Self> {
+        let found = whatlang::detect(&sample(text)).filter(whatlang::Info::is_reliable)?;
+        Self::find(|language| language.detector_code == found.lang().code())
+    }
+
+    /// Which of `candidates` fits `text` best. Unlike open detection, this works on a single sentence.
+    pub fn likeliest(text: &str, candidates: &[Self]) -> Option<Self> {
+        let allowed = candidates.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
+        let found = whatlang::Detector::with_allowlist(allowed.collect()).detect_lang(&sample(text))?;
+        Self::find(|language| language.detector_code == found.code())
+    }
+
+    /// The language with this ISO 639-1 code.
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::find(|language| language.code == code)
+    }
+
+    /// Its ISO 639-1 code.
+    pub fn code(self) -> &'static str {
+        self.code
+    }
+
+    fn find(wanted: impl Fn(&Self) -> bool) -> Option<Self> {
+        CODES.split(' ').map(|pair| Self { code: &pair[4..], detector_code: &pair[..3] }).find(wanted)
+    }
+}
+
+/// The language's English name.
+impl fmt::Display for Language {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match whatlang::Lang::from_code(self.detector_code) {
+            Some(whatlang::Lang::Cmn) => "Chinese",
+            Some(language) => language.eng_name(),
+            None => self.code,
+        })
+    }
+}
+
+fn sample(text: &str) -> Cow<'_, str> {
+    if text.len() <= SAMPLES * SAMPLE_BYTES {
+        return text.into();
+    }
+    let stride = text.len() / SAMPLES;
+    let piece = |index: usize| {
+        let start = index * stride + (stride - SAMPLE_BYTES) / 2;
+        &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + SAMPLE_BYTES)]
+    };
+    (0..SAMPLES).map(piece).collect::<Vec<_>>().join(" ").into()
+}
+
+/// One of the stemmers, with its stop words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Stemming(usize);
+
+impl Stemming {
+    pub(crate) const ENGLISH: Self = Self(0);
+
+    /// English stands in for languages without a stemmer: their texts quote it, and it does their own words no harm.
+    pub(crate) fn of(language: Option<Language>) -> Self {
+        let position = language.and_then(|language| STEMMERS.iter().position(|(code, _)| *code == language.code));
+        position.map_or(Self::ENGLISH, Self)
+    }
+
+    pub(crate) fn code(self) -> &'static str {
+        STEMMERS[self.0].0
+    }
+
+    pub(crate) fn seed(self) -> u64 {
+        self.0 as u64 + 1
+    }
+
+    pub(crate) fn stem(self, word: &str) -> Cow<'_, str> {
+        Stemmer::create(STEMMERS[self.0].1).stem(word)
+    }
+
+    pub(crate) fn is_stop_word(self, word: &str) -> bool {
+        stop_words::lookup(self.code()).is_some_and(|words| words.contains(&word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_language_of_the_detector_has_a_code() {
+        for known in whatlang::Lang::all() {
+            let language = Language::find(|language| language.detector_code == known.code());
+            assert_eq!(language.map(|language| language.code.len()), Some(2), "{known:?}");
+        }
+    }
+
+    #[test]
+    fn every_stemmer_has_a_language_and_stop_words() {
+        for (code, _) in STEMMERS {
+            assert!(Language::from_code(code).is_some() && stop_words::lookup(code).is_some(), "{code}");
+        }
+    }
+
+    #[test]
+    fn detects_prose_and_abstains_on_a_scrap() {
+        let german =
+            "Die Sicherungen werden jede Nacht erstellt und dreißig Tage lang im zweiten Rechenzentrum aufbewahrt. ";
+        assert_eq!(Language::detect(&german.repeat(40)).map(Language::code), Some("de"));
+        assert_eq!(Language::detect("备份每天晚上创建并保留三十天").map(Language::code), Some("zh"));
+        assert_eq!(Language::detect("ok 42"), None);
+    }
+}

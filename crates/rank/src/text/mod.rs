@@ -1,0 +1,58 @@
+//! Turns text into the terms that are indexed and asked for.
+
+mod language;
+mod query;
+mod tokens;
+
+use std::fmt;
+
+use unicode_normalization::UnicodeNormalization;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+pub use language::Language;
+pub(crate) use language::Stemming;
+pub use query::{Query, QueryWord};
+pub(crate) use tokens::{Kind, for_each_token};
+
+/// What the index holds for a token: a word's stem in one language, or a literal string.
+///
+/// Stems of different languages never meet, so a query can try each word in every language of a collection
+/// without counting a match twice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    stemming: Option<Stemming>,
+    text: String,
+}
+
+impl Term {
+    pub(crate) fn new(token: &str, kind: Kind, stemming: Stemming) -> Self {
+        if !kind.is_stemmed() {
+            return Self { stemming: None, text: token.to_owned() };
+        }
+        let stem = stemming.stem(token);
+        // Accents go after stemming, which needs them; people often leave them out of a query.
+        let text = if stem.is_ascii() {
+            stem.into_owned()
+        } else {
+            stem.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect()
+        };
+        Self { stemming: Some(stemming), text }
+    }
+
+    pub(crate) fn hash(&self) -> u64 {
+        xxh3_64_with_seed(self.text.as_bytes(), self.stemming.map_or(0, Stemming::seed))
+    }
+}
+
+/// One token without white space, for an engine that is handed terms ready-made.
+impl fmt::Display for Term {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.stemming.map_or("", Stemming::code), self.text)
+    }
+}
+
+/// Calls `visit` with each term of `text`, in order. Text of no known language is stemmed as English.
+pub fn for_each_term(text: &str, language: Option<Language>, mut visit: impl FnMut(Term)) {
+    let stemming = Stemming::of(language);
+    for_each_token(text, |token, kind| visit(Term::new(token, kind, stemming)));
+}
