@@ -1,1 +1,3 @@
 //! Internal to Docent.
+
+mod chunker;

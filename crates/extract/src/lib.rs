@@ -1,1 +1,27 @@
-//! Internal to Docent.
+//! A file's bytes in, blocks of text out, each with its heading path and its place in the file.
+//!
+//! Markdown and the other text formats are kept exactly as written and only divided. PDF, Office and HTML files go
+//! through third-party parsers, which an [`Extractor`] can keep in child processes so that their faults cost one file.
+//!
+//! Internal to Docent: nothing here is a stable interface.
+
+mod builder;
+mod decode;
+mod document;
+mod error;
+mod extractor;
+mod format;
+mod html;
+mod limits;
+mod office;
+mod pdf;
+mod text;
+mod worker;
+
+pub use decode::decode;
+pub use document::{Block, Extracted, Kind, Place};
+pub use error::Error;
+pub use extractor::Extractor;
+pub use format::{EXTENSIONS, Format};
+pub use limits::MAX_FILE_BYTES;
+pub use worker::serve_worker;

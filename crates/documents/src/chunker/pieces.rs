@@ -1,0 +1,225 @@
+//! Breaks blocks into the pieces that passages are made of, and prices a cut before each.
+
+use std::ops::Range;
+
+use docent_extract::{Block, Kind, Place};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::tokens::{TOKEN, estimate};
+
+/// What a cut costs at each kind of place. For scale, one more passage costs [`super::plan::PASSAGE`].
+mod cost {
+    pub const PAGE: i32 = -250;
+    pub const PARAGRAPH: i32 = 0;
+    pub const ROW: i32 = 40;
+    /// Between a listing or a list and the sentence that introduces it.
+    pub const INTRODUCTION: i32 = 90;
+    pub const SENTENCE: i32 = 130;
+    pub const LINE: i32 = 190;
+    /// At a line end in the middle of a sentence, or after a comma.
+    pub const CLAUSE: i32 = 500;
+    pub const WORD: i32 = 900;
+    pub const CHARACTER: i32 = 1500;
+    pub const HEADING: i32 = 100_000;
+    /// The most that the text beside a cut adds to its cost.
+    pub const PIN: u64 = 64;
+}
+
+/// Text that is never divided further.
+pub(super) struct Piece {
+    pub range: Range<usize>,
+    /// Its block's index in the section.
+    pub block: u32,
+    /// Its estimated size, which is within the limit.
+    pub size: u32,
+    /// The cost of starting a passage with it.
+    pub cut: i32,
+}
+
+/// How finely text is divided. Each grain is tried on what the one before left too large.
+#[derive(Clone, Copy)]
+enum Grain {
+    Sentences,
+    Lines,
+    Phrases,
+    Words,
+    Characters,
+}
+
+/// The pieces of a section's blocks. With `always_sentences`, even short paragraphs are divided.
+pub(super) fn of(text: &str, blocks: &[Block], limit: u32, always_sentences: bool) -> Vec<Piece> {
+    let mut splitter = Splitter { text, limit, pieces: Vec::new(), block: 0, headings: 0 };
+    for (index, block) in blocks.iter().enumerate() {
+        splitter.block = index as u32;
+        let cut = index.checked_sub(1).map_or(0, |before| cost_between(text, &blocks[before], block));
+        let size = estimate(&text[block.range.clone()]);
+        // Long paragraphs are divided even if they fit, so that a short neighbour need not be left alone.
+        let divide = block.kind == Kind::Prose && (always_sentences || size > limit / 2);
+        if divide || size > splitter.room() {
+            let grain = if block.kind == Kind::Code { Grain::Lines } else { Grain::Sentences };
+            splitter.divide(block.range.clone(), cut, grain);
+        } else {
+            splitter.push(block.range.clone(), size, cut);
+        }
+        if block.kind == Kind::Heading {
+            splitter.headings = headings_size(&splitter.pieces, blocks, limit);
+        }
+    }
+    splitter.pieces
+}
+
+/// The size of the headings that end `pieces`, as far as they can be expected to share a passage with their body.
+fn headings_size(pieces: &[Piece], blocks: &[Block], limit: u32) -> u32 {
+    let headings = pieces.iter().rev().take_while(|piece| blocks[piece.block as usize].kind == Kind::Heading);
+    let totals = headings.scan(0, |total, piece| {
+        *total += piece.size.max(1);
+        Some(*total)
+    });
+    totals.take_while(|&total| total <= limit / 4 * 3).last().unwrap_or(0)
+}
+
+fn cost_between(text: &str, before: &Block, after: &Block) -> i32 {
+    if before.kind == Kind::Heading {
+        cost::HEADING
+    } else if after.kind == Kind::Heading {
+        // Only a document's last headings follow a body within a section, and they have none of their own.
+        cost::HEADING
+    } else if matches!(after.place, Place::Page(_)) && before.place != after.place {
+        cost::PAGE
+    } else if text[before.range.clone()].ends_with([':', '：']) || before.kind == Kind::Prose && after.kind == Kind::Row
+    {
+        cost::INTRODUCTION
+    } else if after.kind == Kind::Row {
+        cost::ROW
+    } else {
+        cost::PARAGRAPH
+    }
+}
+
+struct Splitter<'a> {
+    text: &'a str,
+    limit: u32,
+    pieces: Vec<Piece>,
+    block: u32,
+    /// The size of the headings that the next piece must fit beside.
+    headings: u32,
+}
+
+impl Splitter<'_> {
+    fn room(&self) -> u32 {
+        self.limit - self.headings
+    }
+
+    fn push(&mut self, range: Range<usize>, size: u32, cut: i32) {
+        let opening = &self.text.as_bytes()[range.start..range.end.min(range.start + 64)];
+        // Only the first line counts, so that line ends make no difference.
+        let opening = &opening[..memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len())];
+        let pin = (xxh3_64(opening.trim_ascii_end()) % cost::PIN) as i32;
+        self.pieces.push(Piece { range, block: self.block, size, cut: cut + pin });
+        self.headings = 0;
+    }
+
+    /// Adds the parts of `range`, of which the first costs `cut` to start a passage with.
+    fn divide(&mut self, range: Range<usize>, mut cut: i32, grain: Grain) {
+        let mut start = range.start;
+        while start < range.end {
+            let rest = &self.text[start..range.end];
+            let (length, next_cut, finer) = match grain {
+                Grain::Sentences => with(first_sentence(rest), Grain::Phrases),
+                Grain::Lines => with(first_line(rest), Grain::Sentences),
+                Grain::Phrases => with(first_phrase(rest), Grain::Words),
+                Grain::Words => (rest.find(char::is_whitespace).unwrap_or(rest.len()), cost::WORD, Grain::Characters),
+                Grain::Characters => (first_characters(rest, self.limit), cost::CHARACTER, Grain::Characters),
+            };
+            let part = rest[..length].trim_end();
+            let size = estimate(part);
+            if size <= self.room() || matches!(grain, Grain::Characters) {
+                self.push(start..start + part.len(), size, cut);
+            } else {
+                self.divide(start..start + part.len(), cut, finer);
+            }
+            start = range.end - rest[length..].trim_start().len();
+            cut = next_cut;
+        }
+    }
+}
+
+fn with((length, cut): (usize, i32), finer: Grain) -> (usize, i32, Grain) {
+    (length, cut, finer)
+}
+
+// Each function below takes text that starts with no white space, and returns the length of its first part (never 0)
+// and the cost of a cut after it.
+
+fn first_line(text: &str) -> (usize, i32) {
+    let length = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
+    let gap = &text[length..text.len() - text[length..].trim_start().len()];
+    (length, if super::line_ends(gap) > 1 { cost::ROW } else { cost::LINE })
+}
+
+/// Up to the end of a sentence or of a line, since lists and logs have only the second.
+fn first_sentence(text: &str) -> (usize, i32) {
+    // Every CJK full stop starts with one of the last two bytes, and the Devanagari and Arabic ones with those before.
+    let is_candidate = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'.' | b'!' | b'?' | 0xD8 | 0xE0 | 0xE3 | 0xEF);
+    let mut from = 0;
+    while let Some(found) = text.as_bytes()[from..].iter().position(is_candidate) {
+        let at = from + found;
+        from = at + 1;
+        let mut characters = text[at..].chars();
+        let mark = characters.next().unwrap_or_default();
+        if matches!(mark, '\n' | '\r') {
+            let wraps = text[at..].trim_start().starts_with(char::is_lowercase) || text[..at].trim_end().ends_with(',');
+            return (at, if wraps { cost::CLAUSE } else { cost::LINE + cost::SENTENCE });
+        }
+        let spaced = matches!(mark, '.' | '!' | '?');
+        if !spaced && !matches!(mark, '。' | '！' | '？' | '｡' | '।' | '؟') {
+            continue;
+        }
+        let after = characters.as_str().trim_start_matches(['"', '\'', ')', ']', '*', '”', '’', '»', '」', '』', '）']);
+        let next = after.trim_start();
+        let ends = !spaced
+            || next.len() < after.len()
+                && !next.starts_with(char::is_lowercase)
+                && !(mark == '.' && is_abbreviation(&text[..at]));
+        if ends {
+            return (text.len() - after.len(), cost::SENTENCE);
+        }
+    }
+    (text.len(), cost::SENTENCE)
+}
+
+/// Whether a full stop after this text belongs to an initial, a common abbreviation or a list item's number.
+fn is_abbreviation(before: &str) -> bool {
+    let word = &before[before.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..];
+    let is_item_number = word.len() == before.len() && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_initial = word.len() == 1
+        && word.as_bytes()[0].is_ascii_alphabetic()
+        && !before[..before.len() - 1].ends_with(char::is_alphabetic);
+    is_item_number
+        || is_initial
+        || matches!(word, "Mr" | "Mrs" | "Ms" | "Dr" | "Prof" | "St" | "Fig" | "No" | "Nr" | "vs" | "cf" | "al")
+}
+
+/// A few words: up to a comma, or a word chosen by its own letters so that an earlier edit does not move the cut.
+fn first_phrase(text: &str) -> (usize, i32) {
+    const MOST_WORDS: usize = 12;
+    let mut length = 0;
+    for word in text.split_inclusive(|c: char| c.is_whitespace() || matches!(c, '，' | '、' | '；')).take(MOST_WORDS)
+    {
+        length += word.len();
+        let word = word.trim_end();
+        if word.ends_with([',', ';', '|', '，', '、', '；']) {
+            return (length, cost::CLAUSE);
+        }
+        if !word.is_empty() && xxh3_64(word.as_bytes()).is_multiple_of(6) {
+            break;
+        }
+    }
+    (length, cost::WORD)
+}
+
+/// Few enough characters to fit whatever they are.
+fn first_characters(text: &str, limit: u32) -> usize {
+    let count = (limit / TOKEN / 16).max(1) as usize;
+    text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)
+}

@@ -1,0 +1,97 @@
+//! Collects blocks and tracks the headings above them.
+
+use std::ops::Range;
+
+use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
+use crate::{Block, Extracted, Kind, Place};
+
+/// What stands between the cells of a table row.
+pub(crate) const CELL_SEPARATOR: &str = " | ";
+
+/// A document in the making. New blocks get the current `section` and `place`.
+#[derive(Default)]
+pub(crate) struct Builder {
+    pub document: Extracted,
+    pub section: Option<u32>,
+    pub place: Place,
+    /// The headings in force, outermost first: each one's level and section.
+    open: Vec<(usize, u32)>,
+}
+
+impl Builder {
+    /// Starts a section below the open headings of a lower level.
+    pub fn enter(&mut self, level: usize, title: &str) {
+        self.open.retain(|&(open, _)| open < level);
+        self.section = self.open.last().map(|&(_, section)| section);
+        let words = title.split_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
+        let title: String = words.skip(1).filter(|c| !c.is_control()).take(MAX_HEADING_CHARS).collect();
+        if title.is_empty() || self.open.len() == MAX_HEADING_DEPTH {
+            return;
+        }
+        let sections = &mut self.document.sections;
+        let section = sections.len() as u32;
+        sections.push(match self.section {
+            Some(parent) => format!("{} > {title}", sections[parent as usize]),
+            None => title,
+        });
+        self.open.push((level, section));
+        self.section = Some(section);
+    }
+
+    /// Makes a block of a range of `source`, which is to become the document's text.
+    pub fn mark(&mut self, kind: Kind, source: &str, range: Range<usize>) {
+        let rest = source[range.clone()].trim_start();
+        let start = range.end - rest.len();
+        self.add(kind, start..start + rest.trim_end().len());
+    }
+
+    /// Appends a block to the text, without its control characters. Returns whether anything was left of it.
+    pub fn push(&mut self, kind: Kind, text: &str) -> bool {
+        let is_noise = |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{AD}' | '\u{FEFF}');
+        let text = text.trim_matches(|c: char| c.is_whitespace() || is_noise(c));
+        if text.is_empty() {
+            return false;
+        }
+        let output = &mut self.document.text;
+        match self.document.blocks.last() {
+            Some(last) if last.kind == Kind::Row && kind == Kind::Row => output.push('\n'),
+            Some(_) => output.push_str("\n\n"),
+            None => {}
+        }
+        let start = output.len();
+        output.extend(text.chars().filter_map(|c| match c {
+            '\r' | '\u{B}' | '\u{C}' | '\u{85}' => Some('\n'),
+            c => (!is_noise(c)).then_some(c),
+        }));
+        let end = output.len();
+        self.add(kind, start..end);
+        true
+    }
+
+    /// Appends a heading and starts its section. Returns whether it had any text.
+    pub fn push_heading(&mut self, level: usize, title: &str) -> bool {
+        if title.trim().is_empty() {
+            return false;
+        }
+        self.enter(level, title);
+        self.push(Kind::Heading, title)
+    }
+
+    /// Appends a table row. Empty cells between full ones stay, so that columns can be counted.
+    pub fn push_row(&mut self, cells: &[String]) -> bool {
+        let cells: Vec<String> = cells.iter().map(|cell| single_spaced(cell)).collect();
+        let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        self.push(Kind::Row, &cells[..used].join(CELL_SEPARATOR))
+    }
+
+    fn add(&mut self, kind: Kind, range: Range<usize>) {
+        if !range.is_empty() {
+            self.document.blocks.push(Block { range, kind, section: self.section, place: self.place });
+        }
+    }
+}
+
+/// The words of `text` with one space between each two.
+pub(crate) fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,83 @@
+//! Why a file gave no text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Format;
+use crate::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_PAGES, MAX_UNPACKED_BYTES, MIB, WORKER_MEMORY_BYTES};
+use crate::pdf::PASSWORD_VARIABLE;
+
+/// Why a file gave no text. Messages leave the file's name to the caller.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum Error {
+    #[error("the file has no text")]
+    Empty,
+    #[error("the PDF has no text layer; a scan needs OCR")]
+    Scanned,
+    #[error("line {line} is not valid {encoding}; the file seems to be in another encoding, such as Windows-1252")]
+    Encoding { encoding: String, line: usize },
+    #[error(
+        "line {line} has a NUL byte; the file is binary, or its encoding is UTF-32 or UTF-16 without a byte order mark"
+    )]
+    Nul { line: usize },
+    #[error("the PDF is encrypted and needs a password")]
+    PasswordNeeded,
+    #[error("the PDF is encrypted, and the password in {PASSWORD_VARIABLE} does not open it")]
+    PasswordWrong,
+    #[error("the {} file is protected by a password, or is in the format of Office 2003 and earlier", .format.name())]
+    LockedOrLegacy { format: Format },
+    #[error("not a readable {} file: {cause}", .format.name())]
+    Damaged { format: Format, cause: String },
+    #[error("the file is {} MiB, over the limit of {} MiB", .bytes.div_ceil(MIB), MAX_FILE_BYTES / MIB)]
+    TooLarge { bytes: u64 },
+    #[error("the file unpacks to more than the limit of {} MiB", MAX_UNPACKED_BYTES / MIB)]
+    UnpacksTooLarge,
+    #[error("the PDF has {pages} pages, over the limit of {MAX_PAGES}")]
+    TooManyPages { pages: u32 },
+    #[error("tables, lists or text boxes are nested deeper than the limit of {MAX_NESTING}")]
+    TooDeep,
+    #[error("reading it was stopped at the limit of {seconds} s")]
+    TimedOut { seconds: u64 },
+    #[error("reading it needs more memory than the limit of {} MiB", WORKER_MEMORY_BYTES / MIB)]
+    OutOfMemory,
+    #[error("the {} reader crashed: {cause}", .format.name())]
+    Crashed { format: Format, cause: String },
+    #[error("cannot start the process that reads it: {cause}")]
+    NoWorker { cause: String },
+}
+
+impl Error {
+    /// The refusal of a file of this size, which is over [`MAX_FILE_BYTES`].
+    pub fn too_large(bytes: u64) -> Error {
+        Error::TooLarge { bytes }
+    }
+
+    pub(crate) fn damaged(format: Format, cause: impl ToString) -> Error {
+        Error::Damaged { format, cause: cause.to_string() }
+    }
+
+    /// Whether the file was read and holds no text, as opposed to being unreadable.
+    pub fn is_no_text(&self) -> bool {
+        matches!(self, Error::Empty | Error::Scanned)
+    }
+
+    /// What the user can do about it.
+    pub fn hint(&self) -> Option<String> {
+        Some(match self {
+            Error::Empty => return None,
+            Error::Scanned => "add a text layer with an OCR tool such as ocrmypdf, and ingest the result".into(),
+            Error::Encoding { .. } | Error::Nul { .. } => "save the file as UTF-8".into(),
+            Error::PasswordNeeded | Error::PasswordWrong => format!("set {PASSWORD_VARIABLE} to its password"),
+            Error::LockedOrLegacy { .. } => "save a copy in the current format, without a password".into(),
+            Error::Damaged { .. } | Error::Crashed { .. } | Error::TooDeep => {
+                "open it in the program that made it and save a new copy".into()
+            }
+            Error::TooLarge { .. }
+            | Error::UnpacksTooLarge
+            | Error::TooManyPages { .. }
+            | Error::TimedOut { .. }
+            | Error::OutOfMemory => "split it into smaller files".into(),
+            Error::NoWorker { .. } => "if Docent was updated or moved while it ran, start it again".into(),
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! What one file may cost. `docs/formats.md` states the same figures.
+
+use std::time::Duration;
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// The largest file that is read. Callers check it before they load a file.
+pub const MAX_FILE_BYTES: u64 = 256 * MIB;
+
+/// The most that an Office file, or one stream of a PDF, may unpack to.
+pub(crate) const MAX_UNPACKED_BYTES: u64 = 512 * MIB;
+
+/// The most pages in a PDF.
+pub(crate) const MAX_PAGES: u32 = 20_000;
+
+/// The deepest nesting of tables, lists and text boxes in an Office file.
+pub(crate) const MAX_NESTING: usize = 64;
+
+/// Deeper headings still start a section, but are left out of its path.
+pub(crate) const MAX_HEADING_DEPTH: usize = 8;
+
+/// A longer heading is cut short in the path, which every passage below it repeats.
+pub(crate) const MAX_HEADING_CHARS: usize = 200;
+
+/// The memory that a worker process may allocate.
+pub(crate) const WORKER_MEMORY_BYTES: u64 = 2048 * MIB;
+
+/// How long a worker may take over a file of this size.
+pub(crate) fn deadline(file_bytes: usize) -> Duration {
+    Duration::from_secs(60 + 10 * (file_bytes as u64 / MIB))
+}

@@ -1,0 +1,101 @@
+//! Markdown and MDX, by `pulldown-cmark`'s offsets.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::lines;
+use crate::Kind;
+use crate::builder::Builder;
+
+pub(super) fn divide(text: &str, builder: &mut Builder) {
+    let body = front_matter_end(text);
+    builder.mark(Kind::Heading, text, 0..body);
+    let mut cutter = Cutter { text, builder, done: body };
+    let source = without_lone_returns(&text[body..]);
+    let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
+    let mut title: Option<String> = None;
+    // A heading in a quotation or a list item is not one of the document's own.
+    let mut containers = 0_usize;
+    for (event, range) in Parser::new_ext(&source, options).into_offset_iter() {
+        let range = body + range.start..body + range.end;
+        match event {
+            Event::Start(Tag::Heading { .. }) if containers == 0 => {
+                cutter.cut_before(range.start);
+                title = Some(String::new());
+            }
+            Event::End(TagEnd::Heading(level)) => {
+                if let Some(title) = title.take() {
+                    cutter.builder.enter(level as usize, &title);
+                    cutter.cut(Kind::Heading, range.end);
+                }
+            }
+            Event::Text(words) | Event::Code(words) => title.iter_mut().for_each(|title| title.push_str(&words)),
+            Event::SoftBreak | Event::HardBreak => title.iter_mut().for_each(|title| title.push(' ')),
+            Event::Start(Tag::BlockQuote(_) | Tag::Item) => {
+                containers += 1;
+                cutter.cut_before(range.start);
+            }
+            Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => containers -= 1,
+            Event::Start(Tag::Paragraph | Tag::HtmlBlock | Tag::Table(_)) => cutter.cut_before(range.start),
+            Event::Start(Tag::CodeBlock(_)) => cutter.whole(Kind::Code, range),
+            Event::Start(Tag::TableRow) => cutter.whole(Kind::Row, range),
+            _ => {}
+        }
+    }
+    cutter.cut(Kind::Prose, text.len());
+}
+
+/// Divides the text from front to back, so that what the parser passes over (link definitions, say) is kept too.
+struct Cutter<'a> {
+    text: &'a str,
+    builder: &'a mut Builder,
+    done: usize,
+}
+
+impl Cutter<'_> {
+    fn cut(&mut self, kind: Kind, end: usize) {
+        if end > self.done {
+            self.builder.mark(kind, self.text, self.done..end);
+            self.done = end;
+        }
+    }
+
+    /// Ends the open block before the line that holds `offset`, so that list and quote markers stay with their text.
+    fn cut_before(&mut self, offset: usize) {
+        let open = self.text.as_bytes().get(self.done..offset).unwrap_or_default();
+        if let Some(line_end) = memchr::memrchr2(b'\n', b'\r', open) {
+            self.cut(Kind::Prose, self.done + line_end + 1);
+        }
+    }
+
+    fn whole(&mut self, kind: Kind, range: Range<usize>) {
+        self.cut_before(range.start);
+        self.cut(kind, range.end);
+    }
+}
+
+/// Where YAML or TOML front matter ends, or 0.
+fn front_matter_end(text: &str) -> usize {
+    let mut lines = lines(text).skip_while(|line| line.is_blank()).peekable();
+    let Some(fence) = lines.next().filter(|line| matches!(line.text, "---" | "+++")) else {
+        return 0;
+    };
+    // Between two rules with a blank line after the first is ordinary text.
+    if lines.peek().is_none_or(|line| line.is_blank()) {
+        return 0;
+    }
+    lines.find(|line| line.text == fence.text || line.text == "...").map_or(0, |line| line.end())
+}
+
+/// The same text, byte for byte as long, with LF for each CR that ends a line by itself: the parser misses some.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    let mut changed = Cow::Borrowed(text);
+    for offset in memchr::memchr_iter(b'\r', text.as_bytes()) {
+        if text.as_bytes().get(offset + 1) != Some(&b'\n') {
+            changed.to_mut().replace_range(offset..=offset, "\n");
+        }
+    }
+    changed
+}
