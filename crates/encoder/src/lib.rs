@@ -1,1 +1,27 @@
-//! Internal to Docent.
+//! Text to vectors, and pairs of texts to scores, with BERT and XLM-R models. Internal to Docent.
+//!
+//! [`Models`] finds or fetches a model's files, and quantises them once into a file that later
+//! processes only map. [`Embedder`] and [`Reranker`] run on that file, with kernels chosen at run time.
+
+mod embedder;
+mod error;
+mod http;
+mod hub;
+mod kernels;
+mod models;
+mod names;
+mod network;
+mod prepared;
+mod remote;
+mod reranker;
+mod source;
+#[cfg(test)]
+mod tests;
+mod tokenizer;
+
+pub use embedder::Embedder;
+pub use error::Error;
+pub use http::tls_config;
+pub use models::{ModelInfo, Models, Role};
+pub use names::{DEFAULT_EMBEDDING_MODEL, canonical_name, default_reranker};
+pub use reranker::Reranker;

@@ -1,0 +1,103 @@
+//! The int8 linear layer, with scaling, bias, GELU and the residual applied as each tile leaves the registers.
+
+use bytemuck::cast_slice;
+
+use super::lanes::{Lanes, polynomial};
+use super::tile::{Factors, Prefetch, multiply_bytes};
+use crate::kernels::{Finish, Linear, Quantized, RowScale};
+
+/// Cuts the outputs into panels; within one, the same four inputs of every output lie together.
+pub(super) fn arrange(weights: &[i8], inputs: usize, panel_width: usize) -> Vec<i8> {
+    let mut arranged = Vec::with_capacity(weights.len());
+    for panel in weights.chunks(inputs * panel_width) {
+        for input in (0..inputs).step_by(4) {
+            for row in panel.chunks(inputs) {
+                arranged.extend_from_slice(&row[input..input + 4]);
+            }
+        }
+    }
+    arranged
+}
+
+/// One tile's share of the work. Every slice starts at the tile's first row and column.
+struct Tile<'a> {
+    factors: Factors<'a>,
+    prefetch: Prefetch,
+    rows: &'a [RowScale],
+    terms: [&'a [f32]; 3],
+    finish: Finish,
+    output: &'a mut [f32],
+    stride: usize,
+}
+
+#[inline(always)]
+pub(super) fn linear<L: Lanes, const ROWS: usize, const VECTORS: usize>(
+    lanes: L,
+    input: &Quantized,
+    layer: Linear,
+    finish: Finish,
+    output: &mut [f32],
+) {
+    let (rows, depth, stride) = (input.rows.len(), layer.inputs() / 4, layer.outputs());
+    let width = VECTORS * L::WIDTH;
+    let words: &[i32] = cast_slice(input.bytes.first(rows * layer.inputs()));
+    let [scales, sums, biases] = layer.scales_sums_biases();
+    // Weights lie in the order of their use, so the tiles of one panel share out the fetching of the next.
+    let step = (4 * width).div_ceil(rows.div_ceil(ROWS).max(1));
+    for (panel, right) in cast_slice::<i8, i32>(layer.weights).chunks(depth * width).enumerate() {
+        let column = panel * width;
+        let mut from = right.as_ptr_range().end.cast::<i8>();
+        for row in (0..rows).step_by(ROWS) {
+            let tile = Tile {
+                factors: Factors { left: &words[row * depth..], right, depth },
+                prefetch: Prefetch { from, step },
+                rows: &input.rows[row..],
+                terms: [&scales[column..], &sums[column..], &biases[column..]],
+                finish,
+                output: &mut output[row * stride + column..],
+                stride,
+            };
+            match (rows - row).min(ROWS) {
+                1 => compute::<L, 1, VECTORS>(lanes, tile),
+                2 => compute::<L, 2, VECTORS>(lanes, tile),
+                3 => compute::<L, 3, VECTORS>(lanes, tile),
+                4 => compute::<L, 4, VECTORS>(lanes, tile),
+                5 => compute::<L, 5, VECTORS>(lanes, tile),
+                _ => compute::<L, ROWS, VECTORS>(lanes, tile),
+            }
+            from = from.wrapping_add(step * depth);
+        }
+    }
+}
+
+#[inline(always)]
+fn compute<L: Lanes, const ROWS: usize, const VECTORS: usize>(lanes: L, tile: Tile) {
+    let products = multiply_bytes::<L, ROWS, VECTORS>(lanes, tile.factors, tile.prefetch);
+    let width = VECTORS * L::WIDTH;
+    let [scales, sums, biases] = tile.terms;
+    let (scales, sums, biases) = (&scales[..width], &sums[..width], &biases[..width]);
+    for row in 0..ROWS {
+        let (scale, offset) = (lanes.splat(tile.rows[row].scale), lanes.splat(tile.rows[row].offset));
+        let output = &mut tile.output[row * tile.stride..][..width];
+        for vector in 0..VECTORS {
+            let at = vector * L::WIDTH;
+            let product = lanes.mul(lanes.to_floats(products[row][vector]), lanes.load(&scales[at..]));
+            let constant = lanes.mul_add(offset, lanes.load(&sums[at..]), lanes.load(&biases[at..]));
+            let value = lanes.mul_add(product, scale, constant);
+            let value = match tile.finish {
+                Finish::Store => value,
+                Finish::Gelu => gelu(lanes, value),
+                Finish::Add => lanes.add(value, lanes.load(&output[at..])),
+            };
+            lanes.store(value, &mut output[at..]);
+        }
+    }
+}
+
+/// GELU is `max(x, 0)` less a bump that depends on `|x|` and has died out by 4. The fit is within 0.0003.
+#[inline(always)]
+fn gelu<L: Lanes>(lanes: L, x: L::Floats) -> L::Floats {
+    const BUMP: [f32; 7] = [6.37648e-4, -9.85295e-3, 5.72128e-2, -1.39073e-1, 4.16511e-2, 3.91512e-1, -5.00634e-1];
+    let magnitude = lanes.min(lanes.abs(x), lanes.splat(4.0));
+    lanes.mul_add(polynomial(lanes, BUMP, magnitude), magnitude, lanes.max(x, lanes.splat(0.0)))
+}

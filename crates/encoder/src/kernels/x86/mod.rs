@@ -1,0 +1,53 @@
+//! Our own kernels for x86, written once over [`lanes::Lanes`] and compiled for each instruction set.
+#![allow(unsafe_code)]
+// Tiles are arrays of registers, and plain counted loops are what unrolls into them.
+#![allow(clippy::needless_range_loop)]
+
+mod attention;
+mod lanes;
+mod linear;
+mod rows;
+mod tile;
+
+use super::{Attention, Buffer, Finish, Linear, Quantized};
+use lanes::Lanes;
+pub(crate) use lanes::{Avx2, Vnni};
+
+/// Defines methods that run generic code with the features of `$lanes` switched on.
+macro_rules! with_features {
+    ($lanes:ident, $features:literal, $(fn $name:ident($($argument:ident: $kind:ty),*) = $generic:expr;)*) => {
+        impl $lanes {$(
+            pub(super) fn $name(self, $($argument: $kind),*) {
+                #[target_feature(enable = $features)]
+                fn run(lanes: $lanes, $($argument: $kind),*) {
+                    $generic(lanes, $($argument),*)
+                }
+                // SAFETY: a value of this type exists only after `detect` has found these features.
+                unsafe { run(self, $($argument),*) }
+            }
+        )*}
+    };
+}
+
+macro_rules! kernels {
+    ($lanes:ident, $features:literal, tile: $rows:literal x $vectors:literal, queries: $queries:literal) => {
+        with_features! {
+            $lanes, $features,
+            fn quantize(rows: &[f32], width: usize, into: &mut Quantized) = rows::quantize;
+            fn normalize(rows: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) = rows::normalize;
+            fn linear(input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) =
+                linear::linear::<_, $rows, $vectors>;
+            fn attend(input: Attention, scratch: &mut Buffer<f32>, output: &mut [f32]) =
+                attention::attend::<_, $queries>;
+        }
+
+        impl $lanes {
+            pub(super) fn arrange(self, weights: Vec<i8>, inputs: usize) -> Vec<i8> {
+                linear::arrange(&weights, inputs, $vectors * Self::WIDTH)
+            }
+        }
+    };
+}
+
+kernels!(Vnni, "avx512f,avx512bw,avx512dq,avx512vnni", tile: 6 x 4, queries: 8);
+kernels!(Avx2, "avx2,fma", tile: 4 x 2, queries: 4);

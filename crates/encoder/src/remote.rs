@@ -1,0 +1,236 @@
+//! Embedding through an OpenAI-compatible `/embeddings` endpoint.
+
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ureq::Agent;
+use ureq::http::Uri;
+
+use crate::embedder::Window;
+use crate::names::has_word;
+use crate::{Error, http};
+
+/// Texts in one request: the most that Hugging Face's embedding server takes by default.
+const BATCH: usize = 32;
+const ATTEMPTS: u32 = 5;
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// A server that asks for a longer pause than this is reported, not waited for.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+const LARGEST_REPLY: u64 = 64 << 20;
+/// The estimate of tokens counts in twelfths.
+const TOKEN: usize = 12;
+
+pub(crate) struct Endpoint {
+    agent: Agent,
+    url: Uri,
+    model: String,
+    key: Option<String>,
+    /// Zero until the first answer.
+    dimensions: usize,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    data: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    index: Option<usize>,
+    embedding: Vec<f32>,
+}
+
+/// Why one attempt failed, and how long to wait if another is worth making.
+struct Setback {
+    reason: String,
+    pause: Option<Duration>,
+}
+
+impl Endpoint {
+    /// The protocol does not tell a model's length. This is the default model's, and few have less.
+    pub const WINDOW: usize = 254;
+
+    pub fn connect(url: &str, model: &str, key: Option<String>) -> Result<Endpoint, Error> {
+        let url = embeddings_url(url).ok_or_else(|| Error::Endpoint {
+            url: "given".to_owned(),
+            reason: "is not an http or https address".to_owned(),
+        })?;
+        let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        let agent = http::agent(Duration::from_secs(120));
+        let mut endpoint = Endpoint { agent, url, model: model.to_owned(), key, dimensions: 0 };
+        endpoint.dimensions = endpoint.embed_query("width")?.len();
+        Ok(endpoint)
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
+    }
+
+    pub fn is_multilingual(&self) -> bool {
+        ["multilingual", "m3", "labse"].iter().any(|word| has_word(&self.model, word))
+    }
+
+    pub fn estimate_tokens(text: &str) -> usize {
+        text.chars().map(cost).sum::<usize>().div_ceil(TOKEN)
+    }
+
+    pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, Error> {
+        let text = &text[..end_within(text, Endpoint::WINDOW)];
+        Ok(self.embed(&[self.prompted("query: ", text)])?.concat())
+    }
+
+    pub fn embed_windows(&self, texts: &[&str]) -> Result<Vec<(Window, Vec<f32>)>, Error> {
+        let (mut windows, mut inputs) = (Vec::new(), Vec::new());
+        for (passage, mut rest) in texts.iter().copied().enumerate() {
+            let tokens = Endpoint::estimate_tokens(rest);
+            let share = tokens.div_ceil(tokens.div_ceil(Endpoint::WINDOW).max(1));
+            loop {
+                let fits = end_within(rest, Endpoint::WINDOW) == rest.len();
+                let part;
+                (part, rest) = rest.split_at(if fits { rest.len() } else { end_within(rest, share) });
+                windows.push(Window { passage, tokens: Endpoint::estimate_tokens(part) });
+                inputs.push(self.prompted("passage: ", part));
+                if rest.is_empty() {
+                    break;
+                }
+            }
+        }
+        let mut vectors = Vec::new();
+        for batch in inputs.chunks(BATCH) {
+            vectors.extend(self.embed(batch)?);
+        }
+        Ok(windows.into_iter().zip(vectors).collect())
+    }
+
+    /// E5 models need their prompts, and the protocol forbids an empty text.
+    fn prompted(&self, e5_prompt: &str, text: &str) -> String {
+        let prompt = if has_word(&self.model, "e5") { e5_prompt } else { "" };
+        format!("{prompt}{}", if text.is_empty() { " " } else { text })
+    }
+
+    fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
+        let request = json!({"model": self.model, "input": texts, "encoding_format": "float"}).to_string();
+        let mut attempt = 1;
+        let outcome = loop {
+            match self.post(&request, FIRST_PAUSE * (1 << attempt) / 2) {
+                Ok(reply) => break self.vectors(&reply, texts.len()),
+                Err(Setback { pause: Some(pause), .. }) if attempt < ATTEMPTS => thread::sleep(pause),
+                Err(Setback { reason, .. }) => break Err(reason),
+            }
+            attempt += 1;
+        };
+        outcome.map_err(|reason| Error::Endpoint { url: http::origin(&self.url), reason })
+    }
+
+    fn post(&self, body: &str, backoff: Duration) -> Result<Vec<u8>, Setback> {
+        let unreachable = |error: ureq::Error| {
+            let passing =
+                matches!(error, ureq::Error::Io(_) | ureq::Error::ConnectionFailed | ureq::Error::Protocol(_));
+            Setback {
+                reason: format!("cannot be reached: {}", http::describe(&error)),
+                pause: passing.then_some(backoff),
+            }
+        };
+        let mut request = self.agent.post(&self.url).content_type("application/json");
+        if let Some(key) = &self.key {
+            request = request.header("authorization", format!("Bearer {key}"));
+        }
+        let mut response = request.send(body).map_err(unreachable)?;
+        let reply = response.body_mut().with_config().limit(LARGEST_REPLY).read_to_vec().map_err(unreachable)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(reply);
+        }
+        let asked = response.headers().get("retry-after").and_then(|value| retry_after(value.to_str().ok()?));
+        let passing = matches!(status.as_u16(), 408 | 429 | 500 | 502..=504);
+        // A refusal of the credentials may quote them, in part or encoded.
+        let explanation = self.explanation(&reply).filter(|_| !matches!(status.as_u16(), 401 | 403 | 407));
+        Err(Setback {
+            reason: format!("answered {status}{}", explanation.map(|text| format!(": {text}")).unwrap_or_default()),
+            pause: Some(asked.unwrap_or_default().max(backoff)).filter(|pause| passing && *pause <= LONGEST_PAUSE),
+        })
+    }
+
+    /// The server's own words about an error, on one line and without our secrets.
+    fn explanation(&self, reply: &[u8]) -> Option<String> {
+        let reply: Value = serde_json::from_slice(reply).ok()?;
+        let places = [&reply["error"]["message"], &reply["error"], &reply["message"], &reply["detail"]];
+        let mut text = places.into_iter().find_map(Value::as_str)?.to_owned();
+        let login =
+            self.url.authority().and_then(|authority| authority.as_str().rsplit_once('@')).map(|(login, _)| login);
+        let in_query =
+            self.url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.rsplit('=').next());
+        let secrets =
+            self.key.as_deref().into_iter().chain(login.into_iter().flat_map(|login| login.split(':'))).chain(in_query);
+        for secret in secrets.filter(|secret| !secret.is_empty()) {
+            text = text.replace(secret, "***");
+        }
+        Some(text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(300).collect())
+    }
+
+    /// The vectors of a reply in the order of the texts, if it is all that was asked for.
+    fn vectors(&self, reply: &[u8], count: usize) -> Result<Vec<Vec<f32>>, String> {
+        let Reply { mut data } =
+            serde_json::from_slice(reply).map_err(|_| "answered with something other than embeddings")?;
+        if data.len() != count {
+            return Err(format!("returned {} vectors for {count} texts", data.len()));
+        }
+        data.sort_by_key(|item| item.index);
+        let numbered = data.iter().any(|item| item.index.is_some());
+        if numbered && data.iter().enumerate().any(|(at, item)| item.index != Some(at)) {
+            return Err("returned vectors whose indexes do not match the texts".to_owned());
+        }
+        for Item { embedding, .. } in &data {
+            if self.dimensions != 0 && embedding.len() != self.dimensions {
+                return Err(format!(
+                    "returned a vector of {} numbers after ones of {}",
+                    embedding.len(),
+                    self.dimensions
+                ));
+            }
+            if !embedding.iter().map(|value| value * value).sum::<f32>().is_normal() {
+                return Err("returned a vector that is empty, zero or out of range".to_owned());
+            }
+        }
+        Ok(data.into_iter().map(|item| item.embedding).collect())
+    }
+}
+
+/// A bare host gets `/v1/embeddings`; a base with a path gets `/embeddings`, as OpenAI's own clients do it.
+fn embeddings_url(base: &str) -> Option<Uri> {
+    let base = http::parse_url(base)?;
+    let path = match base.path().trim_end_matches('/') {
+        "" => "/v1/embeddings".to_owned(),
+        path => format!("{}/embeddings", path.trim_end_matches("/embeddings")),
+    };
+    let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
+    format!("{}://{}{path}{query}", base.scheme_str()?, base.authority()?).parse().ok()
+}
+
+fn retry_after(value: &str) -> Option<Duration> {
+    let seconds = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.or_else(|| httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok())
+}
+
+/// A letter's share of a token, on the high side of what common vocabularies give.
+fn cost(letter: char) -> usize {
+    match letter {
+        'a'..='z' | 'A'..='Z' => TOKEN / 4,
+        '0'..='9' => TOKEN / 2,
+        _ if letter.is_whitespace() => 1,
+        _ if letter.is_alphabetic() && letter.len_utf8() == 2 => TOKEN * 2 / 3,
+        _ => TOKEN,
+    }
+}
+
+/// Where to end a text so that it has at most `tokens`: at a space, if there is one near.
+fn end_within(text: &str, tokens: usize) -> usize {
+    let mut spent = 0;
+    let over = text.char_indices().find(|(_, letter)| {
+        spent += cost(*letter);
+        spent > tokens * TOKEN
+    });
+    over.map_or(text.len(), |(end, _)| text[..end].rfind([' ', '\n']).filter(|space| *space > end / 2).unwrap_or(end))
+}
