@@ -1,0 +1,203 @@
+//! Lays one config file over the settings so far.
+
+use std::path::{Path, PathBuf};
+
+use super::{Config, SearchPath, UserDirs};
+use crate::yaml::{Entry, Fault};
+use crate::{Error, files};
+
+const KEYS: [&str; 12] = [
+    "version",
+    "skills",
+    "search_paths",
+    "exclude",
+    "refresh",
+    "model",
+    "rerank_model",
+    "mode",
+    "collection",
+    "server",
+    "embeddings_url",
+    "skill-retrieval",
+];
+const RETRIEVAL_KEYS: [&str; 4] = ["roots", "top_k", "inject", "triggers"];
+const OLDER_KEYS: [&str; 4] = ["root", "searchPaths", "projects", "sessionThresholdMinutes"];
+
+pub(super) struct Layer<'a> {
+    pub config: &'a mut Config,
+    pub file: &'a Path,
+    /// A project's files come with a clone; only the user's own are trusted.
+    pub is_users: bool,
+    pub root: &'a Path,
+    pub dirs: &'a UserDirs,
+}
+
+impl Layer<'_> {
+    pub fn apply(mut self, entries: &[Entry]) -> Result<(), Error> {
+        let find = |key| entries.iter().find(|entry| entry.key == key && !entry.is_null());
+        // First, since a newer version may give any other key a new shape.
+        if let Some(version) = find("version") {
+            self.check_version(version)?;
+        }
+        // Of the keys that say where documents are, the newest wins.
+        let documents = find("search_paths").or(find("searchPaths")).or(find("root"));
+        documents
+            .map_or(Ok(()), |entry| self.set_search_paths(entry))
+            .and_then(|()| entries.iter().try_for_each(|entry| self.set(entry)))
+            .map_err(|fault| fault.in_file(self.file))
+    }
+
+    fn check_version(&self, entry: &Entry) -> Result<(), Error> {
+        let version = entry.text().unwrap_or_default();
+        match version.trim_start_matches('v').split('.').next().unwrap_or_default().parse::<u64>() {
+            Ok(0 | 1) => Ok(()),
+            Ok(_) => Err(Error::NewerConfig { path: self.file.into(), line: entry.line, version: version.into() }),
+            Err(_) => Err(entry.expected("a version such as \"1.0.0\"").in_file(self.file)),
+        }
+    }
+
+    fn set(&mut self, entry: &Entry) -> Result<(), Fault> {
+        match entry.key.as_str() {
+            key if !KEYS.contains(&key) && !OLDER_KEYS.contains(&key) => self.warn_unknown(entry, &KEYS),
+            _ if entry.is_null() => {}
+            "skills" => self.config.skills = Some(patterns(entry)?),
+            "exclude" => self.config.exclude = patterns(entry)?,
+            "refresh" => self.config.refresh = entry.flag()?,
+            "model" => self.config.model = Some(self.model(entry)?),
+            "rerank_model" => self.config.rerank_model = Some(self.model(entry)?),
+            "mode" => {
+                let mode = word(entry)?.to_lowercase().parse();
+                self.config.mode = Some(mode.map_err(|cause: String| Fault::new(entry.line, cause))?);
+            }
+            "collection" => self.config.collection = Some(word(entry)?.into()),
+            key @ ("server" | "embeddings_url") if !self.is_users => {
+                let why =
+                    "a project's files cannot send text to a server; use the flag, the environment or the user config";
+                self.warn(entry.line, &format!("`{key}` is ignored: {why}"));
+            }
+            "server" => self.config.server = Some(word(entry)?.into()),
+            "embeddings_url" => self.config.embeddings_url = Some(word(entry)?.into()),
+            "skill-retrieval" => entry.entries()?.iter().try_for_each(|entry| self.set_retrieval(entry))?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_retrieval(&mut self, entry: &Entry) -> Result<(), Fault> {
+        match entry.key.as_str() {
+            key if !RETRIEVAL_KEYS.contains(&key) => self.warn_unknown(entry, &RETRIEVAL_KEYS),
+            _ if entry.is_null() => {}
+            "roots" => {
+                let named: Vec<_> = words(entry)?.into_iter().map(|(path, _)| self.resolve(path)).collect();
+                let roots = &mut self.config.skill_retrieval.roots;
+                for root in named.into_iter().chain(std::mem::take(roots)) {
+                    if !roots.contains(&root) {
+                        roots.push(root);
+                    }
+                }
+            }
+            "top_k" => {
+                let count = entry.text().ok().and_then(|text| text.parse().ok()).filter(|&count| count > 0);
+                self.config.skill_retrieval.top_k = count.ok_or_else(|| entry.expected("a whole number above 0"))?;
+            }
+            "inject" => self.config.skill_retrieval.inject = entry.flag()?,
+            _ => self.config.skill_retrieval.triggers = entry.flag()?,
+        }
+        Ok(())
+    }
+
+    fn set_search_paths(&mut self, entry: &Entry) -> Result<(), Fault> {
+        let mut named = words(entry)?;
+        // `root` was the one folder of documents beside `.docent`. It says nothing new if the default has it.
+        if entry.key == "root" {
+            let is_default =
+                |path| [".docent", "docs", "doc"].iter().any(|name| self.root.join(name) == self.resolve(path));
+            if self.config.search_paths.is_some() || named.iter().all(|&(path, _)| is_default(path)) {
+                return Ok(());
+            }
+            named.insert(0, (".docent", entry.line));
+        }
+        let mut paths = Vec::new();
+        for &(text, line) in &named {
+            let path = self.resolve(text);
+            let outside = !path.starts_with(self.root);
+            if outside && !self.is_users {
+                let why = "it is outside the project; name it in the user config, or run `docent ingest` on it";
+                self.warn(line, &format!("the search path `{text}` is ignored: {why}"));
+            } else {
+                paths.push(SearchPath { path, trusted: outside });
+            }
+        }
+        if !paths.is_empty() || named.is_empty() {
+            self.config.search_paths = Some(paths);
+        }
+        Ok(())
+    }
+
+    /// A folder is made absolute, so that it is the same from wherever a command runs.
+    fn model(&self, entry: &Entry) -> Result<String, Fault> {
+        let name = word(entry)?;
+        let is_folder = name.starts_with(['.', '~']) || self.root.join(name).join("config.json").is_file();
+        Ok(if is_folder { self.resolve(name).to_string_lossy().into() } else { name.into() })
+    }
+
+    fn resolve(&self, path: &str) -> PathBuf {
+        // A config is shared between systems, so a Windows separator is one everywhere.
+        files::normalize(&self.root.join(self.dirs.expand(&path.replace('\\', "/"))))
+    }
+
+    fn warn_unknown(&mut self, entry: &Entry, known: &[&str]) {
+        let key = entry.key.as_str();
+        let advice = if RETRIEVAL_KEYS.contains(&key) {
+            "indent it under `skill-retrieval`".into()
+        } else if KEYS.contains(&key) {
+            "it belongs at the top level".into()
+        } else {
+            let typed: String = key.to_lowercase().chars().take(64).collect();
+            let likeness = |known: &str| strsim::jaro_winkler(&typed, known);
+            let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            format!("the nearest known key is `{}`", nearest.unwrap_or(&""))
+        };
+        self.warn(entry.line, &format!("unknown key `{key}` is ignored; {advice}"));
+    }
+
+    fn warn(&mut self, line: usize, message: &str) {
+        self.config.warnings.push(format!("{}:{line}: {message}", self.file.display()));
+    }
+}
+
+fn patterns(entry: &Entry) -> Result<Vec<String>, Fault> {
+    Ok(words(entry)?.into_iter().map(|(text, _)| text.into()).collect())
+}
+
+fn word(entry: &Entry) -> Result<&str, Fault> {
+    let text = entry.text()?;
+    check_typing(text, entry.line)?;
+    if text.is_empty() { Err(Fault::new(entry.line, format!("`{}` is empty", entry.key))) } else { Ok(text) }
+}
+
+fn words(entry: &Entry) -> Result<Vec<(&str, usize)>, Fault> {
+    let texts = entry.texts()?;
+    for &(text, line) in &texts {
+        check_typing(text, line)?;
+        // YAML joins an item that is indented too far to the one before it. Folders can have such names, ids cannot.
+        if text.starts_with(['-', '–', '•']) || (entry.key == "skills" && text.contains(" - ")) {
+            return Err(Fault::new(
+                line,
+                format!("`{text}` is not a list: start each item with `- `, all in one column"),
+            ));
+        }
+        if line == entry.line && texts.len() == 1 && text.contains(", ") && !text.contains('{') {
+            return Err(Fault::new(line, format!("`{text}` is one item; for several, write `[{text}]`")));
+        }
+    }
+    Ok(texts)
+}
+
+/// Refuses what is valid YAML but cannot be what was meant.
+fn check_typing(text: &str, line: usize) -> Result<(), Fault> {
+    if text.starts_with(['“', '”', '„', '‘', '’']) {
+        return Err(Fault::new(line, format!("{text} is in typographic quotes; use plain ones (\")")));
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! Where a project and its user keep things.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+/// The user's own folders.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UserDirs {
+    /// The home folder, if there is one.
+    pub home: Option<PathBuf>,
+    /// Holds the user's `config.yaml`.
+    pub config: PathBuf,
+    /// Holds what is safe to delete.
+    pub cache: PathBuf,
+}
+
+impl UserDirs {
+    /// The platform's folders. `XDG_CONFIG_HOME` and `XDG_CACHE_HOME` are honoured on every platform.
+    pub fn from_env() -> Self {
+        let platform = etcetera::choose_base_strategy().ok();
+        let named = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        let config = named("XDG_CONFIG_HOME").or_else(|| Some(platform.as_ref()?.config_dir()));
+        let cache = named("XDG_CACHE_HOME").or_else(|| Some(platform.as_ref()?.cache_dir()));
+        Self {
+            home: platform.map(|platform| platform.home_dir().into()),
+            // The user config is trusted, so it must never fall back to a folder that others can write.
+            config: config.unwrap_or_else(|| "/nonexistent".into()).join("docent"),
+            cache: cache.unwrap_or_else(env::temp_dir).join("docent"),
+        }
+    }
+
+    /// `path` with a leading `~` replaced by the home folder.
+    pub(crate) fn expand(&self, path: &str) -> PathBuf {
+        match (&self.home, Path::new(path).strip_prefix("~")) {
+            (Some(home), Ok(rest)) => home.join(rest),
+            _ => path.into(),
+        }
+    }
+}
+
+/// The nearest folder, going up from `cwd`, that has `.docent/` or `.git`; else `cwd`.
+///
+/// The home folder counts only when it is `cwd`: a dotfiles repository must not make one project of everything.
+pub fn find_root(cwd: &Path, dirs: &UserDirs) -> PathBuf {
+    let is_home = |folder: &Path| {
+        dirs.home.as_ref().is_some_and(|home| home == folder || home.canonicalize().is_ok_and(|home| home == folder))
+    };
+    let is_marked = |folder: &Path| folder.join(".docent").is_dir() || folder.join(".git").exists();
+    cwd.ancestors().find(|&folder| is_marked(folder) && (folder == cwd || !is_home(folder))).unwrap_or(cwd).into()
+}

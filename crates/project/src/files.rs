@@ -1,0 +1,50 @@
+//! Reading the small files that people write.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use crate::Error;
+
+/// The largest config, runbook or template.
+pub(crate) const MAX_TEXT_BYTES: u64 = 1 << 20;
+
+/// The bytes of a regular file of at most `limit` bytes, or `None` if there is no such file.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+    let metadata = match fs::metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        metadata => metadata.map_err(Error::io("read", path))?,
+    };
+    if !metadata.is_file() {
+        return Err(Error::invalid(path, None, "not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(Error::invalid(path, None, format!("larger than the limit of {} MiB", limit >> 20)));
+    }
+    fs::read(path).map(Some).map_err(Error::io("read", path))
+}
+
+/// A file's text, or `None` if there is no such file.
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
+    read_bytes(path, MAX_TEXT_BYTES)?.map(|bytes| decode(path, &bytes)).transpose()
+}
+
+pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Error> {
+    match docent_extract::decode(bytes) {
+        Ok(text) => Ok(text.into_owned()),
+        Err(error) => Err(Error::invalid(path, None, error.to_string())),
+    }
+}
+
+/// Resolves `.` and `..` by the path's text alone.
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
