@@ -8,6 +8,7 @@
 
 mod best;
 mod blob;
+mod fusion;
 mod keys;
 mod keyword;
 mod mode;
@@ -16,6 +17,7 @@ mod vector;
 
 pub use best::{Best, Scored};
 pub use blob::{Blob, Damaged};
+pub use fusion::Scale;
 pub use keys::KeySet;
 pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment};
 pub use mode::Mode;

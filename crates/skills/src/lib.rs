@@ -1,1 +1,28 @@
-//! Internal to Docent.
+//! Finds `SKILL.md` files, keeps an index of them in a cache, and ranks them for a prompt.
+//!
+//! A [`Library`] is opened anew for every call. Opening looks at each folder's and file's timestamp, reads only what
+//! has changed, and never fails: a file that cannot be used is left out, and [`lint`] says why.
+//!
+//! Internal to Docent: this crate's interface can change in any release.
+
+mod block;
+mod bundled;
+mod file;
+mod frontmatter;
+mod index;
+mod library;
+mod lint;
+mod problem;
+mod search;
+mod select;
+mod skill;
+#[cfg(test)]
+mod testing;
+
+pub use block::{describe, one_line};
+pub use file::SkillFile;
+pub use library::{Library, Settings};
+pub use lint::{lint, lint_folder};
+pub use problem::{Level, Problem};
+pub use search::{Explanation, Hit, Ranking, Search, WordScore};
+pub use skill::{Origin, Skill};

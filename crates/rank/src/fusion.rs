@@ -1,0 +1,19 @@
+//! Puts rankers' scores on one scale, so that a weighted sum can fuse them.
+
+/// Maps one ranker's scores for one query onto 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    top: f32,
+}
+
+impl Scale {
+    /// The best of `scores` becomes 1, and 0 stays 0.
+    pub fn from_zero(scores: impl Iterator<Item = f32>) -> Self {
+        Self { top: scores.fold(f32::MIN_POSITIVE, f32::max) }
+    }
+
+    /// The scaled `score`.
+    pub fn of(self, score: f32) -> f32 {
+        (score / self.top).max(0.0)
+    }
+}

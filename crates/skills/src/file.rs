@@ -1,0 +1,135 @@
+//! One `SKILL.md`, read whole.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::frontmatter::{self, Remark};
+use crate::problem::Problem;
+
+pub(crate) const FILE_NAME: &str = "SKILL.md";
+const MAX_BYTES: u64 = 2 << 20;
+/// In lower case and without `-` or `_`, since files spell them every way.
+const TRIGGER_KEYS: [&str; 8] =
+    ["triggers", "trigger", "triggerkeywords", "triggerphrases", "tags", "keywords", "whentouse", "usewhen"];
+
+/// The content of a `SKILL.md` that has a name and a description.
+#[derive(Clone, Debug)]
+pub struct SkillFile {
+    /// The frontmatter's `name`.
+    pub name: String,
+    /// The frontmatter's `description`.
+    pub description: String,
+    /// The whole frontmatter, an object.
+    pub frontmatter: Value,
+    /// The Markdown after it, with `\n` for line ends.
+    pub body: String,
+    pub(crate) key_lines: Vec<(String, usize)>,
+    pub(crate) slips: Vec<Remark>,
+}
+
+impl SkillFile {
+    /// Reads the file at `path`.
+    pub fn read(path: &Path) -> Result<Self, Problem> {
+        Self::parse(path, &Self::bytes(path)?)
+    }
+
+    pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+        read_within(path, MAX_BYTES)
+    }
+
+    /// Reads `bytes` as if they were the file at `path`.
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Problem> {
+        let mut text = docent_extract::decode(bytes)
+            .map_err(|cause| Problem::error(path, None, format!("{cause}; save the file as UTF-8")))?;
+        if text.contains('\r') {
+            text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        let found = frontmatter::parse(&text).map_err(|(line, message)| Problem::error(path, Some(line), message))?;
+        let required = |key: &str| {
+            let message = match found.fields.get(key) {
+                Some(Value::String(text)) if !text.trim().is_empty() => return Ok(text.trim().to_owned()),
+                Some(Value::String(_) | Value::Null) => format!("`{key}` is empty"),
+                Some(_) => format!("`{key}` must be text; put the value in quotes"),
+                None => match found.fields.keys().find(|other| other.eq_ignore_ascii_case(key)) {
+                    Some(other) => format!("the frontmatter has no `{key}`; write `{other}` in lower case"),
+                    None => format!("the frontmatter has no `{key}`"),
+                },
+            };
+            Err(Problem::error(path, line_of(&found.key_lines, key).or(Some(1)), message))
+        };
+        Ok(Self {
+            name: required("name")?,
+            description: required("description")?,
+            frontmatter: found.fields.into(),
+            body: found.body.trim_start_matches('\n').to_owned(),
+            key_lines: found.key_lines,
+            slips: found.slips,
+        })
+    }
+
+    pub(crate) fn line_of(&self, key: &str) -> Option<usize> {
+        line_of(&self.key_lines, key)
+    }
+
+    /// Whether only a person may start the skill. YAML 1.1's spellings count: ignoring one would inject it.
+    pub(crate) fn is_manual(&self) -> bool {
+        match &self.frontmatter["disable-model-invocation"] {
+            Value::Bool(value) => *value,
+            Value::Number(number) => number.as_i64() != Some(0),
+            Value::String(text) => ["true", "yes", "on", "1"].iter().any(|yes| text.trim().eq_ignore_ascii_case(yes)),
+            _ => false,
+        }
+    }
+
+    /// The trigger phrases and tags, at any depth.
+    pub(crate) fn triggers(&self) -> Vec<&str> {
+        let mut found = Vec::new();
+        collect_triggers(&self.frontmatter, false, &mut found);
+        found
+    }
+
+    /// The text values of `metadata` whose keys start with `docent-`.
+    pub(crate) fn own_metadata(&self) -> Vec<(String, String)> {
+        let fields = self.frontmatter["metadata"].as_object().into_iter().flatten();
+        let own = fields.filter(|(key, _)| key.starts_with("docent-"));
+        own.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
+    }
+}
+
+fn line_of(key_lines: &[(String, usize)], key: &str) -> Option<usize> {
+    key_lines.iter().rfind(|(other, _)| other == key).map(|&(_, line)| line)
+}
+
+fn collect_triggers<'a>(value: &'a Value, is_trigger: bool, found: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) if is_trigger => found.push(text),
+        Value::Array(items) => items.iter().for_each(|item| collect_triggers(item, is_trigger, found)),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                let key = key.replace(['-', '_'], "").to_ascii_lowercase();
+                collect_triggers(value, is_trigger || TRIGGER_KEYS.contains(&key.as_str()), found);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The bytes of a regular file of at most `limit` bytes.
+pub(crate) fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
+    let unreadable = |cause| Problem::unreadable(path, &cause);
+    // Opening a pipe would wait for a writer.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(Problem::error(path, None, "is not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(Problem::error(path, None, format!("is larger than the limit of {} MB", limit >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(unreadable)?;
+    Ok(bytes)
+}
