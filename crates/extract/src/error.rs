@@ -28,8 +28,8 @@ pub enum Error {
     LockedOrLegacy { format: Format },
     #[error("not a readable {} file: {cause}", .format.name())]
     Damaged { format: Format, cause: String },
-    #[error("the file is {} MiB, over the limit of {} MiB", .bytes.div_ceil(MIB), MAX_FILE_BYTES / MIB)]
-    TooLarge { bytes: u64 },
+    #[error("the file is {} MiB, over the limit of {} MiB", .bytes.div_ceil(MIB), .limit / MIB)]
+    TooLarge { bytes: u64, limit: u64 },
     #[error("the file unpacks to more than the limit of {} MiB", MAX_UNPACKED_BYTES / MIB)]
     UnpacksTooLarge,
     #[error("the PDF has {pages} pages, over the limit of {MAX_PAGES}")]
@@ -49,7 +49,7 @@ pub enum Error {
 impl Error {
     /// The refusal of a file of this size, which is over [`MAX_FILE_BYTES`].
     pub fn too_large(bytes: u64) -> Error {
-        Error::TooLarge { bytes }
+        Error::TooLarge { bytes, limit: MAX_FILE_BYTES }
     }
 
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Error {

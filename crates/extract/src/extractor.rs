@@ -4,6 +4,7 @@ use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::limits::MAX_TEXT_FILE_BYTES;
 use crate::worker::Pool;
 use crate::{Error, Extracted, Format, MAX_FILE_BYTES, decode, html, office, pdf, text};
 
@@ -34,8 +35,9 @@ impl Extractor {
 
     /// The text of a file, which has at least one block.
     pub fn extract(&self, format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Error::too_large(bytes.len() as u64));
+        let limit = if format.is_verbatim() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
+        if bytes.len() as u64 > limit {
+            return Err(Error::TooLarge { bytes: bytes.len() as u64, limit });
         }
         if bytes.is_empty() {
             return Err(Error::Empty);

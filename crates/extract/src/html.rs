@@ -14,9 +14,6 @@ const UNCLOSED: &[&str] = &[
     "body", "head",
 ];
 
-/// Elements that the next one of their kind, or the end of their parent, closes.
-const SELF_ENDING: &[&str] = &["p", "li", "dt", "dd", "tr", "td", "th", "option"];
-
 /// Elements that start a new line of text.
 const BLOCKS: &[&str] = &[
     "address",
@@ -83,7 +80,7 @@ impl Page {
     fn start(&mut self, tag: &StartTag<()>) {
         let name = &*String::from_utf8_lossy(&tag.name);
         match &mut self.hidden {
-            Some((hider, _)) if hider == name && SELF_ENDING.contains(&name) => self.hidden = None,
+            Some((hider, _)) if is_ended_by(hider, name) => self.hidden = None,
             Some((hider, open)) => return *open += usize::from(hider == name && !tag.self_closing),
             None => {}
         }
@@ -179,6 +176,17 @@ impl Page {
         } else {
             self.builder.push(Kind::Prose, &text.lines().map(single_spaced).collect::<Vec<_>>().join("\n"));
         }
+    }
+}
+
+/// Whether the start of the element `next` closes the open one, whose end tag is optional.
+fn is_ended_by(open: &str, next: &str) -> bool {
+    match open {
+        "p" => BLOCKS.contains(&next) || matches!(next, "table" | "pre") || heading_level(next).is_some(),
+        "dt" | "dd" => matches!(next, "dt" | "dd"),
+        "td" | "th" => matches!(next, "td" | "th" | "tr"),
+        "li" | "tr" | "option" => next == open,
+        _ => false,
     }
 }
 

@@ -15,6 +15,8 @@ mod html;
 mod limits;
 mod office;
 mod pdf;
+#[cfg(test)]
+mod tests;
 mod text;
 mod worker;
 

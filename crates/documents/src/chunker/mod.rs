@@ -1,7 +1,7 @@
 //! Divides a document into passages that fit the embedding model's window.
 //!
 //! Each section is broken into pieces ([`pieces`]), and the cheapest way to group them is found ([`plan`]). A cut
-//! costs less between paragraphs than within one, and a small part of its cost comes from the text beside it. That
+//! costs less between paragraphs than within one, and part of its cost comes from the text beside it. That
 //! pins cuts to their places, so an edit changes only the passages near it and the others keep their vectors.
 //!
 //! The `text-splitter` crate was not taken because it fills each chunk greedily: one added sentence moves every later
@@ -58,6 +58,12 @@ pub(crate) fn chunk(document: &Extracted, size: ChunkSize) -> Vec<Passage> {
     let mut passages = Vec::new();
     for blocks in sections(&document.blocks) {
         let pieces = pieces::of(&document.text, blocks, limit - overlap, overlap > 0);
+        let on_one_page =
+            !matches!(blocks[0].place, Place::Page(_)) || blocks[0].place == blocks[blocks.len() - 1].place;
+        if on_one_page && pieces.iter().map(|piece| u64::from(piece.size)).sum::<u64>() <= limit.into() {
+            passages.push(passage(document, blocks, &pieces, &mut lines));
+            continue;
+        }
         let mut previous = 0..0;
         for group in plan::group(&pieces, limit - overlap) {
             let first = group.start - repeated(&pieces[previous], overlap);
@@ -127,7 +133,7 @@ fn sheet_reference(name: &str) -> String {
     }
 }
 
-/// Gives the lines of ranges whose starts never go back.
+/// Gives the lines of each range by counting on from the end of the one before.
 struct LineCounter<'a> {
     text: &'a str,
     offset: usize,
@@ -136,15 +142,21 @@ struct LineCounter<'a> {
 
 impl LineCounter<'_> {
     fn of(&mut self, range: Range<usize>) -> [u32; 2] {
-        self.line += line_ends(&self.text[self.offset..range.start]);
-        self.offset = range.start;
-        [self.line, self.line + line_ends(&self.text[range])]
+        let first = match self.text.get(self.offset..range.start) {
+            Some(skipped) => self.line + line_ends(skipped),
+            None => self.line - line_ends(&self.text[range.start..self.offset]),
+        };
+        self.offset = range.end;
+        self.line = first + line_ends(&self.text[range]);
+        [first, self.line]
     }
 }
 
 /// Counts LF, CRLF and lone CR, in a text that does not stop in the middle of a CRLF.
 fn line_ends(text: &str) -> u32 {
     let bytes = text.as_bytes();
-    let lone_returns = memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
-    (memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u32
+    let is_end = |byte: u8, next: u8| (byte == b'\n') | (byte == b'\r') & (next != b'\n');
+    let following = bytes.get(1..).unwrap_or_default();
+    let before_last: u32 = bytes.iter().zip(following).map(|(&byte, &next)| u32::from(is_end(byte, next))).sum();
+    before_last + bytes.last().map_or(0, |&last| u32::from(is_end(last, 0)))
 }

@@ -9,7 +9,7 @@ use super::tokens::{TOKEN, estimate};
 
 /// What a cut costs at each kind of place. For scale, one more passage costs [`super::plan::PASSAGE`].
 mod cost {
-    pub const PAGE: i32 = -250;
+    pub const PAGE: i32 = -300;
     pub const PARAGRAPH: i32 = 0;
     pub const ROW: i32 = 40;
     /// Between a listing or a list and the sentence that introduces it.
@@ -17,12 +17,12 @@ mod cost {
     pub const SENTENCE: i32 = 130;
     pub const LINE: i32 = 190;
     /// At a line end in the middle of a sentence, or after a comma.
-    pub const CLAUSE: i32 = 500;
-    pub const WORD: i32 = 900;
+    pub const CLAUSE: i32 = 700;
+    pub const WORD: i32 = 1000;
     pub const CHARACTER: i32 = 1500;
     pub const HEADING: i32 = 100_000;
-    /// The most that the text beside a cut adds to its cost.
-    pub const PIN: u64 = 64;
+    /// What the text after a cut takes off its cost: once or more at every second place, twice at every fourth, and so on.
+    pub const PIN: i32 = 40;
 }
 
 /// Text that is never divided further.
@@ -79,10 +79,8 @@ fn headings_size(pieces: &[Piece], blocks: &[Block], limit: u32) -> u32 {
 }
 
 fn cost_between(text: &str, before: &Block, after: &Block) -> i32 {
-    if before.kind == Kind::Heading {
-        cost::HEADING
-    } else if after.kind == Kind::Heading {
-        // Only a document's last headings follow a body within a section, and they have none of their own.
+    // Within a section, only the document's last headings follow a body, and they have none of their own.
+    if before.kind == Kind::Heading || after.kind == Kind::Heading {
         cost::HEADING
     } else if matches!(after.place, Place::Page(_)) && before.place != after.place {
         cost::PAGE
@@ -114,7 +112,8 @@ impl Splitter<'_> {
         let opening = &self.text.as_bytes()[range.start..range.end.min(range.start + 64)];
         // Only the first line counts, so that line ends make no difference.
         let opening = &opening[..memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len())];
-        let pin = (xxh3_64(opening.trim_ascii_end()) % cost::PIN) as i32;
+        let hash = xxh3_64(opening.trim_ascii_end());
+        let pin = (hash >> 60) as i32 - cost::PIN * hash.trailing_zeros().min(7) as i32;
         self.pieces.push(Piece { range, block: self.block, size, cut: cut + pin });
         self.headings = 0;
     }
@@ -157,10 +156,20 @@ fn first_line(text: &str) -> (usize, i32) {
     (length, if super::line_ends(gap) > 1 { cost::ROW } else { cost::LINE })
 }
 
+/// The first bytes of line ends and of the marks that end a sentence.
+const MAY_END_SENTENCE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut marks = "\n\r.!?。！？｡।؟".as_bytes();
+    while let [byte, rest @ ..] = marks {
+        table[*byte as usize] = !matches!(byte, 0x80..=0xBF);
+        marks = rest;
+    }
+    table
+};
+
 /// Up to the end of a sentence or of a line, since lists and logs have only the second.
 fn first_sentence(text: &str) -> (usize, i32) {
-    // Every CJK full stop starts with one of the last two bytes, and the Devanagari and Arabic ones with those before.
-    let is_candidate = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'.' | b'!' | b'?' | 0xD8 | 0xE0 | 0xE3 | 0xEF);
+    let is_candidate = |byte: &u8| MAY_END_SENTENCE[usize::from(*byte)];
     let mut from = 0;
     while let Some(found) = text.as_bytes()[from..].iter().position(is_candidate) {
         let at = from + found;

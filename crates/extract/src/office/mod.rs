@@ -5,6 +5,7 @@ mod sheets;
 
 use std::io::Cursor;
 
+use office_oxide::ir::{DocumentIR, Element, inline_to_text};
 use office_oxide::options::ParseOptions;
 use office_oxide::{Document, DocumentFormat};
 
@@ -35,22 +36,33 @@ pub(crate) fn extract(format: Format, bytes: &[u8]) -> Result<Extracted, Error> 
     if let Some(workbook) = file.as_xlsx() {
         sheets::write(workbook, &mut builder);
     } else {
-        let content = file.to_ir();
+        let mut content = file.to_ir();
+        builder.document.warnings = take_losses(&mut content);
         match file.as_pptx() {
             Some(deck) => flow::write_slides(deck, &content, &mut builder)?,
             None => flow::write_document(&content, &mut builder)?,
-        }
-        if content.metadata.text_truncated {
-            builder
-                .document
-                .warnings
-                .extend(content.metadata.warnings.iter().map(|loss| format!("read in part: {loss}")));
         }
     }
     match builder.document.warnings.first() {
         Some(loss) if builder.document.blocks.is_empty() => Err(Error::damaged(format, loss)),
         _ => Ok(builder.document),
     }
+}
+
+/// What could not be read. The library also ends the text with this, in brackets, where it would pass for the author's.
+fn take_losses(content: &mut DocumentIR) -> Vec<String> {
+    if !content.metadata.text_truncated {
+        return Vec::new();
+    }
+    let is_notice = |element: &mut Element| {
+        let Element::Paragraph(paragraph) = element else { return false };
+        let text = inline_to_text(&paragraph.content);
+        text.starts_with('[') && text.ends_with(']')
+    };
+    if let Some(last) = content.sections.last_mut() {
+        while last.elements.pop_if(is_notice).is_some() {}
+    }
+    std::mem::take(&mut content.metadata.warnings)
 }
 
 /// Refuses an archive bomb from its table of contents, before anything is unpacked.

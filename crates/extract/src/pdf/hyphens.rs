@@ -1,11 +1,11 @@
 //! Hyphens at line ends: dropped from a word that was only divided, kept in a compound.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::Line;
 
-const SOFT_HYPHEN: char = '\u{AD}';
+/// How the PDF library writes any hyphen that it finds at the end of a line.
+pub(super) const SOFT_HYPHEN: char = '\u{AD}';
 
 /// The pairs of words that the document hyphenates within a line, in lower case.
 pub(super) struct Hyphens(HashSet<(String, String)>);
@@ -18,17 +18,21 @@ impl Hyphens {
         Hyphens(pairs.map(|(left, right)| (left.to_lowercase(), right.to_lowercase())).collect())
     }
 
-    pub fn resolve<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        let mut parts = line.split(SOFT_HYPHEN);
-        let mut before = parts.next().unwrap_or_default();
-        let mut text = Cow::Borrowed(before);
-        for after in parts {
-            let (left, right) = words_around(before, after);
-            if self.is_compound(left, right) {
-                text.to_mut().push('-');
+    /// The lines as one text, in which a word that was divided between two is whole again.
+    pub fn join(&self, lines: &[Line]) -> String {
+        let mut text = String::new();
+        for (index, line) in lines.iter().enumerate() {
+            let stem = line.text.strip_suffix([SOFT_HYPHEN, '-']).filter(|stem| stem.ends_with(char::is_alphanumeric));
+            match (stem, lines.get(index + 1)) {
+                (Some(stem), Some(next)) if next.text.starts_with(char::is_alphanumeric) => {
+                    let (left, right) = words_around(stem, &next.text);
+                    text.extend([stem, if self.is_compound(left, right) { "-" } else { "" }]);
+                }
+                _ => match line.text.strip_suffix(SOFT_HYPHEN) {
+                    Some(stem) => text.extend([stem, "-\n"]),
+                    None => text.extend([&line.text, "\n"]),
+                },
             }
-            text.to_mut().push_str(after);
-            before = after;
         }
         text
     }

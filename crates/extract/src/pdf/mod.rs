@@ -1,5 +1,6 @@
 //! PDF: lines from the pages, less running headers, joined into paragraphs under the outline's headings.
 
+mod columns;
 mod furniture;
 mod hyphens;
 mod outline;
@@ -12,14 +13,12 @@ use hyphens::Hyphens;
 /// The environment variable that holds the password for locked files.
 pub(crate) const PASSWORD_VARIABLE: &str = "DOCENT_PDF_PASSWORD";
 
-/// A line of text. One that ends in a hyphen is joined with the next, around a soft hyphen.
-#[derive(Debug)]
+/// A line of text within a column.
 struct Line {
     text: String,
-    /// The heights of its first and its last baseline above the foot of the page, in points.
-    top: f64,
-    bottom: f64,
-    /// The height of its type, in points.
+    /// Its baseline above the foot of the page, in points.
+    height: f64,
+    /// The size of its type, in points.
     size: f64,
 }
 
@@ -32,7 +31,8 @@ struct Bookmark {
 }
 
 pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted, Error> {
-    let (mut pages, bookmarks) = read::read(bytes, password)?;
+    let (pages, bookmarks) = read::read(bytes, password)?;
+    let mut pages: Vec<Vec<Line>> = pages.into_iter().map(columns::lines).collect();
     let blank: Vec<usize> = (1..).zip(&pages).filter(|(_, lines)| lines.is_empty()).map(|(page, _)| page).collect();
     if blank.len() == pages.len() {
         return Err(Error::Scanned);
@@ -44,8 +44,7 @@ pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted,
     for (number, (lines, starts)) in (1..).zip(pages.iter().zip(starts)) {
         builder.place = Place::Page(number);
         let write = |builder: &mut Builder, kind, lines: &[Line]| {
-            let lines: Vec<_> = lines.iter().map(|line| hyphens.resolve(&line.text)).collect();
-            builder.push(kind, &lines.join("\n"));
+            builder.push(kind, &hyphens.join(lines));
         };
         let leading = usual_leading(lines);
         let write_body = |builder: &mut Builder, lines: &[Line]| {
@@ -71,7 +70,7 @@ pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted,
 
 /// The median step from one baseline down to the next.
 fn usual_leading(lines: &[Line]) -> f64 {
-    median(lines.windows(2).map(|pair| pair[0].bottom - pair[1].top).filter(|&step| step > 1.0))
+    median(lines.windows(2).map(|pair| pair[0].height - pair[1].height).filter(|&step| step > 1.0))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -82,7 +81,10 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 /// Whether two lines are in one paragraph: no extra space parts them, or a sentence runs on into the next column.
 fn continues(above: &Line, below: &Line, leading: f64) -> bool {
-    let step = above.bottom - below.top;
+    if above.text.ends_with(hyphens::SOFT_HYPHEN) {
+        return true;
+    }
+    let step = above.height - below.height;
     if step < -2.0 * above.size {
         return below.text.starts_with(char::is_lowercase);
     }

@@ -12,7 +12,7 @@ use crate::builder::Builder;
 pub(super) fn divide(text: &str, builder: &mut Builder) {
     let body = front_matter_end(text);
     builder.mark(Kind::Heading, text, 0..body);
-    let mut cutter = Cutter { text, builder, done: body };
+    let mut cutter = Cutter { text, builder, done: body, searched: body };
     let source = without_lone_returns(&text[body..]);
     let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
     let mut title: Option<String> = None;
@@ -52,6 +52,8 @@ struct Cutter<'a> {
     text: &'a str,
     builder: &'a mut Builder,
     done: usize,
+    /// No line ends between `done` and here. One line can open any number of quotations.
+    searched: usize,
 }
 
 impl Cutter<'_> {
@@ -64,9 +66,11 @@ impl Cutter<'_> {
 
     /// Ends the open block before the line that holds `offset`, so that list and quote markers stay with their text.
     fn cut_before(&mut self, offset: usize) {
-        let open = self.text.as_bytes().get(self.done..offset).unwrap_or_default();
+        let from = self.done.max(self.searched);
+        self.searched = from.max(offset);
+        let open = &self.text.as_bytes()[from..self.searched];
         if let Some(line_end) = memchr::memrchr2(b'\n', b'\r', open) {
-            self.cut(Kind::Prose, self.done + line_end + 1);
+            self.cut(Kind::Prose, from + line_end + 1);
         }
     }
 

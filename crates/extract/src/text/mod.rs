@@ -61,9 +61,14 @@ pub(crate) struct Lines<'a> {
 impl<'a> Iterator for Lines<'a> {
     type Item = Line<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Line<'a>> {
         let start = self.next;
         let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
+        if rest.starts_with('\n') {
+            self.next += 1;
+            return Some(Line { start, text: "" });
+        }
         let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
         self.next += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
         Some(Line { start, text: rest[..length].trim_end() })
@@ -83,6 +88,7 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// The runs of lines between blank ones.
 fn count_paragraphs(text: &str) -> usize {
     let mut after_blank = true;
     lines(text).filter(|line| std::mem::replace(&mut after_blank, line.is_blank()) && !line.is_blank()).count()

@@ -1,0 +1,139 @@
+use super::fixtures::{locked_pdf, pdf, pdf_drawn, pdf_text, pdf_with_outline};
+use super::{blocks, extract};
+use crate::Kind::{Heading, Prose};
+use crate::limits::MAX_PAGES;
+use crate::{Error, Format, Place};
+
+fn text(file: Vec<u8>) -> String {
+    extract(Format::Pdf, file).unwrap().text
+}
+
+/// A page drawn row by row, with each row's cells at the same places.
+fn grid(rows: &[&[&str]]) -> Vec<u8> {
+    let row = |(row, cells): (i32, &&[&str])| -> String {
+        let cell = |(column, text): (i32, &&str)| pdf_text((40 + 180 * column).into(), (700 - 16 * row).into(), text);
+        (0..).zip(*cells).map(cell).collect()
+    };
+    pdf_drawn(&[(0..).zip(rows).map(row).collect()], "")
+}
+
+#[test]
+fn pages_without_text_are_named_and_keep_their_numbers() {
+    let document = extract(Format::Pdf, pdf(&["One", "", "", "Four", ""])).unwrap();
+    assert_eq!(document.blocks.iter().map(|block| block.place).collect::<Vec<_>>(), [1, 4].map(Place::Page));
+    assert_eq!(document.units, 2);
+    assert_eq!(document.warnings, ["pages 2-3, 5 have no text; if they are scans, they need OCR"]);
+}
+
+#[test]
+fn a_scan_is_no_text_and_a_damaged_file_is_unreadable() {
+    let scan = extract(Format::Pdf, pdf(&["", ""])).unwrap_err();
+    assert!(scan.is_no_text() && scan.to_string().contains("OCR"));
+    assert!(matches!(extract(Format::Pdf, "%PDF-1.4\nnothing"), Err(Error::Damaged { .. })));
+}
+
+#[test]
+fn a_locked_file_opens_with_its_password_only() {
+    let open = |password| crate::pdf::extract(&locked_pdf(), password).map(|document| document.text);
+    assert_eq!(open(None), Err(Error::PasswordNeeded));
+    assert_eq!(open(Some("seal")), Err(Error::PasswordWrong));
+    assert_eq!(open(Some("walrus")).unwrap(), "Locked words");
+    assert!(crate::pdf::extract(&pdf(&["Open"]), Some("walrus")).is_ok());
+}
+
+#[test]
+fn too_many_pages_are_refused() {
+    let pages = MAX_PAGES + 1;
+    assert_eq!(extract(Format::Pdf, pdf(&vec![""; pages as usize])), Err(Error::TooManyPages { pages }));
+}
+
+#[test]
+fn sections_start_at_their_headings() {
+    let pages = ["Preface.\n1 Install\nGet it.\nNow.\n\nThen go on.", "More.\n1.1 On Linux\nUse apt.", "Use brew."];
+    let outline = [("Install", 1), ("On Linux", 2), ("Mac", 3)];
+    assert_eq!(
+        blocks(&extract(Format::Pdf, pdf_with_outline(&pages, &outline)).unwrap()),
+        [
+            (Prose, "", "Preface."),
+            (Heading, "Install", "1 Install"),
+            (Prose, "Install", "Get it.\nNow."),
+            (Prose, "Install", "Then go on."),
+            (Prose, "Install", "More."),
+            (Heading, "Install > On Linux", "1.1 On Linux"),
+            (Prose, "Install > On Linux", "Use apt."),
+            (Prose, "Install > Mac", "Use brew."),
+        ]
+    );
+}
+
+#[test]
+fn divided_words_are_joined_and_compounds_keep_their_hyphen() {
+    let page = "A well-known con-\n\u{1}guration is well-\nknown in UTF-\n8 and non-\nEnglish text.";
+    assert_eq!(text(pdf(&[page])), "A well-known configuration is well-known in UTF-8 and non-English text.");
+}
+
+#[test]
+fn text_printed_twice_for_bold_is_read_once() {
+    let twice = |x: f64, text: &str| pdf_text(x, 700.0, text) + &pdf_text(x + 0.4, 700.3, text);
+    let by_letter: String =
+        (0..).zip(["B", "o", "o", "k"]).map(|(at, letter)| twice(72.0 + 7.0 * f64::from(at), letter)).collect();
+    let regrouped = pdf_text(72.0, 700.0, "Billing will follow") + &pdf_text(72.3, 700.0, "Billing");
+    assert_eq!(
+        text(pdf_drawn(&[by_letter, twice(72.0, "Full offer"), regrouped], "")),
+        "Book\n\nFull offer\n\nBilling will follow"
+    );
+}
+
+#[test]
+fn running_headers_stay_once_and_page_counters_go() {
+    let tight = [1, 2, 3].map(|page| format!("ACME Confidential\nBody of page {page}.\nPage {page} of 3"));
+    assert_eq!(
+        text(pdf(&tight.each_ref().map(String::as_str))),
+        "ACME Confidential\nBody of page 1.\n\nBody of page 2.\n\nBody of page 3."
+    );
+    let guide_words = ["apple 11\n\n\nRed\nfruit", "12 bean\n\n\nGreen\npod", "corn 13\n\n\nYellow\ncob"];
+    assert_eq!(text(pdf(&guide_words)), "Red\nfruit\n\nGreen\npod\n\nYellow\ncob");
+}
+
+#[test]
+fn body_text_that_recurs_at_a_pages_edge_is_kept() {
+    let firsts = ["Examples", "Alpha", "Beta", "Examples", "Gamma", "Delta", "Examples"];
+    let pages: Vec<String> = ('a'..).zip(firsts).map(|(last, first)| format!("{first}\n\nSame\n{last}")).collect();
+    let text = text(pdf(&pages.iter().map(String::as_str).collect::<Vec<_>>()));
+    assert_eq!((text.matches("Examples").count(), text.matches("Same").count()), (3, 7));
+}
+
+#[test]
+fn columns_drawn_row_by_row_are_read_one_after_the_other() {
+    let file = grid(&[
+        &["The left column is de-", "The middle one is about", "The right column cov-"],
+        &["voted to apple orchards", "sailing on the lake", "ers diesel engine repair"],
+        &["in the early autumn.", "in a light wind.", "for small boats."],
+    ]);
+    assert_eq!(
+        text(file),
+        "The left column is devoted to apple orchards\nin the early autumn.\n\n\
+         The middle one is about\nsailing on the lake\nin a light wind.\n\n\
+         The right column covers diesel engine repair\nfor small boats."
+    );
+}
+
+#[test]
+fn tables_stay_in_rows() {
+    let file = grid(&[
+        &["Disk is full", "Free some space"],
+        &["Link is down", "Check the cable"],
+        &["Key is old", "Make a new one"],
+    ]);
+    assert_eq!(text(file), "Disk is full Free some space\nLink is down Check the cable\nKey is old Make a new one");
+}
+
+#[test]
+fn form_entries_are_read_but_not_passwords() {
+    let field = |value: &str, flags: u32| {
+        format!("<< /Subtype /Widget /FT /Tx /Ff {flags} /V ({value}) /Rect [200 700 300 714] >>")
+    };
+    let annotations = format!("/Annots [{} {}]", field("Springfield", 0), field("secret", 1 << 13));
+    let text = text(pdf_drawn(&[pdf_text(72.0, 700.0, "Town:")], &annotations));
+    assert_eq!(text.split_whitespace().collect::<Vec<_>>(), ["Town:", "Springfield"]);
+}
