@@ -5,7 +5,14 @@
 mod config;
 mod error;
 mod files;
+mod init;
+mod migrate;
+mod tell;
+mod writer;
 mod yaml;
 
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
 pub use error::Error;
+pub use init::{Agent, FileChange, InitReply, InitRequest, init};
+pub use migrate::{Conversion, MigrateReply, migrate};
+pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest, tell};

@@ -211,3 +211,28 @@ impl Entry {
         Ok(texts)
     }
 }
+
+/// `text` as a double-quoted scalar.
+pub(crate) fn quoted(text: &str) -> String {
+    // JSON's escapes are YAML's, but JSON leaves alone some characters that YAML forbids or takes for line ends.
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' => format!("\\u{:04x}", c as u32),
+        c => c.into(),
+    };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
+}
+
+/// The length of the frontmatter at the top of a Markdown text, its fences included; 0 if there is none.
+pub(crate) fn frontmatter_length(text: &str) -> usize {
+    let (mut length, mut fences) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        length += line.len();
+        match line.trim_end() {
+            "---" if fences == 1 => return length,
+            "---" => fences = 1,
+            other if fences == 0 && !other.is_empty() => break,
+            _ => {}
+        }
+    }
+    0
+}

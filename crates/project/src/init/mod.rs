@@ -1,0 +1,217 @@
+//! Sets a project up: its config, and the MCP server and hook in the settings of coding agents.
+
+mod agent;
+mod json;
+mod program;
+mod survey;
+mod toml;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+pub use self::agent::Agent;
+use self::agent::{MARK, Part};
+use self::program::Program;
+pub(crate) use self::survey::skills_block;
+use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
+use crate::writer::Writer;
+use crate::yaml::Fault;
+use crate::{Error, UserDirs, files, migrate};
+
+/// Claude Code keeps its history in the file that also lists its servers.
+const MAX_SETTINGS_BYTES: u64 = 64 << 20;
+
+/// What to set up.
+#[derive(Clone, Debug)]
+pub struct InitRequest {
+    /// With `remove`, none means all, and the config too if it is unedited.
+    pub agents: Vec<Agent>,
+    /// Edit the agents' settings for every project, and leave this one alone.
+    pub user: bool,
+    /// Only report.
+    pub dry_run: bool,
+    /// Undo.
+    pub remove: bool,
+    /// The running program, which the agents are to start.
+    pub executable: PathBuf,
+}
+
+/// What `init` did, or would do.
+#[derive(Debug, Serialize)]
+pub struct InitReply {
+    /// The files written, changed or removed; none if all was as it should be.
+    pub files: Vec<FileChange>,
+    /// Whether nothing was really written.
+    pub dry_run: bool,
+    /// What was left alone, and why.
+    pub warnings: Vec<String>,
+    /// What the user should do now.
+    pub next_actions: Vec<String>,
+}
+
+/// One file that `init` touched.
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    /// Relative to the project root; absolute for the user's own settings.
+    pub path: String,
+    /// `created`, `updated` or `removed`.
+    pub action: &'static str,
+}
+
+/// Sets up the project at `root`, or undoes that. Nothing is written unless every file can be edited.
+pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitReply, Error> {
+    let no_home =
+        || Error::Request { cause: "there is no home folder".into(), hint: "set HOME, or leave out --user".into() };
+    let writer = if request.user {
+        Writer::in_home(dirs.home.as_ref().ok_or_else(no_home)?)?
+    } else {
+        Writer::in_project(root)?
+    };
+    let program = Program::locate(&request.executable, request.user);
+    let mut plan = Plan { writer: &writer, program: &program, edits: Vec::new(), warnings: Vec::new() };
+    let mut next_actions = Vec::new();
+
+    let removes_all = request.remove && request.agents.is_empty();
+    if removes_all && !request.user {
+        let config = plan.open(CONFIG_FILE.into())?;
+        if config.new == survey::config_text(root) {
+            config.new.clear();
+        }
+    }
+    if !request.remove && !request.user {
+        if migrate::is_needed(root)? {
+            // A config with a version would hide that the project is old.
+            next_actions
+                .push("this is a Docent 0.9 project: run `docent migrate`, which also writes the config".into());
+        } else if !OLDER_CONFIG_FILES.iter().chain([&CONFIG_FILE]).any(|name| root.join(name).exists()) {
+            plan.open(CONFIG_FILE.into())?.new = survey::config_text(root);
+        }
+    }
+
+    for agent in Agent::ALL.into_iter().filter(|agent| removes_all || request.agents.contains(agent)) {
+        for (path, part) in agent.parts(&program, request.user.then_some(dirs)) {
+            plan.add(path, &part, request.remove)?;
+        }
+        next_actions.extend((!request.remove).then(|| agent.next_action().into()));
+    }
+    if request.agents.is_empty() && !request.remove {
+        let names = Agent::ALL.map(Agent::name).join("|");
+        next_actions.push(format!("connect your coding agent: `docent init --agent {names}`"));
+    } else if !request.remove && !request.user && program.path != "docent" {
+        next_actions.push(format!(
+            "these settings name {}, which others may not have; before committing them, put it on PATH and run this again",
+            program.path
+        ));
+    }
+
+    let mut changes = Vec::new();
+    for edit in plan.edits.iter().filter(|edit| edit.old.as_deref().unwrap_or_default() != edit.new) {
+        let path = if request.user {
+            writer.base().join(&edit.path).display().to_string()
+        } else {
+            files::slashed(&edit.path)
+        };
+        changes.push(FileChange { path, action: edit.apply(&writer, request.dry_run)? });
+    }
+    Ok(InitReply { files: changes, dry_run: request.dry_run, warnings: plan.warnings, next_actions })
+}
+
+struct Plan<'a> {
+    writer: &'a Writer,
+    program: &'a Program,
+    edits: Vec<Edit>,
+    warnings: Vec<String>,
+}
+
+struct Edit {
+    path: PathBuf,
+    old: Option<String>,
+    /// Empty for a file that is to go.
+    new: String,
+    has_bom: bool,
+}
+
+impl Plan<'_> {
+    fn open(&mut self, path: PathBuf) -> Result<&mut Edit, Error> {
+        if let Some(known) = self.edits.iter().position(|edit| edit.path == path) {
+            return Ok(&mut self.edits[known]);
+        }
+        let file = self.writer.resolve(&path)?;
+        let bytes = files::read_bytes(&file, MAX_SETTINGS_BYTES)?;
+        let has_bom = bytes.as_ref().is_some_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
+        let old = bytes.map(|bytes| files::decode(&file, &bytes)).transpose()?;
+        Ok(self.edits.push_mut(Edit { path, new: old.clone().unwrap_or_default(), old, has_bom }))
+    }
+
+    fn add(&mut self, mut path: PathBuf, part: &Part, remove: bool) -> Result<(), Error> {
+        let (base, program) = (self.writer.base(), self.program);
+        if path.ends_with("opencode.json") && base.join(&path).with_extension("jsonc").exists() {
+            path.set_extension("jsonc");
+        }
+        let file = base.join(&path);
+        let edit = self.open(path)?;
+        let edited =
+            if remove { take_out(&edit.new, part, program).map(Some) } else { put_in(&edit.new, part, program) };
+        match edited.map_err(|fault| fault.in_file(&file))? {
+            Some(text) => edit.new = text,
+            None if matches!(part, Part::File(_)) => {
+                self.warnings.push(format!("{} was left alone: `docent init` did not write it", file.display()));
+            }
+            None => self
+                .warnings
+                .push(format!("{} has another server named `docent`, which was left alone", file.display())),
+        }
+        Ok(())
+    }
+}
+
+impl Edit {
+    fn apply(&self, writer: &Writer, dry_run: bool) -> Result<&'static str, Error> {
+        let text = format!("{}{}", if self.has_bom { "\u{feff}" } else { "" }, self.new);
+        let action = match self.old {
+            _ if self.new.is_empty() => "removed",
+            None => "created",
+            Some(_) => "updated",
+        };
+        match action {
+            _ if dry_run => {}
+            "removed" => writer.remove(&self.path)?,
+            "created" => writer.create(&self.path, text.as_bytes())?,
+            _ => writer.replace(&self.path, text.as_bytes())?,
+        }
+        Ok(action)
+    }
+}
+
+/// `None` if something of the user's is in the way.
+fn put_in(text: &str, part: &Part, program: &Program) -> Result<Option<String>, Fault> {
+    match part {
+        Part::File(content) => Ok((text.is_empty() || text.contains(MARK)).then(|| content.clone())),
+        Part::TomlServer => toml::add_server(text, program),
+        Part::JsonServer { table, entry } => {
+            let settings = json::Settings::parse(text, program)?;
+            Ok(settings.add_server(table, entry)?.then(|| settings.finish()))
+        }
+        Part::Hook { event, entry, versioned } => {
+            let settings = json::Settings::parse(text, program)?;
+            settings.add_hook(event, entry, *versioned)?;
+            Ok(Some(settings.finish()))
+        }
+    }
+}
+
+fn take_out(text: &str, part: &Part, program: &Program) -> Result<String, Fault> {
+    let edit_json = |edit: &dyn Fn(&json::Settings)| {
+        let settings = json::Settings::parse(text, program)?;
+        edit(&settings);
+        Ok(settings.finish())
+    };
+    match part {
+        _ if text.trim().is_empty() => Ok(text.into()),
+        Part::File(_) => Ok(if text.contains(MARK) { String::new() } else { text.into() }),
+        Part::TomlServer => toml::remove_server(text, program),
+        Part::JsonServer { table, .. } => edit_json(&|settings| settings.remove_server(table)),
+        Part::Hook { event, .. } => edit_json(&|settings| settings.remove_hook(event)),
+    }
+}

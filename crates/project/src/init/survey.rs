@@ -1,0 +1,156 @@
+//! Looks at a project, and writes the config that fits it.
+
+use std::path::Path;
+
+use crate::config::SKILLS_FOLDER;
+use crate::{files, yaml};
+
+const DOCUMENT_FOLDERS: [&str; 19] = [
+    "docs",
+    "doc",
+    "documentation",
+    "documents",
+    "wiki",
+    "notes",
+    "adr",
+    "adrs",
+    "decisions",
+    "rfcs",
+    "spec",
+    "specs",
+    "design",
+    "guides",
+    "manual",
+    "manuals",
+    "handbook",
+    "runbooks",
+    "book",
+];
+const SKILL_FOLDERS: [&str; 8] = [
+    ".agents/skills",
+    ".claude/skills",
+    ".codex/skills",
+    ".cursor/skills",
+    ".gemini/skills",
+    ".github/skills",
+    ".opencode/skills",
+    "skills",
+];
+const NOT_OURS: [&str; 9] =
+    ["node_modules", "target", "vendor", "third_party", "dist", "build", "venv", "tests", "testdata"];
+
+pub(super) fn config_text(root: &Path) -> String {
+    let list = |indent: &str, paths: &[String]| {
+        let is_plain = |path: &str| path.chars().all(|c| c.is_alphanumeric() || "._/".contains(c));
+        let item =
+            |path: &String| format!("{indent}- {}\n", if is_plain(path) { path.clone() } else { yaml::quoted(path) });
+        paths.iter().map(item).collect::<String>()
+    };
+    let search_paths = match search_paths(root) {
+        Some(paths) => format!("search_paths:\n{}", list("  ", &paths)),
+        None => "# The default fits this project: .docent, docs, doc and the documents directly in the root.\n\
+                 # search_paths: [.docent, docs, README.md]\n"
+            .into(),
+    };
+    let holds_skills = |folder: &&str| contains(&root.join(folder), 4, &|name| name == "SKILL.md");
+    let roots: Vec<String> = SKILL_FOLDERS.into_iter().filter(holds_skills).map(Into::into).collect();
+    let roots = if roots.is_empty() { "  roots: []\n".into() } else { format!("  roots:\n{}", list("    ", &roots)) };
+    format!(
+        "# Docent's settings for this project. Every key is optional.\n\
+         version: \"1.0.0\"\n\n\
+         {skills}\n\
+         # The files and folders that `docent ask` keeps indexed.\n\
+         {search_paths}\n\
+         # Documents to leave out.\n\
+         # exclude: [\"docs/archive/**\"]\n\n\
+         # For documents that are not in English.\n\
+         # model: multilingual\n\n\
+         skill-retrieval:\n  \
+           # Folders of skills besides .docent/skills.\n\
+         {roots}  \
+           # The most skills to offer for one prompt.\n  \
+           # top_k: 6\n",
+        skills = skills_block(root),
+    )
+}
+
+/// The config's `skills` key. It opts out of what does not fit, so that a skill added later works at once.
+pub(crate) fn skills_block(root: &Path) -> String {
+    let remotes = git_config(root);
+    let is_github = |line: &str| line.trim_start().starts_with("url") && line.to_lowercase().contains("github");
+    let mut block = "# Which skills are enabled, by id. `*` is one segment, `!` opts out, and the last match wins.\n\
+                     skills:\n  - \"**\"  # the bundled groups (docent, project, git, github) and your own, such as custom/*\n"
+        .to_owned();
+    for (group, fits, why) in [
+        ("git", remotes.is_some(), "not a git repository"),
+        ("github", remotes.is_some_and(|text| text.lines().any(is_github)), "no GitHub remote"),
+    ] {
+        if !fits && !root.join(SKILLS_FOLDER).join(group).exists() {
+            block += &format!("  - \"!{group}/*\"  # {why}\n");
+        }
+    }
+    block
+}
+
+/// The repository's config, if there is a repository. It is read, because running git would obey it.
+fn git_config(root: &Path) -> Option<String> {
+    let read = |path: &Path| files::read_text(path).ok().flatten();
+    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let mut git = top.join(".git");
+    // In a worktree or submodule, `.git` is a file that names the real folder.
+    if let Some(pointer) = read(&git) {
+        git = top.join(pointer.trim_start_matches("gitdir:").trim());
+    }
+    if let Some(common) = read(&git.join("commondir")) {
+        git.push(common.trim());
+    }
+    Some(read(&git.join("config")).unwrap_or_default())
+}
+
+/// `None` if the default covers every document folder.
+fn search_paths(root: &Path) -> Option<Vec<String>> {
+    let mut folders = Vec::new();
+    find_document_folders(root, "", &mut folders);
+    if folders.iter().all(|folder| folder == "docs" || folder == "doc") {
+        return None;
+    }
+    let loose = names_in(root).into_iter().filter(|name| is_document(name) && !name.ends_with(".txt"));
+    Some([".docent".into()].into_iter().chain(folders).chain(loose).collect())
+}
+
+/// At the top, any of the usual names; in the packages of a larger repository, only `docs` and `doc`.
+fn find_document_folders(root: &Path, prefix: &str, found: &mut Vec<String>) {
+    let depth = prefix.matches('/').count();
+    let usual = if depth == 0 { &DOCUMENT_FOLDERS[..] } else { &DOCUMENT_FOLDERS[..2] };
+    for name in names_in(&root.join(prefix)) {
+        let path = format!("{prefix}{name}");
+        if !is_real_folder(&root.join(&path)) || NOT_OURS.contains(&&*name) {
+            continue;
+        }
+        if usual.contains(&&*name.to_lowercase()) && contains(&root.join(&path), 4, &is_document) {
+            found.push(path);
+        } else if depth < 2 && !root.join(&path).join("SKILL.md").exists() {
+            find_document_folders(root, &format!("{path}/"), found);
+        }
+    }
+}
+
+fn contains(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) -> bool {
+    names_in(folder).iter().any(|name| wanted(name) || (depth > 1 && contains(&folder.join(name), depth - 1, wanted)))
+}
+
+fn is_document(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
+    extension.is_some_and(|extension| {
+        docent_extract::EXTENSIONS.iter().any(|known| known.trim_start_matches('.') == extension)
+    })
+}
+
+fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}
+
+/// Hidden names and unreadable folders have no bearing on the config.
+fn names_in(folder: &Path) -> Vec<String> {
+    files::names_in(folder).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.')).collect()
+}

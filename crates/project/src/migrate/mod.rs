@@ -1,0 +1,205 @@
+//! Upgrades a project of version 0.9, whose runbooks and templates become skills.
+//!
+//! Every step can be repeated, and the config's `version` is written last. Until then a run reads the backup as well as
+//! the originals, so after an interruption it makes the same plan and does what is left of it.
+
+mod config;
+mod convert;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use serde::Serialize;
+
+use self::convert::Converted;
+use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES, SKILLS_FOLDER};
+use crate::files::{self, MAX_TEXT_BYTES};
+use crate::writer::Writer;
+use crate::yaml::{self, Entry};
+use crate::{Error, init};
+
+/// Nothing below it is indexed.
+pub(crate) const BACKUPS: &str = ".docent/backup";
+const BACKUP: &str = ".docent/backup/v0.9";
+
+/// What `migrate` did, or would do.
+#[derive(Debug, Default, Serialize)]
+pub struct MigrateReply {
+    /// Templates first, then runbooks.
+    pub converted: Vec<Conversion>,
+    /// The folder that holds the originals, unless there was nothing to do.
+    pub backup: Option<String>,
+    /// The config that gained a version.
+    pub config: Option<String>,
+    /// Whether nothing was really written.
+    pub dry_run: bool,
+    /// What the user should do now.
+    pub next_actions: Vec<String>,
+}
+
+/// One runbook or template. Paths are relative to the project root.
+#[derive(Debug, Serialize)]
+pub struct Conversion {
+    /// `runbook` or `template`.
+    pub kind: &'static str,
+    /// Where it was.
+    pub source: String,
+    /// The skill's id.
+    pub id: String,
+    /// The skill's `SKILL.md`.
+    pub path: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Template,
+    Runbook,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Template => "template",
+            Self::Runbook => "runbook",
+        }
+    }
+}
+
+/// Whether the project is of version 0.9, or on its way from there.
+pub(crate) fn is_needed(root: &Path) -> Result<bool, Error> {
+    let is_current = |entry: Entry| entry.text().is_ok_and(|text| !text.trim_start_matches('v').starts_with('0'));
+    Ok(!sources(root)?.is_empty() && !config_entries(root, "version")?.into_iter().any(is_current))
+}
+
+/// The runbooks and templates, each as a path below `.docent` or the backup.
+fn sources(root: &Path) -> Result<Vec<(Kind, String)>, Error> {
+    let mut sources = Vec::new();
+    for kind in [Kind::Template, Kind::Runbook] {
+        let mut paths = BTreeSet::new();
+        for base in [".docent", BACKUP].map(|base| root.join(base)) {
+            let folder = format!("{}s", kind.name());
+            let names = files::names_in(&base.join(&folder))?.into_iter().filter(|name| {
+                let name = name.to_lowercase();
+                name.ends_with(".md") && !name.starts_with('.') && name != "readme.md"
+            });
+            paths.extend(names.map(|name| format!("{folder}/{name}")).filter(|path| !base.join(path).is_dir()));
+        }
+        sources.extend(paths.into_iter().map(|path| (kind, path)));
+    }
+    Ok(sources)
+}
+
+/// The entries for `key` in all of the project's config files.
+fn config_entries(root: &Path, key: &str) -> Result<Vec<Entry>, Error> {
+    let mut found = Vec::new();
+    for file in OLDER_CONFIG_FILES.into_iter().chain([CONFIG_FILE]).map(|name| root.join(name)) {
+        let entries =
+            yaml::parse(&files::read_text(&file)?.unwrap_or_default()).map_err(|fault| fault.in_file(&file))?;
+        found.extend(entries.into_iter().filter(|entry| entry.key == key));
+    }
+    Ok(found)
+}
+
+/// Upgrades the project at `root`. Nothing is written unless every file can be converted.
+pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
+    let writer = Writer::in_project(root)?;
+    if !is_needed(root)? {
+        return Ok(MigrateReply { dry_run, ..MigrateReply::default() });
+    }
+    let mut plan = Plan { writer: &writer, creations: Vec::new(), ids: HashSet::new() };
+    let sources = sources(root)?;
+    let converted = sources.iter().map(|(kind, path)| plan.add_source(*kind, path)).collect::<Result<Vec<_>, _>>()?;
+
+    let config_name = [CONFIG_FILE, OLDER_CONFIG_FILES[0]].into_iter().find(|name| root.join(name).exists());
+    let config_name = config_name.unwrap_or(CONFIG_FILE);
+    let config_path = writer.resolve(config_name)?;
+    let old_config = files::read_bytes(&config_path, MAX_TEXT_BYTES)?;
+    let skills = config_entries(root, "skills")?.is_empty().then(|| init::skills_block(root));
+    let config =
+        config::upgrade(&files::decode(&config_path, old_config.as_deref().unwrap_or_default())?, skills.as_deref())
+            .map_err(|fault| fault.in_file(&config_path))?;
+    if let Some(bytes) = old_config {
+        plan.back_up("config.yaml", bytes)?;
+    }
+
+    let next_actions = if dry_run {
+        vec!["run `docent migrate` to make these changes".into()]
+    } else {
+        plan.creations.iter().try_for_each(|(path, bytes)| writer.create(path, bytes))?;
+        converted.iter().try_for_each(|conversion| writer.remove(&conversion.source))?;
+        writer.replace(config_name, config.as_bytes())?;
+        vec![
+            format!("read the descriptions of the skills in {SKILLS_FOLDER}/custom, and run `docent skills lint`"),
+            format!("commit .docent, and delete {BACKUP} once you no longer need the originals"),
+        ]
+    };
+    Ok(MigrateReply { converted, backup: Some(BACKUP.into()), config: Some(config_name.into()), dry_run, next_actions })
+}
+
+struct Plan<'a> {
+    writer: &'a Writer,
+    /// The files that do not exist yet, in the order to write them.
+    creations: Vec<(String, Vec<u8>)>,
+    ids: HashSet<String>,
+}
+
+impl Plan<'_> {
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>, Error> {
+        files::read_bytes(&self.writer.resolve(path)?, MAX_TEXT_BYTES)
+    }
+
+    fn add_source(&mut self, kind: Kind, path: &str) -> Result<Conversion, Error> {
+        let (source, backup) = (format!(".docent/{path}"), format!("{BACKUP}/{path}"));
+        let bytes = match self.read(&source)? {
+            Some(bytes) => bytes,
+            None => self.read(&backup)?.unwrap_or_default(),
+        };
+        let file = self.writer.base().join(&source);
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let skill =
+            convert::convert(kind, &stem, &files::decode(&file, &bytes)?).map_err(|fault| fault.in_file(&file))?;
+        self.back_up(path, bytes)?;
+        let id = self.add_skill(kind, skill)?;
+        Ok(Conversion { kind: kind.name(), source, path: format!("{SKILLS_FOLDER}/{id}/SKILL.md"), id })
+    }
+
+    /// Takes the first id that is free, or that an interrupted run had begun to write.
+    fn add_skill(&mut self, kind: Kind, skill: Converted) -> Result<String, Error> {
+        let mut attempt = 0;
+        loop {
+            attempt += 1;
+            // The last segment is a doc skill's type, so a clash moves the skill to another folder.
+            let id = match attempt {
+                1 => format!("custom/{}", skill.name),
+                2 => format!("custom/from-{}s/{}", kind.name(), skill.name),
+                _ => format!("custom/from-{}s-{}/{}", kind.name(), attempt - 1, skill.name),
+            };
+            let (mut missing, mut is_taken) = (Vec::new(), self.ids.contains(&id));
+            for (name, text) in &skill.files {
+                let path = format!("{SKILLS_FOLDER}/{id}/{name}");
+                match self.read(&path)? {
+                    Some(found) => is_taken |= found != text.as_bytes(),
+                    None => missing.push((path, text.clone().into_bytes())),
+                }
+            }
+            if !is_taken {
+                self.creations.extend(missing);
+                self.ids.insert(id.clone());
+                return Ok(id);
+            }
+        }
+    }
+
+    fn back_up(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        let mut target = format!("{BACKUP}/{path}");
+        for copy in 2.. {
+            match self.read(&target)? {
+                Some(found) if found == bytes => return Ok(()),
+                Some(_) => target = format!("{BACKUP}/{path}.{copy}"),
+                None => break,
+            }
+        }
+        self.creations.push((target, bytes));
+        Ok(())
+    }
+}
