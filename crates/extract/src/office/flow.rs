@@ -90,6 +90,10 @@ impl Writer<'_> {
                 let title = self.inline(&heading.content);
                 self.builder.push_heading(heading.level.into(), &title);
             }
+            Element::Paragraph(paragraph) if depth == 0 && paragraph.style.as_deref() == Some("Title") => {
+                let title = self.inline(&paragraph.content);
+                self.builder.push_heading(0, &title);
+            }
             Element::Heading(heading) => self.paragraph(&heading.content),
             Element::Paragraph(paragraph) => self.paragraph(&paragraph.content),
             Element::CodeBlock(code) => _ = self.builder.push(Kind::Code, &code.content),

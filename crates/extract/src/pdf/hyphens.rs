@@ -28,6 +28,7 @@ impl Hyphens {
                     let (left, right) = words_around(stem, &next.text);
                     text.extend([stem, if self.is_compound(left, right) { "-" } else { "" }]);
                 }
+                (_, Some(next)) if wraps_without_space(&line.text, &next.text) => text.push_str(&line.text),
                 _ => match line.text.strip_suffix(SOFT_HYPHEN) {
                     Some(stem) => text.extend([stem, "-\n"]),
                     None => text.extend([&line.text, "\n"]),
@@ -45,7 +46,29 @@ impl Hyphens {
     }
 }
 
+/// Whether a full line of Chinese or Japanese runs on into the next, which it does in the middle of any word.
+fn wraps_without_space(line: &str, next: &str) -> bool {
+    const FULL_LINE: usize = 16;
+    let is_unspaced = |c: char| matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}');
+    line.ends_with(is_unspaced) && next.starts_with(is_unspaced) && line.chars().count() >= FULL_LINE
+}
+
 fn words_around<'a>(before: &'a str, after: &'a str) -> (&'a str, &'a str) {
     let separator = |c: char| !c.is_alphanumeric();
     (before.rsplit(separator).next().unwrap_or_default(), after.split(separator).next().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_japanese_word_is_whole_across_a_line_end_but_a_short_line_stays_one() {
+        let lines = ["注意", "この引数を用いると同じ場所に元のオリジナ", "ルファイルが残ります。"];
+        let lines = lines.map(|text| Line { text: text.into(), height: 0.0, size: 0.0 });
+        assert_eq!(
+            Hyphens::of(&[]).join(&lines),
+            "注意\nこの引数を用いると同じ場所に元のオリジナルファイルが残ります。\n"
+        );
+    }
 }

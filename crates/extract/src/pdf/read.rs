@@ -59,9 +59,18 @@ fn open(bytes: &[u8], password: Option<&str>) -> Result<Document, Error> {
 }
 
 fn rows(page: &TextPage) -> Vec<Row> {
+    let glyph = |offset| page.runs.char_index(TextIndex::new(offset)).and_then(|index| page.chars.get(index.get()));
+    let mut characters: Vec<_> = page.search_text.iter().enumerate().map(|(offset, &c)| (c, glyph(offset))).collect();
+    // The library turns Hebrew and Arabic words round even where they were drawn in reading order.
+    for word in characters.split_mut(|(c, _)| !matches!(c, '\u{590}'..='\u{65F}' | '\u{66E}'..='\u{6EF}')) {
+        if let [(_, Some(first)), .., (_, Some(last))] = word
+            && first.origin.x + 1.0 < last.origin.x
+        {
+            word.reverse();
+        }
+    }
     let mut rows = RowBuilder::default();
-    for (offset, &character) in page.search_text.iter().enumerate() {
-        let glyph = page.runs.char_index(TextIndex::new(offset)).and_then(|index| page.chars.get(index.get()));
+    for (character, glyph) in characters {
         match glyph {
             _ if matches!(character, '\r' | '\n') => rows.line_ended = true,
             Some(glyph) if !character.is_whitespace() => rows.draw(character, glyph),

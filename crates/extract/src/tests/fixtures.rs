@@ -23,7 +23,8 @@ pub fn pdf_drawn(contents: &[String], page_entries: &str) -> Vec<u8> {
     pdf_file(&pdf_objects(contents, page_entries, &[]), "")
 }
 
-/// The operators that draw ASCII text at a place, in points from the bottom left. `\u{1}` draws the ligature fi.
+/// The operators that draw ASCII text at a place, in points from the bottom left.
+/// The codes 1 to 4 draw the ligature fi and the first three Hebrew letters.
 pub fn pdf_text(x: f64, y: f64, text: &str) -> String {
     let escaped = text.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)");
     format!("BT /F1 12 Tf {x} {y} Td ({escaped}) Tj ET\n")
@@ -50,7 +51,7 @@ fn pdf_objects(contents: &[String], page_entries: &str, outline: &[(&str, usize)
         format!("<< /Type /Catalog /Pages 2 0 R /Outlines {outline_id} 0 R >>").into(),
         format!("<< /Type /Pages /Kids [{}] /Count {} >>", kids.join(" "), kids.len()).into(),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica \
-         /Encoding << /BaseEncoding /WinAnsiEncoding /Differences [1 /fi] >> >>"
+         /Encoding << /BaseEncoding /WinAnsiEncoding /Differences [1 /fi /uni05D0 /uni05D1 /uni05D2] >> >>"
             .into(),
     ];
     for content in contents {
@@ -90,7 +91,7 @@ fn pdf_file(objects: &[Vec<u8>], trailer_entries: &str) -> Vec<u8> {
 
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 
-/// A Word document from the content of its `w:body`. It has the styles `Heading1` to `Heading3`.
+/// A Word document from the content of its `w:body`. It has the styles `Title` and `Heading1` to `Heading3`.
 pub fn docx(body_xml: &str) -> Vec<u8> {
     docx_with_parts(body_xml, &[])
 }
@@ -105,7 +106,8 @@ pub fn docx_with_parts(body_xml: &str, parts: &[(&str, &str)]) -> Vec<u8> {
             level - 1
         )
     };
-    let styles: String = (1..=3).map(style).collect();
+    let title = r#"<w:style w:type="paragraph" w:styleId="Title"><w:name w:val="Title"/></w:style>"#;
+    let styles = (1..=3).map(style).collect::<String>() + title;
     let mut members =
         vec![Part::new("document", "document.main", xml("w:document", &format!("<w:body>{body_xml}</w:body>")))];
     for &(kind, content) in parts.iter().chain(&[("styles", styles.as_str())]) {

@@ -57,6 +57,12 @@ fn word_text_is_what_the_page_shows_with_changes_accepted() {
 }
 
 #[test]
+fn a_word_title_heads_the_path() {
+    let body = docx_heading(1, "Handbook").replace("Heading1", "Title") + &docx_heading(1, "Leave");
+    assert_eq!(extract(Format::Docx, docx(&body)).unwrap().sections, ["Handbook", "Handbook > Leave"]);
+}
+
+#[test]
 fn a_damaged_part_is_a_warning_and_not_the_documents_words() {
     let document =
         extract(Format::Docx, docx_with_parts(&docx_paragraph("Body"), &[("footnotes", "<w:footnote <")])).unwrap();

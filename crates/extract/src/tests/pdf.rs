@@ -137,3 +137,17 @@ fn form_entries_are_read_but_not_passwords() {
     let text = text(pdf_drawn(&[pdf_text(72.0, 700.0, "Town:")], &annotations));
     assert_eq!(text.split_whitespace().collect::<Vec<_>>(), ["Town:", "Springfield"]);
 }
+
+#[test]
+fn hebrew_is_in_reading_order_however_it_was_drawn() {
+    let from_the_left = pdf_text(72.0, 700.0, "\u{4}\u{3}\u{2}");
+    let from_the_right = "BT /F1 12 Tf 90 700 Td <02> Tj -6 0 Td <03> Tj -6 0 Td <04> Tj ET".to_owned();
+    let stepping_back = "BT /F1 12 Tf 90 700 Td [<02> 900 <03> 900 <04>] TJ ET".to_owned();
+    for page in [from_the_left, from_the_right, stepping_back] {
+        assert_eq!(
+            text(pdf_drawn(std::slice::from_ref(&page), "")).replace(' ', ""),
+            "\u{5D0}\u{5D1}\u{5D2}",
+            "{page}"
+        );
+    }
+}
