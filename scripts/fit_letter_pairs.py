@@ -14,7 +14,7 @@ from string import ascii_lowercase, digits
 
 import numpy as np
 from scipy.optimize import lsq_linear  # type: ignore[import-untyped]
-from tokenizers import Tokenizer  # type: ignore[import-untyped]
+from tokenizers import Tokenizer
 
 LETTERS = len(ascii_lowercase)
 # A pair that the samples hardly show is drawn towards half a token, this strongly.
