@@ -1,0 +1,180 @@
+//! Every format through the real binary, and the worker processes that read them.
+
+#[path = "../../crates/extract/src/tests/fixtures.rs"]
+mod fixtures;
+
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const DOCENT: &str = env!("CARGO_BIN_EXE_docent");
+
+/// A project whose `docs` folder has these files, searched by keyword so that no model is needed.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, Vec<u8>)]) -> Folder {
+        let root = TempDir::new().unwrap();
+        std::fs::create_dir_all(root.path().join(".git")).unwrap();
+        std::fs::create_dir_all(root.path().join("docs")).unwrap();
+        for (name, bytes) in files {
+            std::fs::write(root.path().join("docs").join(name), bytes).unwrap();
+        }
+        Folder(root)
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(DOCENT);
+        command.current_dir(self.0.path()).env_clear().args(["--json", "--mode", "keyword"]).args(args);
+        for variable in ["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME"] {
+            command.env(variable, self.0.path().join("home"));
+        }
+        command
+    }
+
+    fn json(&self, args: &[&str]) -> Value {
+        reply(self.command(args).output().unwrap())
+    }
+}
+
+fn reply(output: Output) -> Value {
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn each_format_is_found_and_cited() {
+    let word = fixtures::docx_heading(1, "Leave") + &fixtures::docx_paragraph("Feed the gecko.");
+    let folder = Folder::with(&[
+        ("a.MD", "\u{FEFF}Intro.\r\n\r\n# Ops\r\n\r\n## Pets\r\n\r\nFeed the aardvark.\r\n".into()),
+        ("b.mdx", "---\ntitle: T\n---\n# Zoo\n\nFeed the badger.\n".into()),
+        ("c.rst", "Intro.\n\nFarm\n====\n\nFeed the camel.\n".into()),
+        ("d.adoc", "= Park\n\nFeed the dingo.\n".into()),
+        ("e.txt", "\u{FEFF}Feed the emu.".encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("f.pdf", fixtures::pdf_with_outline(&["Cover", "Care\nFeed the ferret."], &[("Care", 2)])),
+        ("g.docx", fixtures::docx(&word)),
+        ("h.html", "<script>heron</script><h1>Pond</h1><p>Feed the heron.".into()),
+        ("i.pptx", fixtures::pptx(&[("Welcome", "Hello"), ("Plan", "Feed the ibis.")])),
+        ("j.xlsx", fixtures::xlsx(&[("Costs", "Item,Price"), ("Q 2", "\njackal,12")])),
+    ]);
+    assert_eq!(folder.json(&["ingest", "docs"])["files_indexed"], 10);
+    for (word, citation, section) in [
+        ("aardvark", "docs/a.MD:3-7", json!("Ops > Pets")),
+        ("badger", "docs/b.mdx:1-6", json!("Zoo")),
+        ("camel", "docs/c.rst:3-6", json!("Farm")),
+        ("dingo", "docs/d.adoc:1-3", json!("Park")),
+        ("emu", "docs/e.txt:1", Value::Null),
+        ("ferret", "docs/f.pdf#page=2", json!("Care")),
+        ("gecko", "docs/g.docx", json!("Leave")),
+        ("heron", "docs/h.html", json!("Pond")),
+        ("ibis", "docs/i.pptx#slide=2", json!("Plan")),
+        ("jackal", "docs/j.xlsx#'Q 2'!2:2", json!("Q 2")),
+    ] {
+        let hit = &folder.json(&["search", word])["hits"][0];
+        assert!(hit["citation"].as_str().is_some_and(|cited| cited.starts_with(citation)), "{word}: {hit}");
+        assert_eq!(hit["metadata"]["section"], section, "{word}");
+        assert_eq!(hit["text"].as_str().unwrap().matches(word).count(), 1, "{hit}");
+    }
+}
+
+#[test]
+fn a_refused_file_names_its_cause_and_does_not_stop_the_rest() {
+    let bomb = fixtures::claiming_unpacked_size(fixtures::docx(""), 1 << 30);
+    let refused = [
+        ("empty.txt", Vec::new(), 12, "no text"),
+        ("scan.pdf", fixtures::pdf(&[""]), 12, "OCR"),
+        ("latin.txt", b"Caf\xE9".to_vec(), 11, "UTF-8"),
+        ("locked.pdf", fixtures::locked_pdf(), 11, "DOCENT_PDF_PASSWORD"),
+        ("cut.docx", b"PK\x03\x04".to_vec(), 11, "not a readable Word file"),
+        ("bomb.docx", bomb, 11, "limit of 512 MiB"),
+    ];
+    let mut files: Vec<_> = refused.iter().map(|(name, bytes, ..)| (*name, bytes.clone())).collect();
+    files.push(("half.pdf", fixtures::pdf(&["Cover", ""])));
+    let folder = Folder::with(&files);
+    for (name, _, code, cause) in &refused {
+        let output = folder.command(&["ingest", &format!("docs/{name}")]).output().unwrap();
+        assert_eq!(output.status.code(), Some(*code), "{output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+    let report = folder.json(&["ingest", "docs"]);
+    assert_eq!(report["files_indexed"], 1);
+    assert_eq!(report["errors"].as_array().unwrap().len(), refused.len(), "{report}");
+    assert!(report["warnings"].to_string().contains("page 2 has no text"), "{report}");
+}
+
+#[test]
+fn a_locked_pdf_opens_with_the_password_from_the_environment() {
+    let folder = Folder::with(&[("locked.pdf", fixtures::locked_pdf())]);
+    reply(folder.command(&["ingest", "docs"]).env("DOCENT_PDF_PASSWORD", "walrus").output().unwrap());
+    assert_eq!(folder.json(&["search", "words"])["hits"][0]["text"], "Locked words");
+}
+
+#[cfg(target_os = "linux")]
+mod workers {
+    use std::process::{Command, Stdio};
+    use std::time::Duration;
+
+    use docent_extract::{Error, Extractor, Format};
+    use tempfile::NamedTempFile;
+
+    use super::{DOCENT, fixtures};
+
+    /// The real worker, started by a shell that first runs `prelude` and notes the process's id.
+    fn extractor(prelude: &str, id_file: &NamedTempFile) -> Extractor {
+        let script = format!(r#"{prelude} echo $$ >"$1"; exec "$0" extract-worker"#);
+        Extractor::isolated(
+            "sh".into(),
+            ["-c", &script, DOCENT, id_file.path().to_str().unwrap()].map(String::from).into(),
+        )
+    }
+
+    fn read(extractor: &Extractor) -> Result<String, Error> {
+        extractor.extract(Format::Pdf, &fixtures::pdf(&["Words"])).map(|document| document.text)
+    }
+
+    fn id(id_file: &NamedTempFile) -> String {
+        std::fs::read_to_string(id_file).unwrap().trim().to_owned()
+    }
+
+    #[test]
+    fn a_hung_worker_costs_one_file() {
+        let id_file = NamedTempFile::new().unwrap();
+        let extractor = extractor("", &id_file).with_deadline(Duration::from_secs(3));
+        assert_eq!(read(&extractor).unwrap(), "Words");
+        let first = id(&id_file);
+        assert!(Command::new("sh").args(["-c", "kill -STOP $0", &first]).status().unwrap().success());
+        assert_eq!(read(&extractor), Err(Error::TimedOut { seconds: 3 }));
+        assert_eq!(read(&extractor).unwrap(), "Words");
+        assert_ne!(id(&id_file), first);
+    }
+
+    #[test]
+    fn a_worker_caps_its_memory_and_goes_with_its_extractor() {
+        let id_file = NamedTempFile::new().unwrap();
+        let extractor = extractor("", &id_file);
+        read(&extractor).unwrap();
+        let limits_path = format!("/proc/{}/limits", id(&id_file));
+        let limits = std::fs::read_to_string(&limits_path).unwrap();
+        assert!(
+            limits.lines().any(|line| line.starts_with("Max data size") && line.contains(" 2147483648 ")),
+            "{limits}"
+        );
+        drop(extractor);
+        assert!(!std::fs::exists(limits_path).unwrap());
+    }
+
+    #[test]
+    fn running_out_of_memory_costs_one_file() {
+        let id_file = NamedTempFile::new().unwrap();
+        let extractor = extractor("ulimit -d 50000;", &id_file);
+        assert_eq!(extractor.extract(Format::Pdf, &vec![0; 60 << 20]), Err(Error::OutOfMemory));
+        assert_eq!(read(&extractor).unwrap(), "Words");
+    }
+
+    #[test]
+    fn a_worker_ends_when_its_input_does() {
+        let output = Command::new(DOCENT).arg("extract-worker").stdin(Stdio::null()).output().unwrap();
+        assert!(output.status.success() && output.stdout.is_empty(), "{output:?}");
+    }
+}
