@@ -29,7 +29,10 @@ PASSAGES = [
     "Die Sicherungen werden jede Nacht erstellt und dreißig Tage lang aufbewahrt.",
     "备份每天晚上进行，并保留三十天。",
     "Резервные копии хранятся тридцать дней. Café crème, naïve façade 🙂",
+    # One word is the hardest case for int8: the special tokens, with their huge activations, dominate the mean.
     "Tomatoes",
+    "hi",
+    "a",
 ]
 # The last is longer than any model's window, so both sides cut it.
 QUERIES = ["How long are backups kept?", "undo a deployment", " ".join(PASSAGES[:3] * 5)]

@@ -163,8 +163,12 @@ impl Network {
         Ok(())
     }
 
+    fn quantize(&self, rows: &[f32], reader: &Projection, into: &mut Quantized) {
+        self.kernel.quantize(rows, self.file.section(reader.gains), into);
+    }
+
     fn project(&self, input: &Quantized, projection: &Projection, finish: Finish, output: &mut [f32]) {
-        let Projection { weights, terms, repacked } = projection;
+        let Projection { weights, terms, repacked, .. } = projection;
         let layer = Linear { weights: self.file.section(*weights), terms: self.file.section(*terms), repacked };
         self.kernel.linear(input, layer, finish, output);
     }
@@ -183,7 +187,7 @@ impl Network {
         let (hidden, size) = (shape.hidden, states.len());
         let (keys, rest) = work.activations.sized(4 * size).split_at_mut(size);
         let (values, rest) = rest.split_at_mut(size);
-        self.kernel.quantize(states, hidden, &mut work.quantized);
+        self.quantize(states, &layer.key, &mut work.quantized);
         self.project(&work.quantized, &layer.key, Finish::Store, keys);
         self.project(&work.quantized, &layer.value, Finish::Store, values);
 
@@ -194,7 +198,7 @@ impl Network {
                 states.copy_within(start..start + hidden, index * hidden);
                 start += sequence.len() * hidden;
             }
-            self.kernel.quantize(&states[..kept], hidden, &mut work.quantized);
+            self.quantize(&states[..kept], &layer.query, &mut work.quantized);
         }
         let (queries, attended) = rest[..2 * kept].split_at_mut(kept);
         self.project(&work.quantized, &layer.query, Finish::Store, queries);
@@ -211,7 +215,7 @@ impl Network {
             };
             self.kernel.attend(input, &mut work.attention, &mut attended[asking.clone()]);
         }
-        self.kernel.quantize(attended, hidden, &mut work.quantized);
+        self.quantize(attended, &layer.mix, &mut work.quantized);
         self.project(&work.quantized, &layer.mix, Finish::Add, &mut states[..kept]);
         kept / hidden
     }
@@ -224,9 +228,9 @@ impl Network {
         for block in states.chunks_mut(block_tokens * hidden) {
             let wide = work.activations.sized(block.len() / hidden * intermediate);
             self.kernel.normalize(block, self.file.section(layer.attention_norm), contents.epsilon);
-            self.kernel.quantize(block, hidden, &mut work.quantized);
+            self.quantize(block, &layer.expand, &mut work.quantized);
             self.project(&work.quantized, &layer.expand, Finish::Gelu, wide);
-            self.kernel.quantize(wide, intermediate, &mut work.quantized);
+            self.quantize(wide, &layer.reduce, &mut work.quantized);
             self.project(&work.quantized, &layer.reduce, Finish::Add, block);
             self.kernel.normalize(block, self.file.section(layer.output_norm), contents.epsilon);
         }

@@ -5,6 +5,7 @@
 mod portable;
 #[cfg(test)]
 mod tests;
+mod weights;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 pub(crate) use portable::Repacked;
+pub(crate) use weights::gains;
 
 /// A set of kernels that this processor can run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +70,8 @@ pub(crate) enum Finish {
 pub(crate) struct Quantized {
     bytes: Buffer<u8>,
     rows: Vec<RowScale>,
+    /// The row in hand, with its gains applied and mixed.
+    mixed: Buffer<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,12 +81,8 @@ struct RowScale {
 }
 
 impl RowScale {
-    /// Zero gets a byte of its own, since most of what GELU returns is close to it.
     fn spanning(min: f32, max: f32) -> RowScale {
-        let (min, max) = (min.min(0.0), max.max(0.0));
-        let scale = ((max - min) / 255.0).max(1e-20);
-        let offset = (min / scale).round_ties_even() * scale;
-        RowScale { scale, offset }
+        RowScale { scale: ((max - min) / 255.0).max(1e-20), offset: min }
     }
 }
 
@@ -166,45 +166,33 @@ impl Kernel {
 
     /// This kernel if the model divides into its tiles, as nearly all do; else the portable one.
     pub fn fitting(self, shape: Shape) -> Kernel {
-        let divides = shape.hidden.is_multiple_of(64)
-            && shape.intermediate.is_multiple_of(64)
+        let divides = shape.hidden.is_multiple_of(weights::MIX_GROUP)
+            && shape.intermediate.is_multiple_of(weights::MIX_GROUP)
             && (shape.hidden / shape.heads).is_multiple_of(32);
         if divides { self } else { Kernel::Portable }
     }
 
-    /// The largest weight. Without VNNI, x86 adds two byte products in 16 bits, which 127 would overflow.
-    pub fn weight_limit(self) -> i8 {
+    /// Without VNNI, x86 adds each two neighbouring products of bytes in 16 bits, which limits the weights.
+    pub fn saturates(self) -> bool {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vnni(_) => 127,
+            Kernel::Vnni(_) => false,
             #[cfg(target_arch = "x86_64")]
-            Kernel::Avx2(_) => 63,
-            Kernel::Portable if portable::may_saturate() => 63,
-            Kernel::Portable => 127,
+            Kernel::Avx2(_) => true,
+            Kernel::Portable => portable::may_saturate(),
         }
     }
 
     /// Quantises a matrix with one row for each output; returns the two parts of a [`Linear`].
-    pub fn pack(self, matrix: &[f32], biases: &[f32]) -> (Vec<i8>, Vec<f32>) {
-        let inputs = matrix.len() / biases.len();
-        let limit = f32::from(self.weight_limit());
-        let mut weights = vec![0; matrix.len()];
-        let (mut scales, mut sums) = (Vec::new(), Vec::new());
-        for (row, bytes) in matrix.chunks(inputs).zip(weights.chunks_mut(inputs)) {
-            let scale = (portable::largest_magnitude(row) / limit).max(1e-20);
-            for (byte, weight) in bytes.iter_mut().zip(row) {
-                *byte = portable::low_byte_of_nearest(weight / scale).cast_signed();
-            }
-            scales.push(scale);
-            sums.push(bytes.iter().map(|&byte| i32::from(byte)).sum::<i32>() as f32 * scale);
-        }
-        let terms = [&scales, &sums, biases].concat();
-        (dispatch!(self, arrange(weights, inputs)), terms)
+    pub fn pack(self, matrix: &[f32], biases: &[f32], gains: &[f32]) -> (Vec<i8>, Vec<f32>) {
+        let (weights, terms) = weights::quantize(self, matrix, biases, gains);
+        (dispatch!(self, arrange(weights, gains.len())), terms)
     }
 
-    pub fn quantize(self, rows: &[f32], width: usize, into: &mut Quantized) {
+    /// Readies rows for the layers that were packed with these gains.
+    pub fn quantize(self, rows: &[f32], gains: &[f32], into: &mut Quantized) {
         into.rows.clear();
-        dispatch!(self, quantize(rows, width, into));
+        dispatch!(self, quantize(rows, gains, into));
     }
 
     pub fn linear(self, input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) {

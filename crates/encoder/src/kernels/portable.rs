@@ -7,6 +7,7 @@ use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
+use super::weights::mix;
 use super::{Attention, Buffer, Finish, Linear, Quantized, RowScale};
 
 type ByteGemm = GemmExecutor<u8, i8, i32>;
@@ -33,14 +34,17 @@ pub(super) fn arrange(weights: Vec<i8>, _inputs: usize) -> Vec<i8> {
     weights
 }
 
-pub(super) fn quantize(rows: &[f32], width: usize, into: &mut Quantized) {
+pub(super) fn quantize(rows: &[f32], gains: &[f32], into: &mut Quantized) {
+    let (width, mixed) = (gains.len(), into.mixed.sized(gains.len()));
     let bytes = into.bytes.sized(rows.len());
     for (row, bytes) in rows.chunks(width).zip(bytes.chunks_mut(width)) {
-        let (min, max) = MinMax::new(row).dispatch();
+        mixed.iter_mut().zip(row).zip(gains).for_each(|((mixed, value), gain)| *mixed = value * gain);
+        mix(mixed, 1.0);
+        let (min, max) = MinMax::new(mixed).dispatch();
         let span = RowScale::spanning(min, max);
         let inverse = 1.0 / span.scale;
-        for (byte, value) in bytes.iter_mut().zip(row) {
-            *byte = low_byte_of_nearest(((value - span.offset) * inverse).clamp(0.0, 255.0));
+        for (byte, value) in bytes.iter_mut().zip(&*mixed) {
+            *byte = low_byte_of_nearest((value - span.offset) * inverse);
         }
         into.rows.push(span);
     }

@@ -1,7 +1,7 @@
 //! Turns a model's published files into the sections of a prepared file, one tensor at a time.
 
 use super::{Contents, Layer, Projection, Section, Writer};
-use crate::kernels::{Kernel, Shape};
+use crate::kernels::{self, Kernel, Shape};
 use crate::source::{Architecture, Source, Tensors, Usage, WEIGHTS};
 use crate::{Error, Role, tokenizer};
 
@@ -50,16 +50,14 @@ impl Builder<'_, '_> {
     fn layer(&mut self, index: usize) -> Result<Layer, Error> {
         let Shape { hidden, intermediate, .. } = self.shape;
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
-        Ok(Layer {
-            key: self.projection(&name("attention.self.key"), hidden, hidden)?,
-            value: self.projection(&name("attention.self.value"), hidden, hidden)?,
-            query: self.projection(&name("attention.self.query"), hidden, hidden)?,
-            mix: self.projection(&name("attention.output.dense"), hidden, hidden)?,
-            attention_norm: self.norm(&name("attention.output.LayerNorm"))?,
-            expand: self.projection(&name("intermediate.dense"), intermediate, hidden)?,
-            reduce: self.projection(&name("output.dense"), hidden, intermediate)?,
-            output_norm: self.norm(&name("output.LayerNorm"))?,
-        })
+        let attention = ["key", "value", "query"].map(|part| name(&format!("attention.self.{part}")));
+        let [key, value, query] = self.projections(attention, hidden, hidden)?;
+        let [mix] = self.projections([name("attention.output.dense")], hidden, hidden)?;
+        let attention_norm = self.norm(&name("attention.output.LayerNorm"))?;
+        let [expand] = self.projections([name("intermediate.dense")], intermediate, hidden)?;
+        let [reduce] = self.projections([name("output.dense")], hidden, intermediate)?;
+        let output_norm = self.norm(&name("output.LayerNorm"))?;
+        Ok(Layer { key, value, query, mix, expand, reduce, attention_norm, output_norm })
     }
 
     fn weights_and_biases(
@@ -73,14 +71,27 @@ impl Builder<'_, '_> {
         Ok([weights, self.tensors.read(&format!("{name}.bias"), 1, biases)?])
     }
 
-    fn projection(&mut self, name: &str, outputs: usize, inputs: usize) -> Result<Projection, Error> {
-        let [matrix, biases] = self.weights_and_biases(name, outputs, inputs, outputs)?;
-        let (weights, terms) = self.kernel.pack(&matrix, &biases);
-        Ok(Projection {
-            terms: self.writer.section(&terms),
-            weights: self.writer.section(&weights),
-            repacked: Default::default(),
-        })
+    /// Linear layers that read the same input.
+    fn projections<const N: usize>(
+        &mut self,
+        names: [String; N],
+        outputs: usize,
+        inputs: usize,
+    ) -> Result<[Projection; N], Error> {
+        let (mut matrix, mut biases) = (Vec::new(), Vec::new());
+        for name in names {
+            let [more_rows, more_biases] = self.weights_and_biases(&name, outputs, inputs, outputs)?;
+            matrix.extend(more_rows);
+            biases.push(more_biases);
+        }
+        let gains = kernels::gains(&matrix, inputs);
+        let shared = self.writer.section(&gains);
+        Ok(std::array::from_fn(|index| {
+            let rows = &matrix[index * outputs * inputs..][..outputs * inputs];
+            let (weights, terms) = self.kernel.pack(rows, &biases[index], &gains);
+            let (terms, weights) = (self.writer.section(&terms), self.writer.section(&weights));
+            Projection { gains: shared, weights, terms, repacked: Default::default() }
+        }))
     }
 
     fn norm(&mut self, name: &str) -> Result<Section, Error> {

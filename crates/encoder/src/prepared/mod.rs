@@ -56,6 +56,8 @@ pub(crate) struct Layer {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Projection {
+    /// For the input; layers that read the same input share them.
+    pub gains: Section,
     pub weights: Section,
     pub terms: Section,
     #[serde(skip)]
@@ -142,7 +144,8 @@ impl Prepared {
 /// One file for each model folder and kernel, so that a changed model replaces its older self.
 fn location(source: &Source, kernel: Kernel, cache: &Path) -> PathBuf {
     let folder = xxh3_64(source.folder.as_os_str().as_encoded_bytes());
-    cache.join(format!("{folder:016x}-{}-{}.v{FORMAT}", kernel.name(), kernel.weight_limit()))
+    let range = if kernel.saturates() { "narrow" } else { "full" };
+    cache.join(format!("{folder:016x}-{}-{range}.v{FORMAT}", kernel.name()))
 }
 
 /// The outer error, or `None`, is the cache's fault; the inner error is the model's.

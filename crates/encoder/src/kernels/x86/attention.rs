@@ -14,169 +14,201 @@ use crate::kernels::{Attention, Buffer};
 /// What a sum may reach: `i32::MAX`, less room for rounding.
 const SUM_LIMIT: f32 = 2.0e9;
 
-/// One head's columns of a matrix with a token to a row.
-#[derive(Clone, Copy)]
-struct Head<'a> {
-    matrix: &'a [f32],
-    hidden: usize,
-    first: usize,
-    width: usize,
-}
-
-impl Head<'_> {
-    #[inline(always)]
-    fn tokens(&self) -> usize {
-        self.matrix.len() / self.hidden
-    }
-
-    #[inline(always)]
-    fn row(&self, token: usize) -> &[f32] {
-        &self.matrix[token * self.hidden + self.first..][..self.width]
-    }
-
-    /// The factor that takes the largest magnitude to `limit`.
-    #[inline(always)]
-    fn factor<L: Lanes>(&self, lanes: L, limit: f32) -> f32 {
-        let mut largest = lanes.splat(1e-6);
-        for token in 0..self.tokens() {
-            for values in self.row(token).chunks_exact(2 * L::WIDTH) {
-                let both = lanes.max(lanes.abs(lanes.load(values)), lanes.abs(lanes.load(&values[L::WIDTH..])));
-                largest = lanes.max(largest, both);
-            }
+/// The factor that takes the largest magnitude to `limit`.
+#[inline(always)]
+fn factor<L: Lanes>(lanes: L, matrix: &[f32], limit: f32) -> f32 {
+    let mut largest = [lanes.splat(1e-6); 4];
+    for values in matrix.chunks_exact(4 * L::WIDTH) {
+        for part in 0..4 {
+            largest[part] = lanes.max(largest[part], lanes.abs(lanes.load(&values[part * L::WIDTH..])));
         }
-        limit / lanes.max_across(largest)
     }
+    limit / lanes.max_across(lanes.max(lanes.max(largest[0], largest[1]), lanes.max(largest[2], largest[3])))
 }
 
 #[inline(always)]
-fn pack<L: Lanes>(lanes: L, low: &[f32], high: &[f32], factor: f32, to: &mut [i32]) {
-    let low = lanes.round(lanes.mul(lanes.load(low), lanes.splat(factor)));
-    let high = lanes.round(lanes.mul(lanes.load(high), lanes.splat(factor)));
+fn pack<L: Lanes>(lanes: L, low: &[f32], high: &[f32], [low_factor, high_factor]: [f32; 2], to: &mut [i32]) {
+    let low = lanes.round(lanes.mul(lanes.load(low), lanes.splat(low_factor)));
+    let high = lanes.round(lanes.mul(lanes.load(high), lanes.splat(high_factor)));
     lanes.store_ints(lanes.pair(low, high), to);
 }
 
+/// Packs a row into vectors that lie `stride` words apart.
 #[inline(always)]
-fn pack_row<L: Lanes>(lanes: L, row: &[f32], factor: f32, to: &mut [i32]) {
-    for (values, to) in row.chunks_exact(2 * L::WIDTH).zip(to.chunks_exact_mut(L::WIDTH)) {
-        pack(lanes, values, &values[L::WIDTH..], factor, to);
+fn pack_row<L: Lanes>(lanes: L, row: &[f32], factor: f32, to: &mut [i32], stride: usize) {
+    for (at, values) in row.chunks_exact(2 * L::WIDTH).enumerate() {
+        pack(lanes, values, &values[L::WIDTH..], [factor; 2], &mut to[at * stride..]);
     }
 }
 
-/// Transposes the keys into panels of two vectors' worth of tokens.
+/// Transposes a square of words. Each round moves one bit of the row's number into the column's.
 #[inline(always)]
-fn pack_keys<L: Lanes>(lanes: L, keys: Head, factor: f32, row: &mut [i32], to: &mut [i32]) {
-    let (panel, depth) = (2 * L::WIDTH, keys.width / 2);
-    for token in 0..keys.tokens() {
-        pack_row(lanes, keys.row(token), factor, row);
-        let to = &mut to[token / panel * panel * depth..][..panel * depth];
-        for (word, to) in row.iter().zip(to.chunks_exact_mut(panel)) {
-            to[token % panel] = *word;
+fn transpose<L: Lanes>(lanes: L, from: &[i32], to: &mut [i32], stride: usize) {
+    let mut rows = [lanes.splat_int(0); 16];
+    for row in 0..L::WIDTH {
+        rows[row] = lanes.load_ints(&from[row * L::WIDTH..]);
+    }
+    for _ in 0..L::WIDTH.ilog2() {
+        let before = rows;
+        for row in 0..L::WIDTH / 2 {
+            [rows[2 * row], rows[2 * row + 1]] = lanes.interleave(before[row], before[row + L::WIDTH / 2]);
+        }
+    }
+    for row in 0..L::WIDTH {
+        lanes.store_ints(rows[row], &mut to[row * stride..]);
+    }
+}
+
+/// Transposes the keys into panels of two vectors' worth of tokens. Padding repeats the last token,
+/// so it never has the best score alone.
+#[inline(always)]
+fn pack_keys<L: Lanes>(lanes: L, keys: &[f32], hidden: usize, factor: f32, rows: &mut [i32], to: &mut [i32]) {
+    let (panel, last) = (2 * L::WIDTH, keys.len() / hidden - 1);
+    let square = panel * L::WIDTH;
+    for (at, to) in to.chunks_exact_mut(panel * hidden / 2).enumerate() {
+        for token in 0..panel {
+            let row = &keys[(at * panel + token).min(last) * hidden..][..hidden];
+            pack_row(lanes, row, factor, &mut rows[token * L::WIDTH..], square);
+        }
+        for (from, to) in rows.chunks_exact(square).zip(to.chunks_exact_mut(square)) {
+            for half in [0, L::WIDTH] {
+                transpose(lanes, &from[half * L::WIDTH..], &mut to[half..], panel);
+            }
         }
     }
 }
 
 /// Cuts the values into panels of two vectors' worth of columns, with `depth` pairs of tokens in each.
+/// Padding is zero.
 #[inline(always)]
-fn pack_values<L: Lanes>(lanes: L, values: Head, factor: f32, depth: usize, to: &mut [i32]) {
-    let (panel, last) = (2 * L::WIDTH, values.tokens() - 1);
+fn pack_values<L: Lanes>(lanes: L, values: &[f32], hidden: usize, factor: f32, depth: usize, to: &mut [i32]) {
+    let (panel, last) = (2 * L::WIDTH, values.len() / hidden - 1);
     for word in 0..depth {
-        // Padding repeats the last token, and gets no weight.
-        let token = word / L::WIDTH * panel + word % L::WIDTH;
-        let (low, high) = (values.row(token.min(last)), values.row((token + L::WIDTH).min(last)));
-        for column in (0..values.width).step_by(L::WIDTH) {
-            let at = (column / panel * depth + word) * panel + column % panel;
-            pack(lanes, &low[column..], &high[column..], factor, &mut to[at..]);
+        let tokens = [0, L::WIDTH].map(|half| word / L::WIDTH * panel + word % L::WIDTH + half);
+        let factors = tokens.map(|token| if token <= last { factor } else { 0.0 });
+        let [low, high] = tokens.map(|token| values[token.min(last) * hidden..][..hidden].chunks_exact(panel));
+        for (at, (low, high)) in low.zip(high).enumerate() {
+            let to = &mut to[(at * depth + word) * panel..][..panel];
+            pack(lanes, low, high, factors, to);
+            pack(lanes, &low[L::WIDTH..], &high[L::WIDTH..], factors, &mut to[L::WIDTH..]);
         }
     }
 }
 
-/// Turns scores into weights `2^(rate * score)`, the largest being `2^top`, and returns their sum.
+/// Turns one query's scores into weights `2^(rate * score + shift)`, and returns the sum of those that count.
 #[inline(always)]
-fn weigh<L: Lanes>(lanes: L, scores: &[f32], rate: f32, top: f32, weights: &mut [i32]) -> f32 {
+fn weigh<L: Lanes, const ROWS: usize>(
+    lanes: L,
+    scores: &[f32],
+    [rate, shift]: [f32; 2],
+    counted: &[i32],
+    weights: &mut [i32],
+) -> f32 {
     /// Two to the power of a fraction, within one part in 10,000.
     const POWER: [f32; 4] = [7.80248e-2, 2.26067e-1, 6.95833e-1, 9.99925e-1];
-    let mut best = lanes.splat(f32::MIN);
-    for scores in scores.chunks_exact(2 * L::WIDTH) {
-        best = lanes.max(best, lanes.max(lanes.load(scores), lanes.load(&scores[L::WIDTH..])));
-    }
-    let shift = lanes.splat(top - rate * lanes.max_across(best));
     let mut total = lanes.splat_int(0);
-    for (scores, weights) in scores.chunks_exact(2 * L::WIDTH).zip(weights.chunks_exact_mut(L::WIDTH)) {
+    for (at, (scores, counted)) in scores.chunks_exact(2 * L::WIDTH).zip(counted.chunks_exact(L::WIDTH)).enumerate() {
         let mut rounded = [total; 2];
         for half in 0..2 {
-            let exponent = lanes.mul_add(lanes.load(&scores[half * L::WIDTH..]), lanes.splat(rate), shift);
+            let exponent = lanes.mul_add(lanes.load(&scores[half * L::WIDTH..]), lanes.splat(rate), lanes.splat(shift));
             // Anything lower rounds to zero too, and would pass through slow subnormal numbers.
             let exponent = lanes.max(exponent, lanes.splat(-4.0));
             rounded[half] = lanes.round(lanes.scale(polynomial(lanes, POWER, lanes.fraction(exponent)), exponent));
         }
         let pairs = lanes.pair(rounded[0], rounded[1]);
-        total = lanes.dot_pairs(total, pairs, lanes.splat_int(0x0001_0001));
-        lanes.store_ints(pairs, weights);
+        total = lanes.dot_pairs(total, pairs, lanes.load_ints(counted));
+        lanes.store_ints(pairs, &mut weights[at * ROWS * L::WIDTH..]);
     }
     lanes.sum_across(lanes.to_floats(total))
+}
+
+/// Fills `scores` with a tile of queries times one head's part of each panel of keys; returns each row's best.
+#[inline(always)]
+fn score<'a, L: Lanes, const ROWS: usize>(
+    lanes: L,
+    queries: &[i32],
+    keys: impl Iterator<Item = &'a [i32]>,
+    scores: &mut [f32],
+) -> [f32; ROWS] {
+    let (padded, panel) = (scores.len() / ROWS, 2 * L::WIDTH);
+    let mut best = [lanes.splat(f32::MIN); ROWS];
+    for (at, right) in keys.enumerate() {
+        let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: queries, right });
+        for row in 0..ROWS {
+            let (low, high) = (lanes.to_floats(sums[row][0]), lanes.to_floats(sums[row][1]));
+            let scores = &mut scores[row * padded + at * panel..][..panel];
+            lanes.store(low, scores);
+            lanes.store(high, &mut scores[L::WIDTH..]);
+            best[row] = lanes.max(best[row], lanes.max(low, high));
+        }
+    }
+    let mut across = [0.0; ROWS];
+    for row in 0..ROWS {
+        across[row] = lanes.max_across(best[row]);
+    }
+    across
 }
 
 #[inline(always)]
 pub(super) fn attend<L: Lanes, const ROWS: usize>(
     lanes: L,
-    input: Attention,
+    Attention { queries, keys, values, shape }: Attention,
     scratch: &mut Buffer<f32>,
     output: &mut [f32],
 ) {
-    let hidden = input.shape.hidden;
-    let (width, tokens, panel) = (hidden / input.shape.heads, input.keys.len() / hidden, 2 * L::WIDTH);
+    let hidden = shape.hidden;
+    let (width, tokens, panel) = (hidden / shape.heads, keys.len() / hidden, 2 * L::WIDTH);
     let padded = tokens.next_multiple_of(panel);
-    let (key_depth, value_depth) = (width / 2, padded / 2);
+    let depth = padded / 2;
 
-    let scratch = scratch.sized(padded * width + ROWS * (padded + value_depth + key_depth));
+    let query_words = queries.len().next_multiple_of(ROWS * hidden) / 2;
+    let scratch = scratch.sized(padded * hidden + query_words + ROWS * (padded + depth) + depth + panel * hidden / 2);
     let (scores, words) = scratch.split_at_mut(ROWS * padded);
-    let (packed_keys, words) = cast_slice_mut::<f32, i32>(words).split_at_mut(padded * key_depth);
-    let (packed_values, words) = words.split_at_mut(value_depth * width);
-    let (weights, packed_queries) = words.split_at_mut(ROWS * value_depth);
+    let (packed_keys, words) = cast_slice_mut::<f32, i32>(words).split_at_mut(depth * hidden);
+    let (packed_values, words) = words.split_at_mut(depth * hidden);
+    let (packed_queries, words) = words.split_at_mut(query_words);
+    let (weights, words) = words.split_at_mut(ROWS * depth);
+    let (counted, rows) = words.split_at_mut(depth);
+    for (word, counted) in counted.iter_mut().enumerate() {
+        let token = word / L::WIDTH * panel + word % L::WIDTH;
+        *counted = i32::from(token < tokens) | i32::from(token + L::WIDTH < tokens) << 16;
+    }
 
     // Each product shares out what a sum may reach; the weights have the wider range, so they get more.
     let key_limit = (SUM_LIMIT / width as f32).sqrt();
     let weight_limit = (2.0 * (SUM_LIMIT / tokens as f32).sqrt()).min(16_384.0);
     let value_limit = (SUM_LIMIT / tokens as f32 / weight_limit).min(16_384.0);
-    let top = weight_limit.log2();
+    let query_factor = factor(lanes, queries, key_limit);
+    for (token, query) in queries.chunks_exact(hidden).enumerate() {
+        let at = token / ROWS * ROWS * hidden / 2 + token % ROWS * L::WIDTH;
+        pack_row(lanes, query, query_factor, &mut packed_queries[at..], ROWS * L::WIDTH);
+    }
+    let key_factor = factor(lanes, keys, key_limit);
+    pack_keys(lanes, keys, hidden, key_factor, rows, packed_keys);
+    let value_factor = factor(lanes, values, value_limit);
+    pack_values(lanes, values, hidden, value_factor, depth, packed_values);
+    let (rate, top) = (LOG2_E / (width as f32).sqrt() / query_factor / key_factor, weight_limit.log2());
 
-    for first in (0..hidden).step_by(width) {
-        let [queries, keys, values] =
-            [input.queries, input.keys, input.values].map(|matrix| Head { matrix, hidden, first, width });
-        let (query_factor, key_factor) = (queries.factor(lanes, key_limit), keys.factor(lanes, key_limit));
-        let value_factor = values.factor(lanes, value_limit);
-        let rate = LOG2_E / (width as f32).sqrt() / query_factor / key_factor;
-        pack_keys(lanes, keys, key_factor, &mut packed_queries[..key_depth], packed_keys);
-        pack_values(lanes, values, value_factor, value_depth, packed_values);
-
-        for start in (0..queries.tokens()).step_by(ROWS) {
-            // The tile is always whole: rows past `count` compute on leftovers, and are dropped.
-            let count = (queries.tokens() - start).min(ROWS);
+    for (head, head_values) in packed_values.chunks_exact(width * depth).enumerate() {
+        let head_keys = packed_keys
+            .chunks_exact(L::WIDTH * hidden)
+            .map(|keys| &keys[head * width * L::WIDTH..][..width * L::WIDTH]);
+        for (queries, output) in packed_queries.chunks(ROWS * hidden / 2).zip(output.chunks_mut(ROWS * hidden)) {
+            // The tile is always whole: rows past the last query compute on leftovers, and are dropped.
+            let count = output.len() / hidden;
+            let best = score::<L, ROWS>(lanes, &queries[head * ROWS * width / 2..], head_keys.clone(), scores);
+            let mut factors = [0.0; ROWS];
             for row in 0..count {
-                pack_row(lanes, queries.row(start + row), query_factor, &mut packed_queries[row * key_depth..]);
+                let (scores, line) = (&scores[row * padded..][..padded], [rate, top - rate * best[row]]);
+                let total = weigh::<L, ROWS>(lanes, scores, line, counted, &mut weights[row * L::WIDTH..]);
+                factors[row] = 1.0 / (total * value_factor);
             }
-            for (at, right) in packed_keys.chunks_exact(panel * key_depth).enumerate() {
-                let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: packed_queries, right, depth: key_depth });
-                for row in 0..ROWS {
-                    let scores = &mut scores[row * padded + at * panel..][..panel];
-                    lanes.store(lanes.to_floats(sums[row][0]), scores);
-                    lanes.store(lanes.to_floats(sums[row][1]), &mut scores[L::WIDTH..]);
-                }
-            }
-            for row in 0..count {
-                scores[row * padded..][tokens..padded].fill(f32::MIN);
-            }
-            let mut totals = [1.0; ROWS];
-            for row in 0..count {
-                totals[row] =
-                    weigh(lanes, &scores[row * padded..][..padded], rate, top, &mut weights[row * value_depth..]);
-            }
-            for (at, right) in packed_values.chunks_exact(panel * value_depth).enumerate() {
-                let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: weights, right, depth: value_depth });
+            for (at, right) in head_values.chunks_exact(panel * depth).enumerate() {
+                let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: weights, right });
                 for row in 0..ROWS {
                     if row < count {
-                        let factor = lanes.splat(1.0 / (totals[row] * value_factor));
-                        let output = &mut output[(start + row) * hidden + first + at * panel..][..panel];
+                        let output = &mut output[row * hidden + head * width + at * panel..][..panel];
+                        let factor = lanes.splat(factors[row]);
                         lanes.store(lanes.mul(lanes.to_floats(sums[row][0]), factor), output);
                         lanes.store(lanes.mul(lanes.to_floats(sums[row][1]), factor), &mut output[L::WIDTH..]);
                     }

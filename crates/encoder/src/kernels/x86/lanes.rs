@@ -11,6 +11,7 @@ pub(super) trait Lanes: Copy {
     type Ints: Copy;
 
     fn load(self, from: &[f32]) -> Self::Floats;
+    fn load_ints(self, from: &[i32]) -> Self::Ints;
     fn store(self, value: Self::Floats, to: &mut [f32]);
     fn store_ints(self, value: Self::Ints, to: &mut [i32]);
     /// Stores four vectors as bytes, clamped to 0..=255.
@@ -35,6 +36,8 @@ pub(super) trait Lanes: Copy {
     fn scale(self, a: Self::Floats, exponent: Self::Floats) -> Self::Floats;
     /// Each lane holds two 16-bit values, one from each argument.
     fn pair(self, low: Self::Ints, high: Self::Ints) -> Self::Ints;
+    /// The lanes of `a` and `b` by turns.
+    fn interleave(self, a: Self::Ints, b: Self::Ints) -> [Self::Ints; 2];
     /// Adds to each lane the four products of its unsigned bytes in `a` and signed bytes in `b`.
     fn dot_bytes(self, sum: Self::Ints, a: Self::Ints, b: Self::Ints) -> Self::Ints;
     /// Adds to each lane the two products of its 16-bit values.
@@ -85,6 +88,7 @@ impl Lanes for Vnni {
 
     operations! {
         fn load(from: &[f32]) -> __m512 = _mm512_loadu_ps(from[..16].as_ptr());
+        fn load_ints(from: &[i32]) -> __m512i = _mm512_loadu_si512(from[..16].as_ptr().cast());
         fn store(value: __m512, to: &mut [f32]) = _mm512_storeu_ps(to[..16].as_mut_ptr(), value);
         fn store_ints(value: __m512i, to: &mut [i32]) = _mm512_storeu_si512(to[..16].as_mut_ptr().cast(), value);
         fn store_bytes(values: [__m512i; 4], to: &mut [u8]) = {
@@ -103,13 +107,21 @@ impl Lanes for Vnni {
         fn max(a: __m512, b: __m512) -> __m512 = _mm512_max_ps(a, b);
         fn abs(a: __m512) -> __m512 = _mm512_abs_ps(a);
         fn sum_across(a: __m512) -> f32 = _mm512_reduce_add_ps(a);
-        fn max_across(a: __m512) -> f32 = _mm512_reduce_max_ps(a);
+        fn max_across(a: __m512) -> f32 = {
+            // The intrinsic for this spends as much again on the rules for NaN.
+            Avx2(()).max_across(_mm256_max_ps(_mm512_castps512_ps256(a), _mm512_extractf32x8_ps::<1>(a)))
+        };
         fn to_floats(a: __m512i) -> __m512 = _mm512_cvtepi32_ps(a);
         fn round(a: __m512) -> __m512i = _mm512_cvtps_epi32(a);
         fn fraction(a: __m512) -> __m512 = _mm512_reduce_ps::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>(a);
         fn scale(a: __m512, exponent: __m512) -> __m512 = _mm512_scalef_ps(a, exponent);
         fn pair(low: __m512i, high: __m512i) -> __m512i =
             _mm512_mask_blend_epi16(0xAAAA_AAAA, low, _mm512_slli_epi32::<16>(high));
+        fn interleave(a: __m512i, b: __m512i) -> [__m512i; 2] = {
+            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+            [_mm512_permutex2var_epi32(a, low, b), _mm512_permutex2var_epi32(a, high, b)]
+        };
         fn dot_bytes(sum: __m512i, a: __m512i, b: __m512i) -> __m512i = _mm512_dpbusd_epi32(sum, a, b);
         fn dot_pairs(sum: __m512i, a: __m512i, b: __m512i) -> __m512i = vpdpwssd(sum, a, b);
     }
@@ -132,6 +144,7 @@ impl Lanes for Avx2 {
 
     operations! {
         fn load(from: &[f32]) -> __m256 = _mm256_loadu_ps(from[..8].as_ptr());
+        fn load_ints(from: &[i32]) -> __m256i = _mm256_loadu_si256(from[..8].as_ptr().cast());
         fn store(value: __m256, to: &mut [f32]) = _mm256_storeu_ps(to[..8].as_mut_ptr(), value);
         fn store_ints(value: __m256i, to: &mut [i32]) = _mm256_storeu_si256(to[..8].as_mut_ptr().cast(), value);
         fn store_bytes(values: [__m256i; 4], to: &mut [u8]) = {
@@ -168,6 +181,10 @@ impl Lanes for Avx2 {
         };
         fn pair(low: __m256i, high: __m256i) -> __m256i =
             _mm256_blend_epi16::<0xAA>(low, _mm256_slli_epi32::<16>(high));
+        fn interleave(a: __m256i, b: __m256i) -> [__m256i; 2] = {
+            let (low, high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+            [_mm256_permute2x128_si256::<0x20>(low, high), _mm256_permute2x128_si256::<0x31>(low, high)]
+        };
         fn dot_bytes(sum: __m256i, a: __m256i, b: __m256i) -> __m256i =
             _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1)));
         fn dot_pairs(sum: __m256i, a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));

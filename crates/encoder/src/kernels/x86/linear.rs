@@ -40,57 +40,77 @@ pub(super) fn linear<L: Lanes, const ROWS: usize, const VECTORS: usize>(
 ) {
     let (rows, depth, stride) = (input.rows.len(), layer.inputs() / 4, layer.outputs());
     let width = VECTORS * L::WIDTH;
-    let words: &[i32] = cast_slice(input.bytes.first(rows * layer.inputs()));
+    let words: &[i32] = cast_slice(input.bytes.first(rows.next_multiple_of(ROWS) * layer.inputs()));
     let [scales, sums, biases] = layer.scales_sums_biases();
     // Weights lie in the order of their use, so the tiles of one panel share out the fetching of the next.
-    let step = (4 * width).div_ceil(rows.div_ceil(ROWS).max(1));
+    let lines = (L::WIDTH * width * 4 / 64).div_ceil(rows.div_ceil(ROWS).max(1));
     for (panel, right) in cast_slice::<i8, i32>(layer.weights).chunks(depth * width).enumerate() {
         let column = panel * width;
         let mut from = right.as_ptr_range().end.cast::<i8>();
         for row in (0..rows).step_by(ROWS) {
             let tile = Tile {
-                factors: Factors { left: &words[row * depth..], right, depth },
-                prefetch: Prefetch { from, step },
+                factors: Factors { left: &words[row * depth..], right },
+                prefetch: Prefetch { from, lines },
                 rows: &input.rows[row..],
                 terms: [&scales[column..], &sums[column..], &biases[column..]],
                 finish,
                 output: &mut output[row * stride + column..],
                 stride,
             };
-            match (rows - row).min(ROWS) {
-                1 => compute::<L, 1, VECTORS>(lanes, tile),
-                2 => compute::<L, 2, VECTORS>(lanes, tile),
-                3 => compute::<L, 3, VECTORS>(lanes, tile),
-                4 => compute::<L, 4, VECTORS>(lanes, tile),
-                5 => compute::<L, 5, VECTORS>(lanes, tile),
-                _ => compute::<L, ROWS, VECTORS>(lanes, tile),
+            // A last, short tile computes an even number of rows; what lies past the end is dropped.
+            match rows - row {
+                ..=2 => compute::<L, 2, ROWS, VECTORS>(lanes, tile),
+                3..=4 if ROWS > 4 => compute::<L, 4, ROWS, VECTORS>(lanes, tile),
+                _ => compute::<L, ROWS, ROWS, VECTORS>(lanes, tile),
             }
-            from = from.wrapping_add(step * depth);
+            from = from.wrapping_add(64 * lines * depth / L::WIDTH);
         }
     }
 }
 
 #[inline(always)]
-fn compute<L: Lanes, const ROWS: usize, const VECTORS: usize>(lanes: L, tile: Tile) {
-    let products = multiply_bytes::<L, ROWS, VECTORS>(lanes, tile.factors, tile.prefetch);
+fn compute<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usize>(lanes: L, tile: Tile) {
+    let products = multiply_bytes::<L, ROWS, STORED, VECTORS>(lanes, tile.factors, tile.prefetch);
+    // Written out for each row, so that the products never leave their registers.
+    macro_rules! rows {
+        ($($row:literal)*) => {$(
+            if let (Some(products), Some(row)) = (products.get($row), tile.rows.get($row)) {
+                finish(lanes, *products, *row, tile.terms, tile.finish, &mut tile.output[$row * tile.stride..]);
+            }
+        )*};
+    }
+    rows!(0 1 2 3 4 5);
+}
+
+#[inline(always)]
+fn finish<L: Lanes, const VECTORS: usize>(
+    lanes: L,
+    products: [L::Ints; VECTORS],
+    row: RowScale,
+    [scales, sums, biases]: [&[f32]; 3],
+    finish: Finish,
+    output: &mut [f32],
+) {
     let width = VECTORS * L::WIDTH;
-    let [scales, sums, biases] = tile.terms;
-    let (scales, sums, biases) = (&scales[..width], &sums[..width], &biases[..width]);
-    for row in 0..ROWS {
-        let (scale, offset) = (lanes.splat(tile.rows[row].scale), lanes.splat(tile.rows[row].offset));
-        let output = &mut tile.output[row * tile.stride..][..width];
+    let (scales, sums, biases, output) = (&scales[..width], &sums[..width], &biases[..width], &mut output[..width]);
+    let mut values = [lanes.splat(0.0); VECTORS];
+    for vector in 0..VECTORS {
+        let at = vector * L::WIDTH;
+        let product = lanes.mul(lanes.to_floats(products[vector]), lanes.load(&scales[at..]));
+        let constant = lanes.mul_add(lanes.splat(row.offset), lanes.load(&sums[at..]), lanes.load(&biases[at..]));
+        values[vector] = lanes.mul_add(product, lanes.splat(row.scale), constant);
+    }
+    if finish == Finish::Gelu {
         for vector in 0..VECTORS {
-            let at = vector * L::WIDTH;
-            let product = lanes.mul(lanes.to_floats(products[row][vector]), lanes.load(&scales[at..]));
-            let constant = lanes.mul_add(offset, lanes.load(&sums[at..]), lanes.load(&biases[at..]));
-            let value = lanes.mul_add(product, scale, constant);
-            let value = match tile.finish {
-                Finish::Store => value,
-                Finish::Gelu => gelu(lanes, value),
-                Finish::Add => lanes.add(value, lanes.load(&output[at..])),
-            };
-            lanes.store(value, &mut output[at..]);
+            values[vector] = gelu(lanes, values[vector]);
         }
+    } else if finish == Finish::Add {
+        for vector in 0..VECTORS {
+            values[vector] = lanes.add(values[vector], lanes.load(&output[vector * L::WIDTH..]));
+        }
+    }
+    for vector in 0..VECTORS {
+        lanes.store(values[vector], &mut output[vector * L::WIDTH..]);
     }
 }
 

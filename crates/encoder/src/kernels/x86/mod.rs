@@ -33,7 +33,7 @@ macro_rules! kernels {
     ($lanes:ident, $features:literal, tile: $rows:literal x $vectors:literal, queries: $queries:literal) => {
         with_features! {
             $lanes, $features,
-            fn quantize(rows: &[f32], width: usize, into: &mut Quantized) = rows::quantize;
+            fn quantize(rows: &[f32], gains: &[f32], into: &mut Quantized) = rows::quantize::<_, $rows>;
             fn normalize(rows: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) = rows::normalize;
             fn linear(input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) =
                 linear::linear::<_, $rows, $vectors>;

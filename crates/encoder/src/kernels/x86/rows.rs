@@ -1,24 +1,51 @@
 //! Work on one token at a time: quantising and layer normalisation.
 
 use super::lanes::Lanes;
+use crate::kernels::weights::{MIX_GROUP, MIX_STRIDE};
 use crate::kernels::{Quantized, RowScale};
 
+/// Applies the gains and mixes the channels, as the weights expect; returns the least and greatest result.
 #[inline(always)]
-pub(super) fn quantize<L: Lanes>(lanes: L, rows: &[f32], width: usize, into: &mut Quantized) {
-    let bytes = into.bytes.sized(rows.len());
-    let zero = lanes.splat(0.0);
-    for (row, bytes) in rows.chunks_exact(width).zip(bytes.chunks_exact_mut(width)) {
-        let (mut min, mut max) = ([zero; 2], [zero; 2]);
-        for values in row.chunks_exact(2 * L::WIDTH) {
-            for half in 0..2 {
-                let value = lanes.load(&values[half * L::WIDTH..]);
-                (min[half], max[half]) = (lanes.min(min[half], value), lanes.max(max[half], value));
+fn mix<L: Lanes>(lanes: L, row: &[f32], gains: &[f32], mixed: &mut [f32]) -> (f32, f32) {
+    let (mut min, mut max) = ([lanes.splat(f32::MAX); 2], [lanes.splat(f32::MIN); 2]);
+    let groups = row.as_chunks::<MIX_GROUP>().0.iter().zip(gains.as_chunks::<MIX_GROUP>().0);
+    for ((row, gains), mixed) in groups.zip(mixed.as_chunks_mut::<MIX_GROUP>().0) {
+        for part in 0..MIX_STRIDE / L::WIDTH {
+            let mut values = [lanes.splat(0.0); 8];
+            for index in 0..8 {
+                let at = index * MIX_STRIDE + part * L::WIDTH;
+                values[index] = lanes.mul(lanes.load(&row[at..]), lanes.load(&gains[at..]));
+            }
+            for _ in 0..3 {
+                let before = values;
+                for index in 0..4 {
+                    values[index] = lanes.add(before[2 * index], before[2 * index + 1]);
+                    values[index + 4] = lanes.sub(before[2 * index], before[2 * index + 1]);
+                }
+            }
+            for index in 0..8 {
+                lanes.store(values[index], &mut mixed[index * MIX_STRIDE + part * L::WIDTH..]);
+                min[index % 2] = lanes.min(min[index % 2], values[index]);
+                max[index % 2] = lanes.max(max[index % 2], values[index]);
             }
         }
-        let min = -lanes.max_across(lanes.sub(zero, lanes.min(min[0], min[1])));
-        let span = RowScale::spanning(min, lanes.max_across(lanes.max(max[0], max[1])));
-        let (factor, shift) = (lanes.splat(1.0 / span.scale), lanes.splat(-span.offset / span.scale));
-        for (values, bytes) in row.chunks_exact(4 * L::WIDTH).zip(bytes.chunks_exact_mut(4 * L::WIDTH)) {
+    }
+    let negated_min = lanes.max_across(lanes.sub(lanes.splat(0.0), lanes.min(min[0], min[1])));
+    (-negated_min, lanes.max_across(lanes.max(max[0], max[1])))
+}
+
+/// Lays the bytes out for tiles of `ROWS` rows.
+#[inline(always)]
+pub(super) fn quantize<L: Lanes, const ROWS: usize>(lanes: L, rows: &[f32], gains: &[f32], into: &mut Quantized) {
+    let (width, vector) = (gains.len(), 4 * L::WIDTH);
+    let (bytes, mixed) = (into.bytes.sized(rows.len().next_multiple_of(ROWS * width)), into.mixed.sized(width));
+    for (index, row) in rows.chunks_exact(width).enumerate() {
+        let (min, max) = mix(lanes, row, gains, mixed);
+        let span = RowScale::spanning(min, max);
+        let inverse = 1.0 / span.scale;
+        let (factor, shift) = (lanes.splat(inverse), lanes.splat(-span.offset * inverse));
+        let bytes = &mut bytes[index / ROWS * ROWS * width + index % ROWS * vector..];
+        for (values, bytes) in mixed.chunks_exact(vector).zip(bytes.chunks_mut(ROWS * vector)) {
             let mut rounded = [lanes.splat_int(0); 4];
             for part in 0..4 {
                 rounded[part] = lanes.round(lanes.mul_add(lanes.load(&values[part * L::WIDTH..]), factor, shift));
