@@ -39,7 +39,7 @@ impl Embedder {
     /// The width of a vector.
     pub fn dimensions(&self) -> usize {
         match &self.engine {
-            Engine::Local(local) => local.network.file.contents.shape.hidden,
+            Engine::Local(local) => local.network.outputs(),
             Engine::Remote(endpoint) => endpoint.dimensions(),
         }
     }

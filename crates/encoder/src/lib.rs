@@ -3,6 +3,7 @@
 //! [`Models`] finds or fetches a model's files, and quantises them once into a file that later
 //! processes only map. [`Embedder`] and [`Reranker`] run on that file, with kernels chosen at run time.
 
+mod dense;
 mod embedder;
 mod error;
 mod http;

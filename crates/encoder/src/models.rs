@@ -114,7 +114,10 @@ impl Models {
     /// Loads a cross-encoder that is on this machine.
     pub fn reranker(&self, name: &str) -> Result<Reranker, Error> {
         let (name, network) = self.load(name)?;
-        Reranker::new(network).ok_or(Error::WrongRole { name, wanted: Role::Reranking })
+        match network.file.contents.role {
+            Role::Reranking => Ok(Reranker::new(network)),
+            Role::Embedding => Err(Error::WrongRole { name, wanted: Role::Reranking }),
+        }
     }
 
     pub(crate) fn load(&self, name: &str) -> Result<(String, Network), Error> {

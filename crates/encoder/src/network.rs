@@ -81,7 +81,13 @@ impl Network {
         self.tokenizer.encode(&self.file, text, limit)
     }
 
-    /// Each sequence's pooled vector. A sequence's result does not depend on its company.
+    /// The width of each result.
+    pub fn outputs(&self) -> usize {
+        let contents = &self.file.contents;
+        contents.head.last().map_or(contents.shape.hidden, |layer| layer.outputs(&self.file))
+    }
+
+    /// Each sequence's vector, or its one score. A sequence's result does not depend on its company.
     pub fn encode(&self, sequences: &[Sequence]) -> Result<Vec<Vec<f32>>, Error> {
         if let [only] = sequences {
             return self.encode_batch(&[only]);
@@ -127,16 +133,16 @@ impl Network {
         let mut rows = states.chunks(hidden);
         let pool = |sequence: &&Sequence| {
             let (count, skipped) = if pooling == Pooling::First { (1, 0) } else { (sequence.len(), sequence.unpooled) };
+            let share = 1.0 / (count - skipped) as f32;
             let mut pooled = vec![if pooling == Pooling::Max { f32::MIN } else { 0.0 }; hidden];
             for row in rows.by_ref().take(count).skip(skipped) {
                 let pairs = pooled.iter_mut().zip(row);
                 match pooling {
                     Pooling::Max => pairs.for_each(|(pooled, value)| *pooled = pooled.max(*value)),
-                    // The sum has the mean's direction, and only that is used.
-                    Pooling::Mean | Pooling::First => pairs.for_each(|(pooled, value)| *pooled += value),
+                    Pooling::Mean | Pooling::First => pairs.for_each(|(pooled, value)| *pooled += value * share),
                 }
             }
-            pooled
+            contents.head.iter().fold(pooled, |input, layer| layer.apply(&self.file, &input))
         };
         let vectors = batch.iter().map(pool).collect();
         spare().push(scratch);

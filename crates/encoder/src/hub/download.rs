@@ -8,7 +8,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
-use super::request::{Arrival, Client};
+use super::request::{Client, Promise};
 use super::{Hub, Progress, Repository};
 use crate::Error;
 use crate::source::{self, Architecture, CONFIG, OPTIONAL, TOKENIZER, Usage, WEIGHTS, WORD_LIST};
@@ -74,15 +74,15 @@ impl Download<'_> {
         if self.commit.as_ref().is_some_and(|commit| self.repository.snapshot(commit).has(file)) {
             return Ok(true);
         }
-        let answer = self.client.get(&self.repository.name, self.commit.as_deref().unwrap_or("main"), file);
-        let Some(arrival) = answer.map_err(|reason| self.failure(file, reason))? else { return Ok(false) };
-        let commit = self.commit.clone().or(arrival.commit.clone());
+        let answer = self.client.describe(&self.repository.name, self.commit.as_deref().unwrap_or("main"), file);
+        let Some(promise) = answer.map_err(|reason| self.failure(file, reason))? else { return Ok(false) };
+        let commit = self.commit.clone().or(promise.commit.clone());
         let commit =
             commit.ok_or_else(|| self.failure(file, "the answer names no commit, so it is not from a model hub"))?;
         let blobs = self.repository.folder.join("blobs");
-        let hash = match arrival.hash.clone().filter(|hash| blobs.join(hash).is_file()) {
+        let hash = match promise.hash.clone().filter(|hash| blobs.join(hash).is_file()) {
             Some(already_here) => already_here,
-            None => self.receive(file, arrival, &blobs)?,
+            None => self.receive(&commit, file, promise, &blobs)?,
         };
         let path = self.repository.snapshot(&commit).path(file);
         link(&blobs, &hash, file, &path).map_err(Error::io(&path))?;
@@ -91,14 +91,16 @@ impl Download<'_> {
     }
 
     /// Stores the file as a blob if it is what was promised, and returns the blob's name.
-    fn receive(&self, file: &str, arrival: Arrival, blobs: &Path) -> Result<String, Error> {
+    fn receive(&self, commit: &str, file: &str, promise: Promise, blobs: &Path) -> Result<String, Error> {
         // One name will do under the lock, and what a killed download leaves is then overwritten by the next.
         let partial = TempPath::try_from_path(blobs.join("docent.incomplete")).map_err(Error::io(blobs))?;
         let mut output = create(&partial).map_err(Error::io(blobs))?;
-        let (mut body, mut buffer) = (arrival.body.into_reader(), vec![0; 1 << 18]);
+        let body =
+            self.client.open(&self.repository.name, commit, file).map_err(|reason| self.failure(file, reason))?;
+        let (mut body, mut buffer) = (body.into_reader(), vec![0; 1 << 18]);
         let (mut sha256, mut done) = (Sha256::new(), 0);
         loop {
-            (self.progress)(file, done, arrival.size);
+            (self.progress)(file, done, promise.size);
             let count =
                 body.read(&mut buffer).map_err(|error| self.failure(file, format!("it was cut short ({error})")))?;
             if count == 0 {
@@ -111,15 +113,15 @@ impl Download<'_> {
         output.sync_all().map_err(Error::io(blobs))?;
         drop(output);
 
-        if let Some(size) = arrival.size.filter(|size| *size != done) {
+        if let Some(size) = promise.size.filter(|size| *size != done) {
             return Err(self.failure(file, format!("{done} bytes came in place of {size}")));
         }
         source::check_form(file, &partial).map_err(|reason| self.failure(file, reason))?;
-        let hash = match &arrival.hash {
+        let hash = match &promise.hash {
             Some(promised) if promised.len() == 40 => git_object_id(&partial, done).map_err(Error::io(blobs))?,
             _ => hex(&sha256.finalize()),
         };
-        if arrival.hash.is_some_and(|promised| promised != hash) {
+        if promise.hash.is_some_and(|promised| promised != hash) {
             return Err(self.failure(file, "its checksum is not the one that the hub gave"));
         }
         partial.persist(blobs.join(&hash)).map_err(|failure| Error::io(blobs)(failure.error))?;

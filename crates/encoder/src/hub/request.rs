@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ureq::http::{Response, StatusCode, Uri};
+use ureq::http::{Method, Response, StatusCode, Uri};
 use ureq::{Agent, Body};
 
 use super::{Hub, is_hash};
@@ -16,13 +16,12 @@ pub(super) struct Client<'a> {
     endpoint: Option<Uri>,
 }
 
-/// A file that has begun to arrive.
-pub(super) struct Arrival {
+/// What the hub says of a file. Mirrors say it only in answer to HEAD, which is how Python's client asks.
+pub(super) struct Promise {
     pub commit: Option<String>,
     /// A large file's SHA-256, or a small one's git object id.
     pub hash: Option<String>,
     pub size: Option<u64>,
-    pub body: Body,
 }
 
 impl<'a> Client<'a> {
@@ -35,45 +34,64 @@ impl<'a> Client<'a> {
     }
 
     /// `None` if the model has no such file.
-    pub fn get(&self, name: &str, revision: &str, file: &str) -> Result<Option<Arrival>, String> {
+    pub fn describe(&self, name: &str, revision: &str, file: &str) -> Result<Option<Promise>, String> {
+        let response = self.follow(Method::HEAD, name, revision, file)?;
+        let status = response.status();
+        if status == StatusCode::NOT_FOUND {
+            return Ok(None);
+        } else if !status.is_redirection() {
+            check(&response)?;
+        }
+        // A redirect's own tag and length are not the file's.
+        let fact = |linked, own| header(&response, linked).or(header(&response, own).filter(|_| status.is_success()));
+        let tag = fact("x-linked-etag", "etag").map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
+        Ok(Some(Promise {
+            commit: header(&response, "x-repo-commit").filter(|id| is_hash(id, 40)).map(str::to_owned),
+            hash: tag.filter(|tag| is_hash(tag, 40) || is_hash(tag, 64)).map(str::to_lowercase),
+            size: fact("x-linked-size", "content-length").and_then(|size| size.parse().ok()),
+        }))
+    }
+
+    pub fn open(&self, name: &str, revision: &str, file: &str) -> Result<Body, String> {
+        let response = self.follow(Method::GET, name, revision, file)?;
+        check(&response).map(|()| response.into_body())
+    }
+
+    /// Follows redirects; for HEAD, only as far as the hub, since what stores the file knows nothing about it.
+    fn follow(&self, method: Method, name: &str, revision: &str, file: &str) -> Result<Response<Body>, String> {
         self.endpoint.as_ref().ok_or("it is not an http or https address")?;
         let mut url = format!("{}/{name}/resolve/{revision}/{file}", self.hub.endpoint.trim().trim_end_matches('/'));
-        let (mut commit, mut hash, mut size) = (None, None, None);
         for _ in 0..MOST_REDIRECTS {
             let uri: Uri = url.parse().map_err(|_| "it redirects to a malformed address")?;
-            let at_hub = http::origin(&uri) == self.host();
-            let mut request = self.agent.get(&uri).header("accept-encoding", "identity");
-            if let Some(token) = self.hub.token.as_ref().filter(|_| at_hub) {
+            let request = if method == Method::HEAD { self.agent.head(&uri) } else { self.agent.get(&uri) };
+            let mut request = request.header("accept-encoding", "identity");
+            if let Some(token) = self.hub.token.as_ref().filter(|_| http::origin(&uri) == self.host()) {
                 request = request.header("authorization", format!("Bearer {token}"));
             }
             let response = request.call().map_err(|error| http::describe(&error))?;
-            let status = response.status();
-            // A storage server's own tag, or a redirect's, is no hash of the file.
-            let own_tag = header(&response, "etag").filter(|_| at_hub && status.is_success());
-            let tag = header(&response, "x-linked-etag")
-                .or(own_tag)
-                .map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
-            hash = hash.or(tag.filter(|tag| is_hash(tag, 40) || is_hash(tag, 64)).map(str::to_lowercase));
-            commit = commit.or(header(&response, "x-repo-commit").filter(|id| is_hash(id, 40)).map(str::to_owned));
-            size = size.or(header(&response, "x-linked-size").and_then(|size| size.parse().ok()));
-            match header(&response, "location").filter(|_| status.is_redirection()) {
+            match header(&response, "location").filter(|_| response.status().is_redirection()) {
                 Some(path) if path.starts_with('/') => url = http::origin(&uri) + path,
+                Some(_) if method == Method::HEAD && header(&response, "x-repo-commit").is_some() => {
+                    return Ok(response);
+                }
                 Some(next) if url.starts_with("https:") && !next.starts_with("https:") => {
                     return Err("it redirects to an address without TLS".to_owned());
                 }
                 Some(next) => url = next.to_owned(),
-                None if status == StatusCode::NOT_FOUND && at_hub => return Ok(None),
-                None if status != StatusCode::OK => return Err(format!("the server answered {status}")),
-                None if header(&response, "content-type").is_some_and(|kind| kind.starts_with("text/html")) => {
-                    return Err("a web page came in place of the file, as from a proxy that wants a login".to_owned());
-                }
-                None => {
-                    let body = response.into_body();
-                    return Ok(Some(Arrival { commit, hash, size: size.or(body.content_length()), body }));
-                }
+                None => return Ok(response),
             }
         }
         Err("it redirects without end".to_owned())
+    }
+}
+
+fn check(response: &Response<Body>) -> Result<(), String> {
+    if response.status() != StatusCode::OK {
+        Err(format!("the server answered {}", response.status()))
+    } else if header(response, "content-type").is_some_and(|kind| kind.starts_with("text/html")) {
+        Err("a web page came in place of the file, as from a proxy that wants a login".to_owned())
+    } else {
+        Ok(())
     }
 }
 

@@ -1,8 +1,11 @@
 //! Turns a model's published files into the sections of a prepared file, one tensor at a time.
 
+use serde_json::Value;
+
 use super::{Contents, Layer, Projection, Section, Writer};
+use crate::dense::Dense;
 use crate::kernels::{self, Kernel, Shape};
-use crate::source::{Architecture, Source, Tensors, Usage, WEIGHTS};
+use crate::source::{Architecture, DENSE_CONFIG, DENSE_WEIGHTS, Source, Tensors, Usage, WEIGHTS};
 use crate::{Error, Role, tokenizer};
 
 /// Fewer tokens than this leave no room for text beside the special ones.
@@ -18,7 +21,7 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut Writer) -> Res
     let tokenizer = tokenizer::prepare(source, writer)?;
 
     let Architecture { shape, first_position, .. } = architecture;
-    let hidden = shape.hidden;
+    let (hidden, has_dense_module) = (shape.hidden, usage.has_dense_module);
     let positions = tensors.read("embeddings.position_embeddings.weight", first_position + usage.length, hidden)?;
     let segments = "embeddings.token_type_embeddings.weight";
     let segments = tensors.read(segments, tensors.find(segments, hidden)?.rows, hidden)?;
@@ -34,7 +37,11 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut Writer) -> Res
         segments: builder.writer.section(&segments),
         norm: builder.norm("embeddings.LayerNorm")?,
         layers: (0..architecture.layers).map(|layer| builder.layer(layer)).collect::<Result<_, _>>()?,
-        classifier: (architecture.role == Role::Reranking).then(|| builder.classifier(source)).transpose()?,
+        head: match architecture.role {
+            Role::Reranking => builder.classifier(source)?,
+            Role::Embedding if has_dense_module => vec![builder.dense_module(source)?],
+            Role::Embedding => Vec::new(),
+        },
     })
 }
 
@@ -99,7 +106,7 @@ impl Builder<'_, '_> {
         Ok(self.writer.section(&terms.concat()))
     }
 
-    fn classifier(&mut self, source: &Source) -> Result<[Section; 2], Error> {
+    fn classifier(&mut self, source: &Source) -> Result<Vec<Dense>, Error> {
         let hidden = self.shape.hidden;
         let (dense, output) = match self.tensors.has("classifier.out_proj.weight") {
             true => ("classifier.dense", "classifier.out_proj"),
@@ -109,8 +116,26 @@ impl Builder<'_, '_> {
         if labels != 1 {
             return Err(source.unsupported(format!("{labels} labels, where reranking needs one score")));
         }
-        let layers =
-            [self.weights_and_biases(dense, hidden, hidden, hidden)?, self.weights_and_biases(output, 1, hidden, 1)?];
-        Ok(layers.map(|layer| self.writer.section(&layer.concat())))
+        let layer = |(name, outputs, tanh)| {
+            let [weights, biases] = self.weights_and_biases(name, outputs, hidden, outputs)?;
+            Ok(Dense { weights: self.writer.section(&weights), biases: self.writer.section(&biases), tanh })
+        };
+        [(dense, hidden, true), (output, 1, false)].into_iter().map(layer).collect()
+    }
+
+    /// The layer that sentence-transformers keeps in a folder of its own.
+    fn dense_module(&mut self, source: &Source) -> Result<Dense, Error> {
+        let config: Value = source.json(DENSE_CONFIG)?.unwrap_or_default();
+        let tanh = match config["activation_function"].as_str().and_then(|path| path.rsplit('.').next()) {
+            None | Some("Tanh") => true,
+            Some("Identity") => false,
+            Some(other) => return Err(source.unsupported(format!("a Dense module with {other}"))),
+        };
+        let tensors = Tensors::open(&source.path(DENSE_WEIGHTS))?;
+        let outputs = tensors.find("linear.weight", self.shape.hidden)?.rows;
+        let weights = tensors.read("linear.weight", outputs, self.shape.hidden)?;
+        let biases =
+            if tensors.has("linear.bias") { tensors.read("linear.bias", 1, outputs)? } else { vec![0.0; outputs] };
+        Ok(Dense { weights: self.writer.section(&weights), biases: self.writer.section(&biases), tanh })
     }
 }

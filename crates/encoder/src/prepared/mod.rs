@@ -14,12 +14,13 @@ use memmap2::{Mmap, MmapMut};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::dense::Dense;
 use crate::kernels::{Kernel, Repacked, Shape};
 use crate::source::{Source, Tensor, Usage};
 use crate::{Error, Role, tokenizer};
 
 /// Raise this with any change to what the file holds.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// A section's first byte, and the byte after its last.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -38,8 +39,8 @@ pub(crate) struct Contents {
     pub segments: Section,
     pub norm: Section,
     pub layers: Vec<Layer>,
-    /// A cross-encoder's two last layers, each as weights and then biases, in floats.
-    pub classifier: Option<[Section; 2]>,
+    /// What follows pooling: a cross-encoder's classifier, or some embedders' last layer.
+    pub head: Vec<Dense>,
 }
 
 #[derive(Serialize, Deserialize)]

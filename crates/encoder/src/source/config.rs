@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{CONFIG, MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, Source, TOKENIZER_CONFIG};
+use super::{
+    CONFIG, DENSE_CONFIG, DENSE_WEIGHTS, MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, Source, TOKENIZER_CONFIG,
+};
 use crate::kernels::Shape;
 use crate::names::has_word;
 use crate::{Error, Role};
@@ -74,6 +76,7 @@ pub(crate) enum Pooling {
 pub(crate) struct Usage {
     pub pooling: Pooling,
     pub pools_prompt: bool,
+    pub has_dense_module: bool,
     /// The longest sequence, special tokens included.
     pub length: usize,
     pub lowercase: bool,
@@ -84,14 +87,18 @@ pub(crate) struct Usage {
 impl Usage {
     pub fn read(source: &Source, architecture: &Architecture) -> Result<Usage, Error> {
         let read = |file| source.json::<Value>(file).map(Option::unwrap_or_default);
-        for module in read(MODULES)?.as_array().into_iter().flatten() {
-            match module["type"].as_str().and_then(|path| path.rsplit('.').next()).unwrap_or_default() {
-                "Pooling" if !source.has(POOLING) => {
-                    return Err(Error::Incomplete { folder: source.folder.clone(), file: POOLING });
-                }
-                "Transformer" | "Pooling" | "Normalize" => {}
-                other => return Err(source.unsupported(format!("a {other} module"))),
-            }
+        let modules = read(MODULES)?;
+        let kinds =
+            modules.as_array().into_iter().flatten().filter_map(|module| module["type"].as_str()?.rsplit('.').next());
+        let kinds: Vec<&str> = kinds.collect();
+        let needed: &[_] = match kinds.strip_suffix(&["Normalize"]).unwrap_or(&kinds) {
+            [] | ["Transformer"] => &[],
+            ["Transformer", "Pooling"] => &[POOLING],
+            ["Transformer", "Pooling", "Dense"] => &[POOLING, DENSE_CONFIG, DENSE_WEIGHTS],
+            _ => return Err(source.unsupported(format!("the modules {}", kinds.join(", ")))),
+        };
+        if let Some(file) = needed.iter().find(|file| !source.has(file)) {
+            return Err(Error::Incomplete { folder: source.folder.clone(), file });
         }
         let (pooling, sentence, prompts) = (read(POOLING)?, read(SENTENCE_CONFIG)?, read(PROMPTS)?);
         let stated_length =
@@ -107,6 +114,7 @@ impl Usage {
                 Role::Embedding => pooling_mode(source, &pooling)?,
                 Role::Reranking => Pooling::First,
             },
+            has_dense_module: kinds.contains(&"Dense"),
             pools_prompt: pooling["include_prompt"] != false,
             length: stated_length.map_or(usize::MAX, |length| length as usize).min(architecture.positions),
             lowercase: sentence["do_lower_case"] == true,
@@ -124,8 +132,7 @@ fn pooling_mode(source: &Source, config: &Value) -> Result<Pooling, Error> {
         named => modes.extend(named.as_str()),
     }
     match modes[..] {
-        // Dividing by the root of the length gives the mean's direction.
-        [] | ["mean" | "mean_tokens" | "mean_sqrt_len_tokens"] => Ok(Pooling::Mean),
+        [] | ["mean" | "mean_tokens"] => Ok(Pooling::Mean),
         ["max" | "max_tokens"] => Ok(Pooling::Max),
         ["cls" | "cls_token"] => Ok(Pooling::First),
         _ => Err(source.unsupported(format!("the pooling mode {}", modes.join(" and ")))),

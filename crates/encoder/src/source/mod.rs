@@ -18,6 +18,8 @@ pub(crate) use tensors::{Tensor, TensorFile, Tensors};
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const MODULES: &str = "modules.json";
 pub(crate) const POOLING: &str = "1_Pooling/config.json";
+pub(crate) const DENSE_CONFIG: &str = "2_Dense/config.json";
+pub(crate) const DENSE_WEIGHTS: &str = "2_Dense/model.safetensors";
 pub(crate) const SENTENCE_CONFIG: &str = "sentence_bert_config.json";
 pub(crate) const PROMPTS: &str = "config_sentence_transformers.json";
 pub(crate) const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
@@ -26,7 +28,8 @@ pub(crate) const TOKENIZER: &str = "tokenizer.json";
 pub(crate) const WORD_LIST: &str = "vocab.txt";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
 /// The files that a model can do without.
-pub(crate) const OPTIONAL: [&str; 5] = [MODULES, POOLING, SENTENCE_CONFIG, PROMPTS, TOKENIZER_CONFIG];
+pub(crate) const OPTIONAL: [&str; 7] =
+    [MODULES, POOLING, DENSE_CONFIG, DENSE_WEIGHTS, SENTENCE_CONFIG, PROMPTS, TOKENIZER_CONFIG];
 
 /// The folder of one model.
 pub(crate) struct Source {
@@ -93,7 +96,7 @@ impl Source {
 pub(crate) fn check_form(file: &str, path: &Path) -> Result<(), String> {
     let reason = |error: &dyn std::error::Error| error.to_string();
     match file {
-        WEIGHTS => match Tensors::open(path) {
+        WEIGHTS | DENSE_WEIGHTS => match Tensors::open(path) {
             Err(Error::Damaged { reason, .. }) => Err(reason),
             other => other.map(drop).map_err(|error| reason(&error)),
         },

@@ -54,9 +54,14 @@ impl World {
             let tag =
                 if bytes == b"{}" { "9e26dfeeb6e641a33dae4961196235bdb965b21b".to_owned() } else { sha256(&bytes) };
             let (tag, commit) = (format!("\"{tag}\""), ("x-repo-commit", COMMIT));
-            match file {
-                "model.safetensors" => response(302, &[commit, ("x-linked-etag", &tag), ("location", &location)], b""),
-                _ => spoil(&faults, file, response(200, &[commit, ("etag", &tag)], &bytes)),
+            match (file, request.method.as_str()) {
+                ("model.safetensors", _) => {
+                    response(302, &[commit, ("x-linked-etag", &tag), ("location", &location)], b"")
+                }
+                (_, "HEAD") => {
+                    response(200, &[commit, ("etag", &tag)], &bytes).strip_suffix(&bytes[..]).unwrap().to_vec()
+                }
+                _ => spoil(&faults, file, response(200, &[], &bytes)),
             }
         });
         World { tiny, hub, storage, fault, home: TempDir::new().unwrap() }
@@ -133,7 +138,7 @@ fn the_token_goes_to_the_hub_alone_and_is_never_shown() {
 fn a_bad_download_is_refused_and_the_next_try_works() {
     let faults: [fn(Vec<u8>) -> Vec<u8>; 6] = [
         |_| response(200, &[("content-type", "text/html; charset=utf-8")], PAGE),
-        |_| response(200, &[("x-repo-commit", COMMIT)], PAGE),
+        |_| response(200, &[], PAGE),
         |_| response(503, &[], b""),
         |whole| whole[..whole.len() - 9].to_vec(),
         // Cut short with no length stated; then whole and well-formed, but with one byte changed.
@@ -156,6 +161,17 @@ fn a_bad_download_is_refused_and_the_next_try_works() {
             world.fetch().unwrap();
             world.assert_usable();
         }
+    }
+}
+
+#[test]
+fn a_proxy_that_answers_everything_with_a_page_is_refused() {
+    for headers in [&[("content-type", "text/html")][..], &[], &[("x-repo-commit", COMMIT)]] {
+        let (world, proxy) = (World::new(), Server::start(|_| response(200, headers, PAGE)));
+        let refusal = message(world.models_with(&[("HF_ENDPOINT", &proxy.url)]).fetch(NAME, &|_, _, _| {}));
+        assert!(refusal.contains("cannot download config.json"), "{refusal}");
+        world.fetch().unwrap();
+        world.assert_usable();
     }
 }
 

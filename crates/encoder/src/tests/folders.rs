@@ -5,7 +5,7 @@ use std::{fs, thread};
 
 use serde_json::json;
 
-use super::tiny::Tiny;
+use super::tiny::{Tiny, safetensors};
 use super::{cosine, message};
 use crate::names::{MULTILINGUAL, MULTILINGUAL_RERANKER, RERANKER};
 use crate::{DEFAULT_EMBEDDING_MODEL, canonical_name, default_reranker};
@@ -84,6 +84,22 @@ fn pooling_length_and_prompts_come_from_the_model() {
 }
 
 #[test]
+fn a_dense_module_follows_pooling() {
+    let tiny = Tiny::new();
+    let pooled = tiny.embed(TEXT);
+    tiny.write("modules.json", json!(["Transformer", "Pooling", "Dense"].map(|kind| json!({"type": kind}))));
+    tiny.write("1_Pooling/config.json", json!({}));
+    assert!(message(tiny.embedder()).contains("has no 2_Dense/config.json"));
+
+    fs::create_dir(tiny.path("2_Dense")).unwrap();
+    tiny.write("2_Dense/config.json", json!({"activation_function": "torch.nn.modules.linear.Identity"}));
+    let first_ten =
+        safetensors(vec![("linear.weight".to_owned(), vec![10, 128])], "F32", |_, at| f32::from(at % 129 == 0));
+    fs::write(tiny.path("2_Dense/model.safetensors"), first_ten).unwrap();
+    assert!(tiny.embedder().unwrap().dimensions() == 10 && cosine(&tiny.embed(TEXT), &pooled[..10]) > 0.99999);
+}
+
+#[test]
 fn what_is_not_supported_is_named() {
     let refusal = |file: &str, content| {
         let tiny = Tiny::new();
@@ -94,7 +110,7 @@ fn what_is_not_supported_is_named() {
     assert!(
         refusal("config.json", json!({"model_type": "bert", "position_embedding_type": "alibi"})).contains("alibi")
     );
-    assert!(refusal("modules.json", json!([{"type": "sentence_transformers.models.Dense"}])).contains("Dense"));
+    assert!(refusal("modules.json", json!([{"type": "sentence_transformers.models.LSTM"}])).contains("LSTM"));
     assert!(refusal("1_Pooling/config.json", json!({"pooling_mode_lasttoken": true})).contains("lasttoken"));
 }
 

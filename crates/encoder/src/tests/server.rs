@@ -8,6 +8,7 @@ use std::thread;
 
 #[derive(Clone)]
 pub(super) struct Request {
+    pub method: String,
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Vec<u8>,
@@ -43,12 +44,13 @@ impl Server {
 fn read(stream: &TcpStream) -> Request {
     let mut reader = BufReader::new(stream);
     let mut lines = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-    let path = lines.next().unwrap().split(' ').nth(1).unwrap().to_owned();
+    let first = lines.next().unwrap();
+    let [method, path] = [0, 1].map(|word| first.split(' ').nth(word).unwrap().to_owned());
     let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
     let headers: HashMap<_, _> = lines.filter_map(header).collect();
     let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body).unwrap();
-    Request { path, headers, body }
+    Request { method, path, headers, body }
 }
 
 pub(super) fn response(status: u16, headers: &[(&str, &str)], body: &[u8]) -> Vec<u8> {

@@ -96,11 +96,21 @@ fn weights(hidden: usize, precision: &str) -> Vec<u8> {
         add(format!("{layer}.output.dense"), &[hidden, 2 * hidden]);
         add(format!("{layer}.output.LayerNorm"), &[hidden]);
     }
-    let (mut rng, mut header, mut data) = (fastrand::Rng::with_seed(6), Map::new(), Vec::new());
+    let mut rng = fastrand::Rng::with_seed(6);
+    safetensors(shapes, precision, |name, _| 0.3 * (rng.f32() - 0.5) + f32::from(name.ends_with("Norm.weight")))
+}
+
+/// A weights file whose values come from each tensor's name and their place in it.
+pub(super) fn safetensors(
+    shapes: Vec<(String, Vec<usize>)>,
+    precision: &str,
+    mut value: impl FnMut(&str, usize) -> f32,
+) -> Vec<u8> {
+    let (mut header, mut data) = (Map::new(), Vec::new());
     for (name, shape) in shapes {
         let start = data.len();
-        for _ in 0..shape.iter().product() {
-            let value = 0.3 * (rng.f32() - 0.5) + f32::from(name.ends_with("Norm.weight"));
+        for at in 0..shape.iter().product() {
+            let value = value(&name, at);
             match precision {
                 "F16" => data.extend(f16::from_f32(value).to_le_bytes()),
                 "BF16" => data.extend(bf16::from_f32(value).to_le_bytes()),

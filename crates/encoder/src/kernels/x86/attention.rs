@@ -9,7 +9,7 @@ use bytemuck::cast_slice_mut;
 
 use super::lanes::{Lanes, polynomial};
 use super::tile::{Factors, multiply_pairs};
-use crate::kernels::{Attention, Buffer};
+use crate::kernels::{Attention, Buffer, Shape};
 
 /// What a sum may reach: `i32::MAX`, less room for rounding.
 const SUM_LIMIT: f32 = 2.0e9;
@@ -59,20 +59,23 @@ fn transpose<L: Lanes>(lanes: L, from: &[i32], to: &mut [i32], stride: usize) {
     }
 }
 
-/// Transposes the keys into panels of two vectors' worth of tokens. Padding repeats the last token,
+/// Transposes each head's keys into panels of two vectors' worth of tokens. Padding repeats the last token,
 /// so it never has the best score alone.
 #[inline(always)]
-fn pack_keys<L: Lanes>(lanes: L, keys: &[f32], hidden: usize, factor: f32, rows: &mut [i32], to: &mut [i32]) {
-    let (panel, last) = (2 * L::WIDTH, keys.len() / hidden - 1);
-    let square = panel * L::WIDTH;
-    for (at, to) in to.chunks_exact_mut(panel * hidden / 2).enumerate() {
+fn pack_keys<L: Lanes>(lanes: L, keys: &[f32], shape: Shape, factor: f32, rows: &mut [i32], to: &mut [i32]) {
+    let (panel, last) = (2 * L::WIDTH, keys.len() / shape.hidden - 1);
+    let (square, panels, head_words) = (panel * L::WIDTH, last / panel + 1, shape.hidden / shape.heads * L::WIDTH);
+    for at in 0..panels {
         for token in 0..panel {
-            let row = &keys[(at * panel + token).min(last) * hidden..][..hidden];
+            let row = &keys[(at * panel + token).min(last) * shape.hidden..][..shape.hidden];
             pack_row(lanes, row, factor, &mut rows[token * L::WIDTH..], square);
         }
-        for (from, to) in rows.chunks_exact(square).zip(to.chunks_exact_mut(square)) {
-            for half in [0, L::WIDTH] {
-                transpose(lanes, &from[half * L::WIDTH..], &mut to[half..], panel);
+        for (head, from) in rows.chunks_exact(head_words).enumerate() {
+            let to = &mut to[(head * panels + at) * head_words..];
+            for (from, to) in from.chunks_exact(square).zip(to.chunks_exact_mut(square)) {
+                for half in [0, L::WIDTH] {
+                    transpose(lanes, &from[half * L::WIDTH..], &mut to[half..], panel);
+                }
             }
         }
     }
@@ -122,17 +125,12 @@ fn weigh<L: Lanes, const ROWS: usize>(
     lanes.sum_across(lanes.to_floats(total))
 }
 
-/// Fills `scores` with a tile of queries times one head's part of each panel of keys; returns each row's best.
+/// Fills `scores` with a tile of queries times a head's keys; returns each row's best.
 #[inline(always)]
-fn score<'a, L: Lanes, const ROWS: usize>(
-    lanes: L,
-    queries: &[i32],
-    keys: impl Iterator<Item = &'a [i32]>,
-    scores: &mut [f32],
-) -> [f32; ROWS] {
+fn score<L: Lanes, const ROWS: usize>(lanes: L, queries: &[i32], keys: &[i32], scores: &mut [f32]) -> [f32; ROWS] {
     let (padded, panel) = (scores.len() / ROWS, 2 * L::WIDTH);
     let mut best = [lanes.splat(f32::MIN); ROWS];
-    for (at, right) in keys.enumerate() {
+    for (at, right) in keys.chunks_exact(queries.len() / ROWS * panel).enumerate() {
         let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: queries, right });
         for row in 0..ROWS {
             let (low, high) = (lanes.to_floats(sums[row][0]), lanes.to_floats(sums[row][1]));
@@ -184,19 +182,18 @@ pub(super) fn attend<L: Lanes, const ROWS: usize>(
         pack_row(lanes, query, query_factor, &mut packed_queries[at..], ROWS * L::WIDTH);
     }
     let key_factor = factor(lanes, keys, key_limit);
-    pack_keys(lanes, keys, hidden, key_factor, rows, packed_keys);
+    pack_keys(lanes, keys, shape, key_factor, rows, packed_keys);
     let value_factor = factor(lanes, values, value_limit);
     pack_values(lanes, values, hidden, value_factor, depth, packed_values);
     let (rate, top) = (LOG2_E / (width as f32).sqrt() / query_factor / key_factor, weight_limit.log2());
 
     for (head, head_values) in packed_values.chunks_exact(width * depth).enumerate() {
-        let head_keys = packed_keys
-            .chunks_exact(L::WIDTH * hidden)
-            .map(|keys| &keys[head * width * L::WIDTH..][..width * L::WIDTH]);
+        let head_keys = &packed_keys[head * width * depth..][..width * depth];
         for (queries, output) in packed_queries.chunks(ROWS * hidden / 2).zip(output.chunks_mut(ROWS * hidden)) {
             // The tile is always whole: rows past the last query compute on leftovers, and are dropped.
             let count = output.len() / hidden;
-            let best = score::<L, ROWS>(lanes, &queries[head * ROWS * width / 2..], head_keys.clone(), scores);
+            let best =
+                score::<L, ROWS>(lanes, &queries[head * ROWS * width / 2..][..ROWS * width / 2], head_keys, scores);
             let mut factors = [0.0; ROWS];
             for row in 0..count {
                 let (scores, line) = (&scores[row * padded..][..padded], [rate, top - rate * best[row]]);
