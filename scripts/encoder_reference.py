@@ -20,11 +20,16 @@ RERANKERS = ["cross-encoder/ms-marco-MiniLM-L6-v2", "cross-encoder/mmarco-mMiniL
 # Every passage fits the shortest window, so that both sides embed all of it.
 PASSAGES = [
     "To roll back a release, run the deploy job again with the previous tag. The database is left as it is.",
-    "Backups are taken every night at two, kept for thirty days, and restored to a spare server each Monday to prove"
-    " that they work. If a restore fails, the engineer on call is paged, stops the next release, and writes down what"
-    " was lost, when it was last seen whole, and which customers must be told. Nobody deletes an old backup by hand.",
-    "def retry(call, attempts=3):\n    for n in range(attempts):\n        try:\n            return call()\n"
-    "        except OSError:\n            time.sleep(2 ** n)",
+    (
+        "Backups are taken every night at two, kept for thirty days, and restored to a spare server each Monday to"
+        " prove that they work. If a restore fails, the engineer on call is paged, stops the next release, and "
+        "writes down what was lost, when it was last seen whole, and which customers must be told. Nobody deletes "
+        "an old backup by hand."
+    ),
+    (
+        "def retry(call, attempts=3):\n    for n in range(attempts):\n        try:\n            return call()\n"
+        "        except OSError:\n            time.sleep(2 ** n)"
+    ),
     "| code | meaning |\n|---|---|\n| ERR_CONN_4001 | the proxy refused the connection |",
     "Die Sicherungen werden jede Nacht erstellt und dreißig Tage lang aufbewahrt.",
     "备份每天晚上进行，并保留三十天。",

@@ -97,10 +97,11 @@ impl Download<'_> {
         let mut output = create(&partial).map_err(Error::io(blobs))?;
         let body =
             self.client.open(&self.repository.name, commit, file).map_err(|reason| self.failure(file, reason))?;
+        let size = promise.size.or(body.content_length());
         let (mut body, mut buffer) = (body.into_reader(), vec![0; 1 << 18]);
         let (mut sha256, mut done) = (Sha256::new(), 0);
         loop {
-            (self.progress)(file, done, promise.size);
+            (self.progress)(file, done, size);
             let count =
                 body.read(&mut buffer).map_err(|error| self.failure(file, format!("it was cut short ({error})")))?;
             if count == 0 {
@@ -113,7 +114,7 @@ impl Download<'_> {
         output.sync_all().map_err(Error::io(blobs))?;
         drop(output);
 
-        if let Some(size) = promise.size.filter(|size| *size != done) {
+        if let Some(size) = size.filter(|size| *size != done) {
             return Err(self.failure(file, format!("{done} bytes came in place of {size}")));
         }
         source::check_form(file, &partial).map_err(|reason| self.failure(file, reason))?;

@@ -134,14 +134,14 @@ macro_rules! dispatch {
 impl Kernel {
     /// Every kernel that runs here, the fastest first.
     pub fn available() -> Vec<Kernel> {
-        let mut kernels = Vec::new();
-        #[cfg(target_arch = "x86_64")]
-        {
-            kernels.extend(x86::Vnni::detect().map(Kernel::Vnni));
-            kernels.extend(x86::Avx2::detect().map(Kernel::Avx2));
-        }
-        kernels.push(Kernel::Portable);
-        kernels
+        let kernels = [
+            #[cfg(target_arch = "x86_64")]
+            x86::Vnni::detect().map(Kernel::Vnni),
+            #[cfg(target_arch = "x86_64")]
+            x86::Avx2::detect().map(Kernel::Avx2),
+            Some(Kernel::Portable),
+        ];
+        kernels.into_iter().flatten().collect()
     }
 
     /// The kernel of that name, or else the fastest.

@@ -141,3 +141,12 @@ fn secrets_appear_in_no_message() {
     }
     assert!(crate::http::parse_url("http://someone:12/sesame@localhost").is_none());
 }
+
+#[test]
+fn a_file_of_authorities_must_hold_a_certificate() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    assert!(message(crate::tls_config(Some(file.path()))).contains("holds no PEM certificate"));
+    std::fs::write(&file, "-----BEGIN CERTIFICATE-----\r\nAQID\r\n-----END CERTIFICATE-----\r\n".repeat(2)).unwrap();
+    let config = crate::tls_config(Some(file.path())).unwrap();
+    assert!(matches!(config.root_certs(), ureq::tls::RootCerts::Specific(roots) if roots.len() == 2));
+}
