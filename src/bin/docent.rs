@@ -1,3 +1,5 @@
 //! The `docent` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    docent::main(docent::Persona::Docent)
+}

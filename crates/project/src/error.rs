@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 /// A failed operation on a project.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The index refused or failed.
+    #[error(transparent)]
+    Documents(#[from] docent_documents::Error),
     /// A config, skill, template or agent settings file cannot be understood.
     #[error("{}: {cause}", place(path, *line))]
     Invalid {
@@ -58,6 +61,7 @@ impl Error {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
+            Self::Documents(error) => return error.hint(),
             Self::Invalid { .. } => "correct the file and try again".into(),
             Self::NewerConfig { .. } => "upgrade Docent".into(),
             Self::Request { hint, .. } => hint.clone(),

@@ -8,6 +8,7 @@ mod files;
 mod init;
 mod migrate;
 mod tell;
+mod workspace;
 mod writer;
 mod yaml;
 
@@ -16,3 +17,4 @@ pub use error::Error;
 pub use init::{Agent, FileChange, InitReply, InitRequest, init};
 pub use migrate::{Conversion, MigrateReply, migrate};
 pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest, tell};
+pub use workspace::{Host, Options, Workspace};

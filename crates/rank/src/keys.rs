@@ -25,6 +25,11 @@ impl KeySet {
         self.0.get(self.0.partition_point(|range| range.end <= key)).is_some_and(|range| range.contains(&key))
     }
 
+    /// How many of `keys`, which ascend, are in the set.
+    pub fn count_among(&self, keys: &[u64]) -> usize {
+        self.rows(keys).iter().map(Range::len).sum()
+    }
+
     /// The positions in `keys`, which ascend, whose key is in the set.
     pub(crate) fn rows(&self, keys: &[u64]) -> Vec<Range<usize>> {
         let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return Vec::new() };

@@ -202,6 +202,9 @@ mod tests {
                 let expected = textbook_score(words, &rows[key as usize], &live_rows);
                 assert!((bm25.of(key) - expected).abs() < 1e-4 && (explained - expected).abs() < 1e-4);
             }
+            let merged = [KeywordSegment::merge(&segments, &live)];
+            let all = KeySet::all();
+            assert_eq!(Bm25::score(&query, &merged, &all, Bm25Params::default()).top(40, &all), bm25.top(40, &live));
             let mut expected: Vec<u64> = live_keys.iter().copied().filter(|&key| bm25.of(key) > 0.0).collect();
             expected.sort_by(|&a, &b| bm25.of(b).total_cmp(&bm25.of(a)));
             expected.truncate(5);

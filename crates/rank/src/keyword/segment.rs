@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::blob::{Blob, Damaged};
+use crate::keys::KeySet;
 use crate::text::{Kind, Language, Stemming, Term, for_each_token};
 
 /// Changes with the layout and with text analysis, so that older segments are rebuilt.
@@ -70,11 +71,26 @@ impl KeywordBuilder {
     fn slot(&mut self, token: &str, kind: Kind, stemming: Stemming) -> usize {
         let seed = if kind.is_stemmed() { stemming.seed() } else { 0 };
         *self.token_slots.entry(xxh3_64_with_seed(token.as_bytes(), seed)).or_insert_with(|| {
-            *self.term_slots.entry(Term::new(token, kind, stemming).hash()).or_insert_with(|| {
-                self.postings.push(Vec::new());
-                self.postings.len() as u32 - 1
-            })
+            term_slot(&mut self.term_slots, &mut self.postings, Term::new(token, kind, stemming).hash())
         }) as usize
+    }
+
+    fn append(&mut self, segment: &KeywordSegment, live: &KeySet) {
+        let (keys, sums) = (segment.keys(), segment.length_sums());
+        let mut new_rows = vec![None; keys.len()];
+        for row in live.rows(keys).into_iter().flatten() {
+            new_rows[row] = Some((self.keys.len() as u32) << FREQUENCY_BITS);
+            self.keys.push(keys[row]);
+            self.length_sums.push(self.length_sums.last().unwrap_or(&0) + sums[row + 1] - sums[row]);
+        }
+        for (position, &hash) in segment.hashes.numbers::<u64>().iter().enumerate() {
+            let moved = |&bits: &u32| Some(new_rows[Posting(bits).row()]? | bits & MAX_FREQUENCY);
+            let mut kept = segment.postings_at(position).iter().filter_map(moved).peekable();
+            if kept.peek().is_some() {
+                let slot = term_slot(&mut self.term_slots, &mut self.postings, hash);
+                self.postings[slot as usize].extend(kept);
+            }
+        }
     }
 
     /// The finished segment, in memory.
@@ -104,6 +120,13 @@ impl KeywordBuilder {
     }
 }
 
+fn term_slot(slots: &mut HashMap<u64, u32>, postings: &mut Vec<Vec<u32>>, hash: u64) -> u32 {
+    *slots.entry(hash).or_insert_with(|| {
+        postings.push(Vec::new());
+        postings.len() as u32 - 1
+    })
+}
+
 /// Rows that can be scored by [`crate::Bm25`].
 #[derive(Clone)]
 pub struct KeywordSegment {
@@ -125,6 +148,13 @@ impl KeywordSegment {
         Ok(Self { whole, keys, length_sums, hashes, starts, postings })
     }
 
+    /// The `live` rows of `segments` as one. Their keys must ascend, and those from disk must have been verified.
+    pub fn merge(segments: &[Self], live: &KeySet) -> Self {
+        let mut builder = KeywordBuilder::default();
+        segments.iter().for_each(|segment| builder.append(segment, live));
+        builder.finish()
+    }
+
     /// The segment's bytes, to save or to embed in another blob.
     pub fn blob(&self) -> &Blob {
         &self.whole
@@ -141,7 +171,10 @@ impl KeywordSegment {
     }
 
     pub(super) fn postings(&self, term_hash: u64) -> &[u32] {
-        let Ok(position) = self.hashes.numbers::<u64>().binary_search(&term_hash) else { return &[] };
+        self.hashes.numbers::<u64>().binary_search(&term_hash).map_or(&[], |position| self.postings_at(position))
+    }
+
+    fn postings_at(&self, position: usize) -> &[u32] {
         let starts = self.starts.numbers::<u32>();
         self.postings.numbers().get(starts[position] as usize..starts[position + 1] as usize).unwrap_or(&[])
     }

@@ -4,6 +4,7 @@ use super::Quantized;
 use super::coarse::Codes;
 use super::kernels::LANES;
 use crate::blob::{Blob, Damaged};
+use crate::keys::{KeySet, row_of};
 
 const TAG: [u8; 8] = *b"dcntvc01";
 
@@ -76,6 +77,17 @@ impl VectorSegment {
         Ok(Self { whole, keys, mean, scales, corrections, set_bits, signs, values })
     }
 
+    /// The `live` rows of `segments`, whose keys must ascend, as one.
+    pub fn merge(segments: &[Self], live: &KeySet) -> Result<Self, Damaged> {
+        let mut builder = VectorBuilder::default();
+        for segment in segments {
+            for row in live.rows(segment.keys()).into_iter().flatten() {
+                builder.add(segment.keys()[row], &segment.row(row))?;
+            }
+        }
+        Ok(builder.finish())
+    }
+
     /// The segment's bytes, to save or to embed in another blob.
     pub fn blob(&self) -> &Blob {
         &self.whole
@@ -93,7 +105,11 @@ impl VectorSegment {
 
     /// One row's vector.
     pub fn get(&self, key: u64) -> Option<Quantized> {
-        let row = crate::keys::row_of(self.keys(), key)?;
-        Some(Quantized::from_bytes(&self.values[row * self.dimensions()..][..self.dimensions()]))
+        row_of(self.keys(), key).map(|row| self.row(row))
+    }
+
+    fn row(&self, row: usize) -> Quantized {
+        let values = self.values.numbers()[row * self.dimensions()..][..self.dimensions()].to_vec();
+        Quantized { scale: self.scales.numbers()[row], values }
     }
 }

@@ -1,0 +1,121 @@
+//! Looks for trouble, and says how to mend it. It changes nothing.
+
+use docent_rank::Mode;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::index::{Index, Opened};
+use crate::search::SearchRequest;
+
+/// What `doctor` found.
+#[derive(Debug, Serialize)]
+pub struct DoctorReply {
+    /// Whether every check passed.
+    pub ok: bool,
+    /// In a fixed order.
+    pub checks: Vec<Check>,
+    /// The messages of checks that found something broken.
+    pub errors: Vec<String>,
+    /// The messages of checks that found something not done yet.
+    pub warnings: Vec<String>,
+}
+
+/// One check and its verdict.
+#[derive(Debug, Serialize)]
+pub struct Check {
+    /// Which check.
+    pub name: &'static str,
+    /// Whether it passed.
+    pub ok: bool,
+    /// What it found, and what to do if that is trouble.
+    pub message: String,
+    #[serde(skip)]
+    is_warning: bool,
+}
+
+impl Check {
+    pub(crate) fn passed(name: &'static str, message: impl Into<String>) -> Self {
+        Self { name, ok: true, message: message.into(), is_warning: false }
+    }
+
+    pub(crate) fn warning(name: &'static str, message: String) -> Self {
+        Self { name, ok: false, message, is_warning: true }
+    }
+
+    pub(crate) fn of(name: &'static str, result: Result<String>) -> Self {
+        result.map_or_else(|error| Self::failed(name, &error), |message| Self::passed(name, message))
+    }
+
+    fn failed(name: &'static str, error: &Error) -> Self {
+        let message = error.hint().map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}"));
+        let is_warning = matches!(error, Error::NoIndex(_) | Error::NoCollection { .. } | Error::EmptyCollection(_));
+        Self { name, ok: false, message, is_warning }
+    }
+}
+
+impl Index {
+    /// Checks the store, the model and a real search.
+    pub fn doctor(&self) -> DoctorReply {
+        let opened = self.open();
+        let collection = opened.as_ref().ok().map(|opened| &opened.collection);
+        let mut checks = vec![
+            Check::of("index_path_access", self.check_access()),
+            Check::of("embedding_configuration", self.check_embedding(&opened)),
+            match &opened {
+                Ok(Opened { collection, .. }) => {
+                    let (name, documents, chunks) =
+                        (&collection.name, collection.document_count, collection.chunk_count);
+                    Check::passed(
+                        "collection_availability",
+                        format!("`{name}` has {documents} documents in {chunks} chunks"),
+                    )
+                }
+                Err(error) => Check::failed("collection_availability", error),
+            },
+            Check::of(
+                "test_query",
+                self.search(&SearchRequest::new("test query")).map(|reply| format!("a {} search ran", reply.mode)),
+            ),
+        ];
+        if let Ok(Opened { reader, .. }) = &opened {
+            checks.extend(reader.examine(self.name()));
+        }
+        let messages = |is_warning| {
+            let mut messages: Vec<String> = Vec::new();
+            for check in checks.iter().filter(|check| !check.ok && check.is_warning == is_warning) {
+                if !messages.contains(&check.message) {
+                    messages.push(check.message.clone());
+                }
+            }
+            messages
+        };
+        let (errors, mut warnings) = (messages(false), messages(true));
+        warnings.extend(collection.and_then(|collection| self.pending_warning(collection)));
+        DoctorReply { ok: checks.iter().all(|check| check.ok), checks, errors, warnings }
+    }
+
+    fn check_access(&self) -> Result<String> {
+        let path = &self.settings.index_path;
+        Ok(match self.store.read()? {
+            Some(_) => format!("{path} can be read"),
+            None if self.folder.is_file() => return Err(Error::TargetIsNoIndex(path.clone())),
+            None => format!("{path} will be created by the first ingest"),
+        })
+    }
+
+    fn check_embedding(&self, opened: &Result<Opened<'_>>) -> Result<String> {
+        let mut collection = opened.as_ref().ok().map(|opened| opened.collection.clone());
+        let model = self.model_for(collection.as_ref());
+        // `auto` would carry on without the model, which is the very trouble to report.
+        let mode = if self.settings.mode == Mode::Auto { Mode::Hybrid } else { self.settings.mode };
+        let Some(embedder) = self.engine.embedder(mode, &model, self.settings.endpoint.as_ref())? else {
+            return Ok("keyword mode needs no model".into());
+        };
+        let width = embedder.embed_query("test query")?.len();
+        if let Some(collection) = &mut collection {
+            self.check_model(collection, self.settings.required_model.as_ref())?;
+            collection.accept_width(width)?;
+        }
+        Ok(format!("{model} gives vectors of {width} dimensions"))
+    }
+}

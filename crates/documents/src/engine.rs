@@ -1,0 +1,127 @@
+//! What outlives a request: loaded models, extraction workers and open stores.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use docent_encoder::{Embedder, Models, Reranker};
+use docent_extract::Extractor;
+use docent_rank::Mode;
+
+use crate::error::Result;
+use crate::store::LocalStore;
+
+/// News from a long operation, for whoever shows it.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the fields count the work done and all there is")]
+pub enum Event<'a> {
+    /// Bytes of a model's file have arrived.
+    Downloading { file: &'a str, done: u64, total: Option<u64> },
+    /// Files have been read.
+    Reading { done: usize, total: usize },
+    /// Chunks have got their vectors.
+    Embedding { done: usize, total: usize },
+    /// Something that the user should hear at once, such as whom a writer is waiting for.
+    Notice(&'a str),
+}
+
+/// Receives events, on any thread.
+pub type Listener = Box<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// An OpenAI-compatible embeddings endpoint.
+#[derive(Clone)]
+pub struct Endpoint {
+    /// Its address.
+    pub url: String,
+    /// Its key, if it wants one.
+    pub api_key: Option<String>,
+}
+
+/// Shared by every request of one process.
+pub struct Engine {
+    models: Models,
+    allow_download: bool,
+    pub(crate) extractor: Extractor,
+    listener: Listener,
+    embedders: Loaded<(Option<String>, String), Embedder>,
+    rerankers: Loaded<String, Reranker>,
+    stores: Loaded<PathBuf, LocalStore>,
+}
+
+impl Engine {
+    /// Loads nothing yet. Missing models are fetched when first needed only if `allow_download` is set.
+    pub fn new(models: Models, allow_download: bool, extractor: Extractor, listener: Listener) -> Self {
+        let (embedders, rerankers, stores) = Default::default();
+        Self { models, allow_download, extractor, listener, embedders, rerankers, stores }
+    }
+
+    /// Where model files are kept.
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// Downloads a model, and returns its folder.
+    pub fn fetch(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.models.fetch(name, &|file, done, total| self.report(Event::Downloading { file, done, total }))?)
+    }
+
+    /// The embedder that `mode` calls for: none for keywords, and none for `auto` where the model is not to be had.
+    pub fn embedder(&self, mode: Mode, name: &str, endpoint: Option<&Endpoint>) -> Result<Option<Arc<Embedder>>> {
+        if !self.uses_vectors(mode, name, endpoint) {
+            return Ok(None);
+        }
+        let key = (endpoint.map(|endpoint| endpoint.url.clone()), name.to_owned());
+        let load = || match endpoint {
+            Some(Endpoint { url, api_key }) => Ok(Embedder::remote(url, name, api_key.clone())?),
+            None => Ok(self.with_model(name)?.embedder(name)?),
+        };
+        self.embedders.get(key, load).map(Some)
+    }
+
+    /// Whether [`Engine::embedder`] would try to load a model.
+    pub fn uses_vectors(&self, mode: Mode, name: &str, endpoint: Option<&Endpoint>) -> bool {
+        match mode {
+            Mode::Keyword => false,
+            Mode::Auto => endpoint.is_some() || self.allow_download || self.models.is_present(name),
+            Mode::Hybrid | Mode::Vector => true,
+        }
+    }
+
+    pub(crate) fn reranker(&self, name: &str) -> Result<Arc<Reranker>> {
+        self.rerankers.get(name.to_owned(), || Ok(self.with_model(name)?.reranker(name)?))
+    }
+
+    pub(crate) fn local_store(&self, folder: &Path) -> Result<Arc<LocalStore>> {
+        self.stores.get(folder.to_owned(), || Ok(LocalStore::new(folder)))
+    }
+
+    pub(crate) fn report(&self, event: Event<'_>) {
+        (self.listener)(event);
+    }
+
+    fn with_model(&self, name: &str) -> Result<&Models> {
+        if self.allow_download && !self.models.is_present(name) {
+            self.fetch(name)?;
+        }
+        Ok(&self.models)
+    }
+}
+
+/// Values that are made once and then shared.
+struct Loaded<K, V>(Mutex<HashMap<K, Arc<V>>>);
+
+impl<K, V> Default for Loaded<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: std::hash::Hash + Eq, V> Loaded<K, V> {
+    fn get(&self, key: K, load: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = values.get(&key) {
+            return Ok(value.clone());
+        }
+        Ok(values.entry(key).or_insert(Arc::new(load()?)).clone())
+    }
+}

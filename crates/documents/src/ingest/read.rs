@@ -1,0 +1,122 @@
+//! Reads files into documents and chunks, on all cores, a bounded batch ahead of the writer.
+
+use std::io::Read;
+use std::ops::ControlFlow;
+
+use docent_extract::{Extractor, MAX_FILE_BYTES};
+use docent_rank::Language;
+use rayon::prelude::*;
+
+use super::FileError;
+use super::walk::File;
+use crate::chunker::{self, ChunkSize, Passage};
+use crate::error::Result;
+use crate::freshness::Fingerprint;
+use crate::ids;
+use crate::records::{Chunk, Document};
+
+/// Raise it when extraction or chunking changes enough that indexed files should be read again.
+pub(super) const PIPELINE: u32 = 1;
+const BATCH_FILES: usize = 64;
+const BATCH_BYTES: u64 = 16 << 20;
+
+/// A file that is new, or may have changed.
+pub(super) struct Wanted<'a> {
+    pub source: &'a str,
+    pub file: &'a File,
+    /// The content that needs no new chunks.
+    pub indexed_hash: Option<String>,
+    pub is_indexed: bool,
+}
+
+pub(super) enum Reading {
+    /// Only its metadata had changed.
+    Same(Fingerprint),
+    New {
+        document: Document,
+        chunks: Vec<Chunk>,
+        warnings: Vec<String>,
+    },
+    Failed(FileError),
+}
+
+/// Calls `consume` on this thread with each file's reading, in order, until it breaks or fails.
+pub(super) fn read_all(
+    wanted: &[Wanted<'_>],
+    extractor: &Extractor,
+    mut consume: impl FnMut(&Wanted<'_>, Reading) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    let read_batch = |batch: &[Wanted<'_>]| -> Vec<Reading> {
+        batch.par_iter().with_max_len(1).map(|wanted| read(wanted, extractor).unwrap_or_else(Reading::Failed)).collect()
+    };
+    std::thread::scope(|threads| {
+        let (sender, receiver) = std::sync::mpsc::sync_channel(1);
+        threads.spawn(move || batches(wanted).try_for_each(|batch| sender.send(read_batch(batch)).ok()));
+        for (wanted, reading) in wanted.iter().zip(receiver.into_iter().flatten()) {
+            if consume(wanted, reading)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn batches<'a, 'b>(mut rest: &'a [Wanted<'b>]) -> impl Iterator<Item = &'a [Wanted<'b>]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let has_room = |wanted: &&Wanted<'_>| {
+            let had_room = bytes < BATCH_BYTES;
+            bytes += wanted.file.bytes;
+            had_room
+        };
+        let count = rest.iter().take(BATCH_FILES).take_while(has_room).count();
+        rest.split_off(..count).filter(|batch| !batch.is_empty())
+    })
+}
+
+fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError> {
+    let source = wanted.source;
+    let refused = |error: docent_extract::Error| FileError {
+        hint: error.hint(),
+        has_no_text: error.is_no_text(),
+        ..FileError::new(source, error.to_string())
+    };
+    let unreadable = |error: std::io::Error| FileError {
+        hint: Some("check its permissions".into()),
+        ..FileError::new(source, format!("cannot be read: {error}"))
+    };
+    let file = std::fs::File::open(&wanted.file.path).map_err(unreadable)?;
+    let metadata = file.metadata().map_err(unreadable)?;
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(refused(docent_extract::Error::too_large(metadata.len())));
+    }
+    let seen = Fingerprint::of(&metadata);
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+    let content_hash = ids::content_hash(&bytes);
+    if wanted.indexed_hash.as_ref() == Some(&content_hash) {
+        return Ok(Reading::Same(seen));
+    }
+
+    let extracted = extractor.extract(wanted.file.format, &bytes).map_err(refused)?;
+    drop(bytes);
+    let to_chunk = |Passage { text, section, lines, pages, place }| Chunk { text, section, lines, pages, place };
+    let chunks: Vec<_> = chunker::chunk(&extracted, ChunkSize::default()).into_iter().map(to_chunk).collect();
+    if chunks.is_empty() {
+        return Err(FileError { has_no_text: true, ..FileError::new(source, "has no text") });
+    }
+    let document = Document {
+        doc_id: ids::doc_id(source),
+        source: source.to_owned(),
+        title: ids::title(source),
+        content_hash,
+        language: Language::detect(&extracted.text).map(|language| language.code().to_owned()),
+        units: extracted.units,
+        chunks: chunks.len(),
+        last_ingest_at: ids::now(),
+        pipeline: PIPELINE,
+        seen: Some(seen),
+    };
+    let warnings = extracted.warnings.iter().map(|warning| format!("{source}: {warning}")).collect();
+    Ok(Reading::New { document, chunks, warnings })
+}

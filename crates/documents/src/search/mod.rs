@@ -1,0 +1,200 @@
+//! Finds the passages that answer a query.
+
+mod evidence;
+mod request;
+
+use std::collections::HashMap;
+
+use docent_encoder::{Embedder, default_reranker};
+use docent_rank::{Mode, Quantized, Query, VectorQuery};
+use serde::Serialize;
+
+use self::evidence::{Judge, Judged};
+pub use self::request::{Filters, MAX_HITS, MAX_QUERY_BYTES, SearchRequest};
+use crate::error::{Error, Result};
+use crate::filter::{Filter, PathFilter};
+use crate::freshness::is_stale;
+use crate::index::{Index, Opened};
+use crate::records::Collection;
+use crate::show::Passage;
+use crate::store::Probe;
+
+/// The hits, best first.
+#[derive(Debug, Serialize)]
+#[allow(missing_docs, reason = "the manual describes these keys")]
+pub struct SearchReply {
+    pub collection: String,
+    pub index_path: String,
+    pub query: String,
+    pub top_k: usize,
+    pub mode: Mode,
+    pub hits: Vec<Hit>,
+    /// Why the ranking is weaker than it could be.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+    /// The query as analysed, for marking its words.
+    #[serde(skip)]
+    pub terms: Query,
+    /// Whether the model can match a query to text in another language.
+    #[serde(skip)]
+    pub crosses_languages: bool,
+}
+
+/// A passage and its standing.
+#[derive(Clone, Debug, Serialize)]
+pub struct Hit {
+    /// The passage.
+    #[serde(flatten)]
+    pub passage: Passage,
+    /// From 1.
+    pub rank: usize,
+    /// Absolute evidence, from 0 to 1.
+    pub score: f64,
+    /// `2 - 2cos`, where there is a vector.
+    pub distance: Option<f64>,
+    /// The cross-encoder's logit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerank_score: Option<f64>,
+    /// The rank before reranking.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vector_rank: Option<usize>,
+    /// The same as `score`, except in `vector` mode, where that has docctl's scale.
+    #[serde(skip)]
+    pub evidence: f64,
+}
+
+impl Index {
+    /// Ranks the collection's chunks for a query.
+    pub fn search(&self, request: &SearchRequest) -> Result<SearchReply> {
+        request.check()?;
+        let mut opened = self.open()?;
+        if opened.collection.chunk_count == 0 {
+            return Err(Error::EmptyCollection(opened.collection.name));
+        }
+        if self.settings.mode != Mode::Keyword {
+            self.check_model(&opened.collection, self.settings.required_model.as_ref())?;
+        }
+        let embedder = self.embedder(&opened.collection.model)?;
+        let mode = match (self.settings.mode, &embedder) {
+            (Mode::Auto, Some(_)) => Mode::Hybrid,
+            (Mode::Auto, None) => Mode::Keyword,
+            (mode, _) => mode,
+        };
+        let vector = embedder.as_ref().map(|embedder| embedder.embed_query(&request.query)).transpose()?;
+        vector.iter().try_for_each(|vector| opened.collection.accept_width(vector.len()))?;
+        let vector = vector.map(|vector| VectorQuery::new(&vector));
+        let terms = Query::new(&request.query, opened.collection.languages());
+        let crosses_languages = embedder.as_ref().is_some_and(|embedder| embedder.is_multilingual());
+
+        let filter = self.resolve(&request.filters, &opened)?;
+        let probe = Probe { keywords: &terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
+        let candidates = opened.reader.candidates(self.name(), &probe)?;
+        let judge = Judge::new(&terms, &candidates.word_values, mode, &opened.collection, crosses_languages);
+        let mut judged = judge.best(candidates.rows, request.depth(), |key| opened.reader.locate(self.name(), key))?;
+        if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
+            embed_the_pending(&mut judged, embedder, vector)?;
+        }
+        let hits = self.hits(judged, request, mode, &opened)?;
+
+        let warnings = [self.missing_model_warning(&opened.collection.model), self.pending_warning(&opened.collection)];
+        Ok(SearchReply {
+            collection: opened.collection.name,
+            index_path: self.settings.index_path.clone(),
+            query: request.query.clone(),
+            top_k: request.top_k,
+            mode,
+            hits,
+            warnings: warnings.into_iter().flatten().collect(),
+            terms,
+            crosses_languages,
+        })
+    }
+
+    pub(crate) fn pending_warning(&self, collection: &Collection) -> Option<String> {
+        (collection.has_pending && self.uses_vectors(&collection.model)).then(|| {
+            "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them"
+                .into()
+        })
+    }
+
+    fn resolve(&self, filters: &Filters, Opened { reader, root, .. }: &Opened<'_>) -> Result<Filter> {
+        let here = &self.settings.current_folder;
+        let mut source = filters.source.clone();
+        for spelling in filters.source.iter().flat_map(|typed| root.spellings(typed, here)) {
+            if !reader.documents(self.name(), &Filter::source(&spelling))?.is_empty() {
+                source = Some(spelling);
+                break;
+            }
+        }
+        let path = filters.path_glob.as_ref().map(|typed| PathFilter::new(typed, root, here));
+        Ok(Filter { doc_id: filters.doc_id.clone(), title: filters.title.clone(), source, path })
+    }
+
+    fn hits(
+        &self,
+        mut judged: Vec<Judged>,
+        request: &SearchRequest,
+        mode: Mode,
+        opened: &Opened<'_>,
+    ) -> Result<Vec<Hit>> {
+        let score = |row: &Judged| match (mode, row.cosine) {
+            (Mode::Vector, Some(cosine)) => 1.0 / (1.0 + distance(cosine)),
+            _ => f64::from(row.evidence),
+        };
+        // Ties are broken by place, not by the order of ingest, so equal collections give equal results.
+        let place = |row: &Judged| (row.located.document.source.clone(), row.located.position);
+        judged.sort_by(|a, b| score(b).total_cmp(&score(a)).then_with(|| place(a).cmp(&place(b))));
+        judged.retain(|row| request.min_score.is_none_or(|floor| rounded(score(row)) >= floor));
+        judged.truncate(request.depth());
+
+        let logits =
+            if request.rerank { self.rerank(&request.query, &judged, &opened.collection)? } else { Vec::new() };
+        let mut ranked: Vec<_> = judged.into_iter().enumerate().collect();
+        if request.rerank {
+            ranked.sort_by(|(a, _), (b, _)| logits[*b].total_cmp(&logits[*a]));
+        }
+        let mut staleness = HashMap::new();
+        let hit = |(rank, (earlier, row)): (usize, (usize, Judged))| {
+            let document = &row.located.document;
+            let stale = *staleness
+                .entry(document.source.clone())
+                .or_insert_with(|| is_stale(document, &opened.root.path(&document.source)));
+            Hit {
+                rank,
+                score: rounded(score(&row)),
+                distance: row.cosine.map(distance),
+                rerank_score: logits.get(earlier).map(|&logit| rounded(logit.into())),
+                vector_rank: request.rerank.then_some(earlier + 1),
+                evidence: row.evidence.into(),
+                passage: Passage::new(document, row.located.position, row.located.chunk, stale),
+            }
+        };
+        Ok((1..=request.top_k).zip(ranked).map(hit).collect())
+    }
+
+    fn rerank(&self, query: &str, judged: &[Judged], collection: &Collection) -> Result<Vec<f32>> {
+        let name = self.settings.rerank_model.as_deref().unwrap_or_else(|| default_reranker(&collection.model));
+        let texts: Vec<String> = judged.iter().map(|row| row.located.chunk.embedded_text()).collect();
+        Ok(self.engine.reranker(name)?.score(query, &texts.iter().map(String::as_str).collect::<Vec<_>>())?)
+    }
+}
+
+/// In `vector` mode every hit needs a distance, so the few that keywords found ahead of their vectors get one now.
+fn embed_the_pending(judged: &mut [Judged], embedder: &Embedder, query: &VectorQuery) -> Result<()> {
+    let mut pending: Vec<_> = judged.iter_mut().filter(|row| row.cosine.is_none()).collect();
+    if !pending.is_empty() {
+        let texts: Vec<String> = pending.iter().map(|row| row.located.chunk.embedded_text()).collect();
+        let vectors = embedder.embed_passages(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+        pending.iter_mut().zip(vectors).for_each(|(row, vector)| row.cosine = query.cosine(&Quantized::new(&vector)));
+    }
+    Ok(())
+}
+
+fn distance(cosine: f32) -> f64 {
+    rounded(2.0 - 2.0 * f64::from(cosine))
+}
+
+/// Six decimals, which is all that 32-bit arithmetic has to give.
+fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}

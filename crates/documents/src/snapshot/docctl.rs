@@ -1,0 +1,153 @@
+//! Reads the text out of an index of the original docctl, in a snapshot or in place. Its vectors are left behind,
+//! since one collection can hold those of several models.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use docent_rank::Language;
+use rusqlite::{Connection, OpenFlags};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::archive::{Archive, refusal};
+use super::format::MANIFEST;
+use crate::engine::Event;
+use crate::error::{Error, Result};
+use crate::ids;
+use crate::index::Index;
+use crate::records::{Chunk, Document};
+use crate::store::Writer;
+
+const DATABASE: &str = "chroma/chroma.sqlite3";
+const COPY: &str = "copy.sqlite3";
+const TABLES: [&str; 4] = ["collections", "segments", "embeddings", "embedding_metadata"];
+/// Every chunk as (collection, source, id, text), a document's together.
+const CHUNKS: &str = "SELECT collections.name, source.string_value, embeddings.embedding_id, text.string_value
+    FROM embeddings
+    JOIN segments ON segments.id = embeddings.segment_id AND segments.scope = 'METADATA'
+    JOIN collections ON collections.id = segments.collection
+    JOIN embedding_metadata AS source ON source.id = embeddings.id AND source.key = 'source'
+    JOIN embedding_metadata AS text ON text.id = embeddings.id AND text.key = 'chroma:document'
+    ORDER BY 1, 2";
+
+pub(super) fn is_index(folder: &Path) -> bool {
+    folder.join(DATABASE).is_file()
+}
+
+/// A private copy of docctl's database, so that nothing we do can touch the original.
+pub(super) struct Chroma {
+    copy: TempDir,
+    origin: PathBuf,
+    /// Only a source of extras: after a killed or concurrent ingest it lacks documents that have chunks.
+    manifest: Value,
+}
+
+impl Chroma {
+    pub fn unpack(archive: &mut Archive, manifest: Value) -> Result<Self> {
+        let origin = archive.path.clone();
+        Self::copy(archive.member(DATABASE)?, origin, manifest)
+    }
+
+    fn in_place(folder: &Path) -> Result<Self> {
+        let origin = folder.join(DATABASE);
+        let manifest = std::fs::read(folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let database = File::open(&origin).map_err(Error::io(&origin))?;
+        let chroma = Self::copy(database, origin, manifest.unwrap_or_default())?;
+        // A killed docctl leaves a journal, without which its database may be half written.
+        let _ = std::fs::copy(
+            folder.join(format!("{DATABASE}-journal")),
+            chroma.copy.path().join(format!("{COPY}-journal")),
+        );
+        Ok(chroma)
+    }
+
+    fn copy(mut database: impl Read, origin: PathBuf, manifest: Value) -> Result<Self> {
+        let copy = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+        let mut file = File::create(copy.path().join(COPY)).map_err(Error::io(copy.path()))?;
+        io::copy(&mut database, &mut file)
+            .map_err(|error| refusal(&origin, format!("cannot copy docctl's database ({error})")))?;
+        Ok(Self { copy, origin, manifest })
+    }
+
+    /// Returns each collection's name and its number of documents.
+    pub fn copy_to(&self, writer: &mut dyn Writer, model: &str) -> Result<Vec<(String, usize)>> {
+        let unreadable =
+            |error: rusqlite::Error| refusal(&self.origin, format!("docctl's database cannot be read ({error})"));
+        let connection = Connection::open_with_flags(self.copy.path().join(COPY), OpenFlags::SQLITE_OPEN_READ_WRITE)
+            .map_err(unreadable)?;
+        // A view in a table's place could run for ever.
+        for table in TABLES {
+            let query = "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?1";
+            connection.query_row(query, [table], |_| Ok(())).map_err(unreadable)?;
+        }
+        let mut statement = connection.prepare(CHUNKS).map_err(unreadable)?;
+        let rows =
+            statement.query_map([], |row| <(String, String, String, String)>::try_from(row)).map_err(unreadable)?;
+        let mut rows = rows.peekable();
+        let mut counts: Vec<(String, usize)> = Vec::new();
+        while let Some(row) = rows.next() {
+            let (name, source, id, text) = row.map_err(unreadable)?;
+            let mut texts = vec![(id, text)];
+            while let Some(Ok((.., id, text))) =
+                rows.next_if(|row| row.as_ref().is_ok_and(|row| row.0 == name && row.1 == source))
+            {
+                texts.push((id, text));
+            }
+            texts.sort_by_key(|(id, _)| ids::parse_chunk_id(id).map(|(_, position)| position));
+            let chunks: Vec<_> = texts.into_iter().map(|(_, text)| Chunk { text, ..Chunk::default() }).collect();
+            writer.set_model(&name, model)?;
+            writer.put(&name, &self.document(source, &chunks), &chunks)?;
+            match counts.last_mut() {
+                Some((last, count)) if *last == name => *count += 1,
+                _ => counts.push((name, 1)),
+            }
+        }
+        Ok(counts)
+    }
+
+    fn document(&self, source: String, chunks: &[Chunk]) -> Document {
+        let doc_id = ids::doc_id(&source);
+        let listed = &self.manifest["documents"][&doc_id];
+        let text = chunks.iter().map(|chunk| chunk.text.as_str()).collect::<Vec<_>>().join("\n");
+        Document {
+            title: ids::title(&source),
+            content_hash: listed["content_hash"].as_str().unwrap_or_default().to_owned(),
+            language: Language::detect(&text).map(|language| language.code().to_owned()),
+            units: listed["units"].as_u64().map_or(chunks.len(), |units| units as u32 as usize),
+            chunks: chunks.len(),
+            last_ingest_at: listed["last_ingest_at"].as_str().map_or_else(ids::now, str::to_owned),
+            pipeline: 0,
+            seen: None,
+            doc_id,
+            source,
+        }
+    }
+}
+
+impl Index {
+    /// Copies the documents of an original docctl's folder into a store beside its files, once. Returns whether it did.
+    pub(crate) fn carry_over(&self) -> Result<bool> {
+        // A store has a root from its first commit on, even when its collections have all been dropped since.
+        if self.is_shared()
+            || !is_index(&self.folder)
+            || self.store.read()?.map(|reader| reader.root()).transpose()?.flatten().is_some()
+        {
+            return Ok(false);
+        }
+        let chroma = Chroma::in_place(&self.folder)?;
+        let mut writer = self.writer("the carry-over of docctl's index", self.settings.lock_wait)?;
+        if writer.root()?.is_some() {
+            return Ok(false);
+        }
+        writer.remember_root(&self.settings.project_root)?;
+        let documents: usize =
+            chroma.copy_to(&mut *writer, &self.model_for(None))?.iter().map(|(_, count)| count).sum();
+        writer.publish()?;
+        let path = &self.settings.index_path;
+        self.engine.report(Event::Notice(&format!(
+            "carried over {documents} documents from docctl's index in {path}; its files are untouched"
+        )));
+        Ok(true)
+    }
+}

@@ -1,0 +1,195 @@
+//! Fills an index from a snapshot, in one transaction.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use docent_rank::Quantized;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::archive::{Archive, archive_path, refusal};
+use super::docctl::{self, Chroma};
+use super::format::{ChunkLine, CollectionEntry, FORMAT, MANIFEST, Manifest, VERSION};
+use crate::error::{Error, Result};
+use crate::ids;
+use crate::index::Index;
+use crate::records::Document;
+use crate::store::Writer;
+
+const MAX_LINE_BYTES: u64 = 4 << 20;
+const MAX_MANIFEST_BYTES: u64 = 64 << 20;
+const MAX_DIMENSIONS: usize = 8_192;
+
+/// What to import.
+#[derive(Clone, Debug, Default)]
+pub struct ImportRequest {
+    /// A snapshot made by Docent or by docctl.
+    pub archive: PathBuf,
+    /// Whether an index that is there may be replaced.
+    pub replace: bool,
+    /// The approval that `DOCCTL_REQUIRE_WRITE_APPROVAL` asks for.
+    pub approve_write: bool,
+}
+
+/// What an import did.
+#[derive(Debug, Serialize)]
+pub struct ImportReply {
+    /// The archive, as an absolute path.
+    pub archive_path: String,
+    /// The documents that it held.
+    pub files_imported: usize,
+    /// The index that they are in now.
+    pub index_path: String,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+}
+
+enum Contents {
+    Ours(Manifest),
+    Docctl(Chroma),
+}
+
+impl Index {
+    /// Makes the index hold what the snapshot does, or fails and leaves it as it was.
+    pub fn import(&self, request: &ImportRequest) -> Result<ImportReply> {
+        self.check_approval(request.approve_write)?;
+        let path = archive_path(&self.settings.current_folder, &request.archive)?;
+        let mut archive = Archive::open(&path)?;
+        let contents = read_contents(&mut archive)?;
+        let is_damaged = self.check_target(request.replace)?;
+        let model = self.model_for(None);
+        if matches!(contents, Contents::Docctl(_)) {
+            // A model that does not load should stop the import before it has changed anything.
+            self.embedder(&model)?;
+        }
+        if let Some(local) = self.local.as_ref().filter(|_| is_damaged) {
+            self.queue("an import", self.settings.lock_wait, |turn| local.set_aside(turn))?;
+        }
+
+        let mut writer = self.writer("an import", self.settings.lock_wait)?;
+        for collection in writer.collections()?.iter().filter(|found| !self.is_shared() || found.name == self.name()) {
+            if !request.replace {
+                return Err(Error::TargetExists(self.settings.index_path.clone()));
+            }
+            writer.drop_collection(&collection.name)?;
+        }
+        writer.remember_root(&self.settings.project_root)?;
+        let imported = match &contents {
+            Contents::Ours(manifest) => {
+                let copy = |entry: &CollectionEntry| {
+                    Ok((entry.name.clone(), copy_collection(&mut archive, entry, &mut *writer)?))
+                };
+                manifest.collections.iter().map(copy).collect::<Result<Vec<_>>>()?
+            }
+            Contents::Docctl(chroma) => chroma.copy_to(&mut *writer, &model)?,
+        };
+        writer.publish()?;
+        drop(writer);
+
+        let mut warnings = Vec::new();
+        if matches!(contents, Contents::Docctl(_)) {
+            warnings.extend(self.missing_model_warning(&model));
+            for (name, _) in &imported {
+                self.embed_pending(name, self.settings.lock_wait, None)?;
+                warnings.extend(self.language_advice(name)?);
+            }
+        }
+        Ok(ImportReply {
+            archive_path: path.display().to_string(),
+            files_imported: imported.iter().map(|(_, documents)| documents).sum(),
+            index_path: self.settings.index_path.clone(),
+            warnings,
+        })
+    }
+
+    /// Refuses a target that must not be written. Returns whether it is a damaged index, to be replaced.
+    fn check_target(&self, replace: bool) -> Result<bool> {
+        let Some(local) = &self.local else { return Ok(false) };
+        let shown = self.settings.index_path.clone();
+        match self.store.read().map(|reader| reader.map(|reader| reader.collections())) {
+            Ok(None) if docctl::is_index(&self.folder) => replace.then_some(false).ok_or(Error::TargetExists(shown)),
+            Ok(None) if self.folder.is_file() || local.has_foreign_files() => Err(Error::TargetIsNoIndex(shown)),
+            Err(Error::Damaged(_)) | Ok(Some(Err(Error::Damaged(_)))) if replace => Ok(true),
+            Err(error) => Err(error),
+            Ok(_) => Ok(false),
+        }
+    }
+}
+
+fn read_contents(archive: &mut Archive) -> Result<Contents> {
+    let path = archive.path.clone();
+    let bad_manifest = |error| refusal(&path, format!("its {MANIFEST} is damaged ({error})"));
+    let bytes = BufReader::new(archive.member(MANIFEST)?.take(MAX_MANIFEST_BYTES));
+    let manifest: serde_json::Value = serde_json::from_reader(bytes).map_err(bad_manifest)?;
+    if manifest["format"] != FORMAT {
+        return Chroma::unpack(archive, manifest).map(Contents::Docctl);
+    }
+    if let Some(found) = manifest["version"].as_i64().filter(|&found| found > VERSION) {
+        return Err(Error::TooNew { what: path.display().to_string(), found, known: VERSION });
+    }
+    let manifest: Manifest = serde_json::from_value(manifest).map_err(bad_manifest)?;
+    match manifest
+        .collections
+        .iter()
+        .find(|entry| !ids::is_collection_name(&entry.name) || entry.embedding_model.is_empty())
+    {
+        Some(entry) => Err(refusal(&path, format!("its collection `{}` has an invalid name or no model", entry.name))),
+        None => Ok(Contents::Ours(manifest)),
+    }
+}
+
+/// Returns the number of documents.
+fn copy_collection(archive: &mut Archive, entry: &CollectionEntry, writer: &mut dyn Writer) -> Result<usize> {
+    let path = archive.path.clone();
+    let mut lines =
+        Lines { input: BufReader::new(archive.member(&entry.file)?), path: &path, file: &entry.file, number: 0 };
+    writer.set_model(&entry.name, &entry.embedding_model)?;
+    for _ in 0..entry.document_count {
+        let document: Document = lines.next()?;
+        if document.chunks == 0 || document.doc_id != ids::doc_id(&document.source) {
+            return Err(lines.fault("the document has no chunks, or an id that does not fit its source"));
+        }
+        let (mut chunks, mut vectors) = (Vec::new(), Vec::new());
+        for _ in 0..document.chunks {
+            let ChunkLine { chunk, vector } = lines.next()?;
+            if let Some(encoded) = vector {
+                let bytes =
+                    BASE64_STANDARD.decode(encoded).ok().filter(|bytes| (1..=MAX_DIMENSIONS).contains(&bytes.len()));
+                let bytes = bytes.ok_or_else(|| lines.fault("the vector is damaged"))?;
+                vectors.push((chunk.text_hash(), Quantized::from_bytes(&bytes)));
+            }
+            chunks.push(chunk);
+        }
+        writer.put_vectors(&entry.name, &vectors).map_err(|error| match error {
+            Error::OtherWidth { .. } => lines.fault("its vectors differ in width"),
+            other => other,
+        })?;
+        writer.put(&entry.name, &document, &chunks)?;
+    }
+    match lines.input.fill_buf().map(<[u8]>::is_empty) {
+        Ok(true) => Ok(entry.document_count),
+        Ok(false) => Err(lines.fault("more follows than the manifest lists")),
+        Err(error) => Err(lines.fault(error)),
+    }
+}
+
+struct Lines<'a, R> {
+    input: R,
+    path: &'a Path,
+    file: &'a str,
+    number: usize,
+}
+
+impl<R: BufRead> Lines<'_, R> {
+    fn next<T: DeserializeOwned>(&mut self) -> Result<T> {
+        self.number += 1;
+        let mut line = Vec::new();
+        (&mut self.input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).map_err(|error| self.fault(error))?;
+        serde_json::from_slice(&line).map_err(|error| self.fault(error))
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        refusal(self.path, format!("{}, line {}: {cause}", self.file, self.number))
+    }
+}

@@ -1,0 +1,149 @@
+//! Resolves flags, the environment and the config, in that order of strength, into what one request works with.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use docent_documents::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Endpoint, Engine, Index, Listener, Settings};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, Models, canonical_name};
+use docent_extract::Extractor;
+use docent_rank::Mode;
+
+use crate::{Config, Error, UserDirs, find_root};
+
+const PROJECT_SKILLS: &str = ".docent/skills";
+const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);
+
+/// The global flags, and the defaults in which `docent` and `docctl` differ.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// `--index-path`.
+    pub index_path: Option<PathBuf>,
+    /// `--collection`.
+    pub collection: Option<String>,
+    /// `--mode`.
+    pub mode: Option<Mode>,
+    /// `--allow-model-download`.
+    pub allow_model_download: bool,
+    /// `--embeddings-url`, or its environment variable.
+    pub embeddings_url: Option<String>,
+    /// The mode where neither a flag nor the config gives one.
+    pub default_mode: Mode,
+    /// Whether the current folder is the project's root, whatever lies above it.
+    pub root_is_current_folder: bool,
+}
+
+/// What a process keeps between requests. Cheap to clone, and to share between threads.
+#[derive(Clone)]
+pub struct Host {
+    /// May be changed on a clone, for one request.
+    pub options: Options,
+    /// The user's folders.
+    pub dirs: UserDirs,
+    /// Loaded models and open stores.
+    pub engine: Arc<Engine>,
+}
+
+/// A project with its config as it is now. Make one for each request, so that edits to the config are seen.
+pub struct Workspace {
+    /// The process's options and models.
+    pub host: Host,
+    /// The project's root, without links in it.
+    pub root: PathBuf,
+    /// What relative paths in a request start from.
+    pub current_folder: PathBuf,
+    /// The project's config over the user's.
+    pub config: Config,
+}
+
+impl Host {
+    /// Reads no file yet.
+    pub fn new(options: Options, extractor: Extractor, listener: Listener) -> Self {
+        let dirs = UserDirs::from_env();
+        let engine = Engine::new(Models::from_env(&dirs.cache), options.allow_model_download, extractor, listener);
+        Self { options, dirs, engine: Arc::new(engine) }
+    }
+
+    /// The folder itself without links, and the root of the project that it is in. Reads no config.
+    pub fn locate(&self, folder: &Path) -> Result<(PathBuf, PathBuf), Error> {
+        let folder = dunce::canonicalize(folder).map_err(Error::io("open", folder))?;
+        let root = if self.options.root_is_current_folder { folder.clone() } else { find_root(&folder, &self.dirs) };
+        Ok((folder, root))
+    }
+
+    /// The project that `folder` is in.
+    pub fn workspace(&self, folder: &Path) -> Result<Workspace, Error> {
+        let (current_folder, root) = self.locate(folder)?;
+        Ok(Workspace { config: Config::load(&root, &self.dirs)?, host: self.clone(), root, current_folder })
+    }
+}
+
+impl Workspace {
+    /// How to rank.
+    pub fn mode(&self) -> Mode {
+        self.host.options.mode.or(self.config.mode).unwrap_or(self.host.options.default_mode)
+    }
+
+    /// The embedding model for new collections and for skills.
+    pub fn model(&self) -> String {
+        let chosen = model_from("DOCCTL_EMBEDDING_MODEL").or_else(|| self.config.model.as_deref().map(canonical_name));
+        chosen.unwrap_or_else(|| DEFAULT_EMBEDDING_MODEL.to_owned())
+    }
+
+    /// [`Workspace::model`] on this machine, never behind an endpoint, if the mode calls for one.
+    pub fn local_embedder(&self) -> Result<Option<Arc<Embedder>>, Error> {
+        Ok(self.host.engine.embedder(self.mode(), &self.model(), None)?)
+    }
+
+    /// The collection that `search_paths` go into.
+    pub(crate) fn own_collection(&self) -> &str {
+        self.config.collection.as_deref().unwrap_or(DEFAULT_COLLECTION)
+    }
+
+    /// The collection that the options name.
+    pub fn index(&self) -> Result<Index, Error> {
+        Ok(Index::new(self.host.engine.clone(), self.index_settings()?)?)
+    }
+
+    pub(crate) fn index_settings(&self) -> Result<Settings, Error> {
+        let options = &self.host.options;
+        let levels_up = self.current_folder.strip_prefix(&self.root).map_or(0, |below| below.components().count());
+        let default_path = || format!("{}{DEFAULT_INDEX_FOLDER}", "../".repeat(levels_up));
+        let endpoint = |url: &String| Endpoint { url: url.clone(), api_key: variable("DOCENT_EMBEDDINGS_KEY") };
+        Ok(Settings {
+            index_path: options.index_path.as_ref().map_or_else(default_path, |path| path.display().to_string()),
+            index_folder: options.index_path.as_ref().map(|path| self.current_folder.join(path)),
+            project_root: self.root.clone(),
+            current_folder: self.current_folder.clone(),
+            collection: options.collection.clone().unwrap_or_else(|| self.own_collection().to_owned()),
+            mode: self.mode(),
+            required_model: model_from("DOCCTL_EMBEDDING_MODEL"),
+            default_model: self.config.model.as_deref().map(canonical_name),
+            rerank_model: model_from("DOCCTL_RERANK_MODEL")
+                .or_else(|| self.config.rerank_model.as_deref().map(canonical_name)),
+            endpoint: options.embeddings_url.as_ref().or(self.config.embeddings_url.as_ref()).map(endpoint),
+            exclude: self.config.exclude.clone(),
+            barred_folders: [PROJECT_SKILLS, crate::migrate::BACKUPS].map(|folder| self.root.join(folder)).into(),
+            needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
+            lock_wait: lock_wait()?,
+        })
+    }
+}
+
+/// An environment variable; an empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn model_from(name: &str) -> Option<String> {
+    variable(name).as_deref().map(canonical_name)
+}
+
+fn lock_wait() -> Result<Duration, Error> {
+    let Some(seconds) = variable("DOCENT_LOCK_WAIT") else { return Ok(DEFAULT_LOCK_WAIT) };
+    seconds.trim().parse().map(Duration::from_secs).map_err(|_| Error::Request {
+        cause: format!("DOCENT_LOCK_WAIT is `{seconds}`"),
+        hint: "set it to a whole number of seconds".into(),
+    })
+}

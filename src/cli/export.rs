@@ -1,0 +1,20 @@
+use std::path::PathBuf;
+
+use super::Context;
+use crate::failure::Result;
+use crate::ui::count;
+
+/// Write the whole index, text and vectors, to a snapshot
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  docent export index.zip")]
+pub(super) struct Args {
+    /// The file to write or replace
+    #[arg(value_name = "ARCHIVE.zip")]
+    archive: PathBuf,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result {
+    context.ui.reply(&context.index()?.export(&args.archive)?, |reply, out| {
+        out.line(format_args!("Exported {} to {}.", count(reply.files_exported, "document"), reply.archive_path));
+    })
+}

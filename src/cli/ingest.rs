@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+
+use docent_documents::{IngestReply, IngestRequest};
+use docent_encoder::canonical_name;
+
+use super::{Context, Persona};
+use crate::failure::Result;
+use crate::ui::{Text, count, style};
+
+/// Index files and folders, or bring their part of the index up to date
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  docent ingest docs manuals/printer.pdf")]
+pub(super) struct Args {
+    /// Files and folders
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Look in subfolders [default for docent]
+    #[arg(long, overrides_with = "no_recursive")]
+    recursive: bool,
+    /// Do not look in subfolders [default for docctl]
+    #[arg(long)]
+    no_recursive: bool,
+    /// Take only the files of a folder that match, as in '*.pdf'
+    #[arg(long)]
+    glob: Option<String>,
+    /// Read unchanged files again; with --model, switch the collection's model
+    #[arg(long)]
+    force: bool,
+    /// The embedding model: a Hugging Face name, a folder, or `multilingual`
+    #[arg(long, value_name = "NAME_OR_FOLDER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    model: Option<String>,
+    /// Approve the change, where DOCCTL_REQUIRE_WRITE_APPROVAL=1
+    #[arg(long)]
+    approve_write: bool,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result {
+    let reply = context.index()?.ingest(&IngestRequest {
+        paths: args.paths,
+        recursive: args.recursive || !args.no_recursive && context.persona == Persona::Docent,
+        glob: args.glob,
+        force: args.force,
+        model: args.model.as_deref().map(canonical_name),
+        approve_write: args.approve_write,
+    })?;
+    context.ui.warn_people(reply.errors.iter().map(|failure| {
+        let hint = failure.hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default();
+        format!("{}: {}{hint}", failure.file, failure.error)
+    }));
+    context.ui.warn_people(&reply.warnings);
+    context.ui.reply(&reply, render)
+}
+
+fn render(reply: &IngestReply, out: &mut Text) {
+    out.styled(style::STRONG, format_args!("Indexed {}", count(reply.files_indexed, "file")));
+    out.plain(format_args!(" ({}, {} newly embedded)", count(reply.chunks_indexed, "chunk"), reply.chunks_embedded));
+    let others =
+        [(reply.files_skipped, "unchanged"), (reply.files_removed, "removed"), (reply.errors.len(), "not readable")];
+    for (number, state) in others.into_iter().filter(|&(number, _)| number > 0) {
+        out.plain(format_args!(", {number} {state}"));
+    }
+    out.line(".");
+    for passed in &reply.passed_over {
+        out.styled(style::DIM, format_args!("Passed over {}: {}", passed.count, passed.reason)).line("");
+    }
+}

@@ -1,0 +1,192 @@
+//! The command line: global flags here, and a file for each command.
+
+mod catalog;
+mod collections;
+mod doctor;
+mod export;
+mod import;
+mod ingest;
+mod models;
+mod remove;
+mod search;
+mod show;
+mod stats;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use docent_documents::Index;
+use docent_extract::Extractor;
+use docent_project::{Host, Options, Workspace};
+use docent_rank::Mode;
+
+use crate::failure::{Exit, Failure, Result};
+use crate::ui::Ui;
+
+const EXTRACT_WORKER: &str = "extract-worker";
+
+/// The name that the program runs under. The two differ only in three defaults.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Persona {
+    /// `auto` mode, a project root found by going up, and recursive ingest.
+    Docent,
+    /// `vector` mode, the current folder as the root, and flat ingest.
+    Docctl,
+}
+
+/// Tells a coding agent what a project knows and how it works: cited passages, and the skills that fit
+#[derive(Parser)]
+#[command(version, propagate_version = true, arg_required_else_help = true, args_override_self = true)]
+#[command(after_help = "Example:\n  docent ask \"how long are backups kept?\"")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct GlobalArgs {
+    /// The index folder [default: .docctl in the project root]
+    #[arg(long, global = true, value_name = "DIR")]
+    index_path: Option<PathBuf>,
+    /// The collection [default: the config's, else `default`]
+    #[arg(long, global = true, value_name = "NAME")]
+    collection: Option<String>,
+    /// How to rank [default: auto; for docctl, vector]
+    #[arg(long, global = true, value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>()))]
+    mode: Option<Mode>,
+    /// Print one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Say on stderr which project and settings are used, and how long it took
+    #[arg(long, global = true)]
+    verbose: bool,
+    /// Download a model that is needed and missing
+    #[arg(long, global = true)]
+    allow_model_download: bool,
+    /// Embed documents through this OpenAI-compatible endpoint; its key is DOCENT_EMBEDDINGS_KEY
+    #[arg(long, global = true, value_name = "URL", env = "DOCENT_EMBEDDINGS_URL", hide_env_values = true)]
+    embeddings_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Ingest(ingest::Args),
+    Search(search::Args),
+    Show(show::Args),
+    Stats(stats::Args),
+    Catalog(catalog::Args),
+    Remove(remove::Args),
+    Collections(collections::Args),
+    Export(export::Args),
+    Import(import::Args),
+    Models(models::Args),
+    Doctor(doctor::Args),
+    /// Answer JSON requests, one a line, keeping the models loaded
+    #[command(after_help = "Example:\n  echo '{\"id\":1,\"op\":\"search\",\"query\":\"backups\"}' | docent session")]
+    Session,
+}
+
+/// What every command gets.
+pub(crate) struct Context {
+    pub persona: Persona,
+    pub ui: Arc<Ui>,
+    pub host: Host,
+}
+
+impl Context {
+    fn new(persona: Persona, global: GlobalArgs) -> Self {
+        let ui = Arc::new(Ui::new(global.json, global.verbose));
+        let options = Options {
+            index_path: global.index_path,
+            collection: global.collection,
+            mode: global.mode,
+            allow_model_download: global.allow_model_download,
+            embeddings_url: global.embeddings_url.filter(|url| !url.is_empty()),
+            default_mode: if persona == Persona::Docctl { Mode::Vector } else { Mode::Auto },
+            root_is_current_folder: persona == Persona::Docctl,
+        };
+        let extractor = Extractor::isolated(own_program(), vec![EXTRACT_WORKER.into()]);
+        let listener = ui.clone();
+        Self { persona, ui, host: Host::new(options, extractor, Box::new(move |event| listener.show_event(event))) }
+    }
+
+    /// The project of the current folder. Prints the config's warnings.
+    pub fn workspace(&self) -> Result<Workspace> {
+        let workspace = self.host.workspace(".".as_ref())?;
+        workspace.config.warnings.iter().for_each(|warning| self.ui.warn(warning));
+        self.ui.trace(|| format!("project {}, mode {}", workspace.root.display(), workspace.mode()));
+        Ok(workspace)
+    }
+
+    pub fn index(&self) -> Result<Index> {
+        Ok(self.workspace()?.index()?)
+    }
+}
+
+/// Runs the program with the process's arguments.
+pub fn main(persona: Persona) -> ExitCode {
+    let started = Instant::now();
+    if std::env::args_os().nth(1).is_some_and(|word| word == EXTRACT_WORKER) {
+        let served = docent_extract::serve_worker(io::stdin().lock(), io::stdout().lock());
+        return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
+    let cli = match definition(persona).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) => return explain_usage(&error),
+    };
+    let context = Context::new(persona, cli.global);
+    let outcome = run(cli.command, &context);
+    context.ui.trace(|| format!("took {:.1?}", started.elapsed()));
+    outcome.map_or_else(|failure| report(&context.ui, &failure), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command, context: &Context) -> Result {
+    match command {
+        Command::Ingest(args) => ingest::run(args, context),
+        Command::Search(args) => search::run(args, context),
+        Command::Show(args) => show::run(&args, context),
+        Command::Stats(_) => stats::run(context),
+        Command::Catalog(_) => catalog::run(context),
+        Command::Remove(args) => remove::run(&args, context),
+        Command::Collections(args) => collections::run(args, context),
+        Command::Export(args) => export::run(&args, context),
+        Command::Import(args) => import::run(args, context),
+        Command::Models(args) => models::run(args, context),
+        Command::Doctor(_) => doctor::run(context),
+        Command::Session => crate::session::serve(context),
+    }
+}
+
+fn definition(persona: Persona) -> clap::Command {
+    Cli::command().name(if persona == Persona::Docctl { "docctl" } else { "docent" })
+}
+
+fn report(ui: &Ui, failure: &Failure) -> ExitCode {
+    ui.show_failure(failure);
+    ExitCode::from(failure.exit as u8)
+}
+
+/// With no arguments, docctl prints its help on stdout and still exits with the usage code.
+fn explain_usage(error: &clap::Error) -> ExitCode {
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = io::Write::write_all(&mut anstream::stdout(), error.render().ansi().to_string().as_bytes());
+    } else {
+        let _ = error.print();
+    }
+    if error.use_stderr() { ExitCode::from(Exit::Usage as u8) } else { ExitCode::SUCCESS }
+}
+
+/// On Linux this still names the running program after an upgrade has replaced its file.
+fn own_program() -> PathBuf {
+    let running = PathBuf::from("/proc/self/exe");
+    if running.exists() { running } else { std::env::current_exe().unwrap_or_else(|_| "docent".into()) }
+}

@@ -1,0 +1,89 @@
+//! Errors as users meet them: a message, what to do about it, and an exit code.
+
+use std::io;
+
+/// The exit codes. Scripts rely on them, so none ever changes its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    /// Whoever read our output has gone, which is no fault.
+    OutputClosed = 0,
+    Usage = 2,
+    BadPath = 10,
+    Unreadable = 11,
+    NoText = 12,
+    BadArchive = 13,
+    InvalidFile = 14,
+    NoIndex = 20,
+    NeedsApproval = 21,
+    TargetExists = 22,
+    LockedOrNewer = 23,
+    EmptyCollection = 30,
+    NotFound = 31,
+    BadCitation = 32,
+    Model = 40,
+    Server = 41,
+    Other = 50,
+}
+
+/// A request that failed.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub exit: Exit,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+impl Failure {
+    pub fn new(exit: Exit, message: impl Into<String>) -> Self {
+        Self { exit, message: message.into(), hint: None }
+    }
+
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl From<docent_documents::Error> for Failure {
+    fn from(error: docent_documents::Error) -> Self {
+        use docent_documents::Error::*;
+        let exit = match &error {
+            MissingPath(_) | UnsupportedFile(_) | NoFiles { .. } | NotIndexed(_) => Exit::BadPath,
+            BadFile(failure) if failure.has_no_text => Exit::NoText,
+            BadFile(_) => Exit::Unreadable,
+            BadGlob { .. } => Exit::Usage,
+            BadArchive { .. } => Exit::BadArchive,
+            NoIndex(_) | NoCollection { .. } => Exit::NoIndex,
+            ApprovalRequired => Exit::NeedsApproval,
+            TargetExists(_) | TargetIsNoIndex(_) => Exit::TargetExists,
+            Locked { .. } | TooNew { .. } => Exit::LockedOrNewer,
+            EmptyCollection(_) => Exit::EmptyCollection,
+            NoChunk(_) => Exit::NotFound,
+            Model(error) if error.is_server() => Exit::Server,
+            Model(_) | OtherModel { .. } | OtherWidth { .. } => Exit::Model,
+            BadCollectionName(_) | BadRequest(_) | LinkedIndex(_) | Damaged(_) | Store(_) | Io { .. } => Exit::Other,
+        };
+        Self { exit, message: error.to_string(), hint: error.hint() }
+    }
+}
+
+impl From<docent_project::Error> for Failure {
+    fn from(error: docent_project::Error) -> Self {
+        use docent_project::Error::*;
+        let exit = match error {
+            Documents(error) => return error.into(),
+            Invalid { .. } | NewerConfig { .. } => Exit::InvalidFile,
+            Request { .. } | Escapes { .. } | Io { .. } => Exit::Other,
+        };
+        Self { exit, message: error.to_string(), hint: error.hint() }
+    }
+}
+
+/// For the standard streams; errors on files name their path instead.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        let exit = if error.kind() == io::ErrorKind::BrokenPipe { Exit::OutputClosed } else { Exit::Other };
+        Self::new(exit, format!("cannot use the standard streams: {error}"))
+    }
+}

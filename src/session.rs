@@ -1,0 +1,69 @@
+//! `session`: one JSON request a line on stdin, one JSON reply a line on stdout, with models kept loaded.
+
+use std::io::{self, BufRead, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::{Value, json};
+
+use crate::cli::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::fields::Fields;
+use crate::ui::{print_json, to_json};
+
+const MAX_LINE_BYTES: usize = 4 << 20;
+
+/// Answers until stdin ends. A bad request gets an error reply, and the session goes on.
+pub(crate) fn serve(context: &Context) -> Result {
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(io::stdin().lock());
+    let mut input = io::BufReader::new(decoded);
+    let mut line = Vec::new();
+    loop {
+        line.clear();
+        if (&mut input).take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        let request = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            Err(Failure::new(Exit::Other, format!("the request is longer than the limit of {MAX_LINE_BYTES} bytes")))
+        } else if line.trim_ascii().is_empty() {
+            continue;
+        } else {
+            serde_json::from_slice::<Value>(&line).map_err(|error| Failure::new(Exit::Other, error.to_string()))
+        };
+        let id = request.as_ref().map_or(Value::Null, |request| request["id"].clone());
+        print_json(&match request.and_then(|request| answer(context, &request)) {
+            Ok(result) => json!({"id": id, "ok": true, "result": result}),
+            Err(Failure { exit, message, hint }) => {
+                let mut error = json!({"exit_code": exit as u8, "message": message});
+                hint.into_iter().for_each(|hint| error["hint"] = hint.into());
+                json!({"id": id, "ok": false, "error": error})
+            }
+        })?;
+    }
+}
+
+fn answer(context: &Context, request: &Value) -> Result<Value> {
+    let object = request.as_object().ok_or_else(|| Failure::new(Exit::Other, "invalid session request payload"))?;
+    let fields = Fields { object, kind: "session request" };
+    let operation: String = fields.required("op")?;
+    let workspace = context.workspace()?;
+    Ok(match operation.as_str() {
+        "search" if object.get("top_k").is_some_and(Value::is_null) => {
+            return Err(fields.invalid("top_k", "it cannot be null"));
+        }
+        "search" => {
+            let reply = workspace.index()?.search(&fields.search("top_k")?)?;
+            reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
+            to_json(&reply)
+        }
+        "show" => to_json(&workspace.index()?.show(&fields.text("chunk_id")?, fields.optional("context")?)?),
+        "stats" => to_json(&workspace.index()?.stats()?),
+        "catalog" => to_json(&workspace.index()?.catalog()?),
+        "doctor" => to_json(&workspace.index()?.doctor()),
+        _ => {
+            let failure = Failure::new(Exit::Other, format!("unsupported session operation: {operation}"));
+            return Err(failure
+                .with_hint("the operations are search, show, stats, catalog, doctor, ask, skill_search and verify"));
+        }
+    })
+}

@@ -1,0 +1,37 @@
+//! How a passage looks: the citation first, then the text with the query's words marked.
+
+use docent_documents::Passage;
+use docent_rank::Query;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::{Text, style};
+
+const INDENT: &str = "    ";
+
+impl Text {
+    /// `details` follow the chunk's id on the last line.
+    pub fn passage(&mut self, passage: &Passage, query: Option<&Query>, details: &str) -> &mut Self {
+        self.styled(style::PLACE, &passage.citation);
+        if let Some(section) = passage.metadata.section.as_ref().filter(|section| !passage.citation.ends_with(*section))
+        {
+            self.plain("  ").styled(style::STRONG, section);
+        }
+        if passage.stale == Some(true) {
+            self.plain("  ").styled(style::WARNING, "(stale: the file has changed or gone)");
+        }
+        self.line("");
+        for line in passage.text.lines() {
+            self.plain(if line.is_empty() { "" } else { INDENT });
+            for word in line.split_word_bounds() {
+                let is_match = query.is_some_and(|query| query.matches(word));
+                if is_match {
+                    self.styled(style::MATCH, word)
+                } else {
+                    self.plain(word)
+                };
+            }
+            self.line("");
+        }
+        self.plain(INDENT).styled(style::DIM, format_args!("{}{details}", passage.id)).line("")
+    }
+}
