@@ -7,9 +7,9 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The best of `scores` becomes 1, and 0 stays 0.
-    pub fn from_zero(scores: impl Iterator<Item = f32>) -> Self {
-        Self { top: scores.fold(f32::MIN_POSITIVE, f32::max) }
+    /// Divides by the best of `scores` plus `slack`. With slack, a ranker whose best match is weak has less say.
+    pub fn new(scores: impl Iterator<Item = f32>, slack: f32) -> Self {
+        Self { top: scores.fold(f32::MIN_POSITIVE, f32::max) + slack }
     }
 
     /// The scaled `score`.

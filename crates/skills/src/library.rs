@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use docent_encoder::Embedder;
-use docent_rank::VectorSegment;
 use foldhash::HashSet;
 
 use crate::bundled;
 use crate::file::FILE_NAME;
-use crate::index::{Deadline, Entry, RootIndex, join};
+use crate::index::{Deadline, Entry, RootIndex, Vectors, join};
 use crate::problem::Problem;
 use crate::select::Selection;
 use crate::skill::{Origin, Skill};
@@ -54,7 +53,7 @@ pub struct Library {
     /// Layers that could not be opened.
     pub(crate) problems: Vec<Problem>,
     /// The model that [`Library::fill_vectors`] was last given, and each root's vectors from it.
-    pub(crate) vectors: Option<(String, Vec<VectorSegment>)>,
+    pub(crate) vectors: Option<(String, Vec<Vectors>)>,
     roots: Vec<PathBuf>,
 }
 
@@ -181,14 +180,17 @@ impl Library {
     ///
     /// Returns how many are still missing; a search ranks those skills by their words.
     pub fn fill_vectors(&mut self, embedder: &Embedder, deadline: Option<Instant>) -> usize {
-        let mut missing = 0;
-        let fill = |index: &RootIndex| {
-            let skills = self.enabled.iter().filter(|skill| Arc::ptr_eq(&skill.root, &index.path));
-            let (vectors, left) = index.vectors(skills, embedder, Deadline(deadline));
-            missing += left;
-            vectors
-        };
-        self.vectors = Some((embedder.name().to_owned(), self.indexes.iter().map(fill).collect()));
+        let (mut all, mut missing) = (Vec::new(), 0);
+        let mut indexes: Vec<_> = self.indexes.iter().collect();
+        // The small layers first, so that a large root cannot keep them waiting.
+        indexes.sort_by_key(|index| index.segments.len());
+        for index in indexes {
+            let skills: Vec<_> = self.enabled.iter().filter(|skill| Arc::ptr_eq(&skill.root, &index.path)).collect();
+            let vectors = index.vectors(&skills, embedder, Deadline(deadline));
+            missing += skills.iter().filter(|skill| !vectors.as_ref().is_some_and(|own| own.has(skill))).count();
+            all.extend(vectors);
+        }
+        self.vectors = Some((embedder.name().to_owned(), all));
         missing
     }
 }

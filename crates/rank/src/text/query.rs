@@ -27,6 +27,7 @@ pub struct QueryWord {
 pub struct Query {
     words: Vec<QueryWord>,
     stemmings: Vec<Stemming>,
+    is_all_stop_words: bool,
 }
 
 impl Query {
@@ -56,11 +57,17 @@ impl Query {
             word.weight *= 1.0 + (repeats as f32).ln() / 2.0;
         }
 
-        if words.iter().all(|word| word.terms.is_empty()) {
+        let is_all_stop_words = words.iter().all(|word| word.terms.is_empty());
+        if is_all_stop_words {
             words.iter_mut().for_each(|word| word.terms = std::mem::take(&mut word.stopped));
         }
         words.retain(|word| !word.terms.is_empty());
-        Self { words, stemmings }
+        Self { words, stemmings, is_all_stop_words }
+    }
+
+    /// Whether the words count only because the query has no others.
+    pub fn is_all_stop_words(&self) -> bool {
+        self.is_all_stop_words
     }
 
     /// The words that can score, in the order typed.

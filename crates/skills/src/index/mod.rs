@@ -18,6 +18,7 @@ use self::catalog::{Catalog, Indexer};
 pub(crate) use self::scan::PASSED_OVER;
 pub(crate) use self::segment::{Facts, Segment};
 use self::store::Store;
+pub(crate) use self::vectors::Vectors;
 use crate::problem::Problem;
 
 /// When to stop starting new work.

@@ -21,6 +21,8 @@ pub(crate) struct Facts {
     pub passage: u64,
     /// The ISO 639-1 code of a description that is clearly not in English.
     pub language: Option<String>,
+    /// The size of its description and body.
+    pub bytes: usize,
     pub is_manual: bool,
     pub metadata: Vec<(String, String)>,
 }
@@ -68,6 +70,7 @@ impl SegmentBuilder {
             // The largest number is not a key that the ranking engine takes.
             passage: xxh3_64(passage(&file.name, &file.description).as_bytes()) >> 1,
             language: language.map(|language| language.code().to_owned()),
+            bytes: file.description.len() + file.body.len(),
             is_manual: file.is_manual(),
             metadata: file.own_metadata(),
         }

@@ -1,19 +1,62 @@
 //! The vectors of names and descriptions, keyed by their text so that an edit of the body costs none.
 
 use docent_encoder::Embedder;
-use docent_rank::{Quantized, VectorBuilder, VectorSegment};
+use docent_rank::{Blob, Quantized, VectorBuilder, VectorSegment};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Deadline, RootIndex};
 use crate::skill::Skill;
 
 pub(super) const EXTENSION: &str = ".vectors";
+const TAG: [u8; 8] = *b"dcntsv01";
 /// Small enough that a deadline is overshot by little, even with a large model.
 const BATCH: usize = 16;
 /// How many new vectors a process that is killed may lose.
 const SAVE_EVERY: usize = 2048;
 /// Twice what the specification allows a description; more would blur the vector and cost time.
 const MAX_PASSAGE_BYTES: usize = 2048;
+
+/// No prompt here has to do with any of the descriptions.
+const PROBE_PROMPTS: [&str; 3] =
+    ["why is the sky blue", "rename this variable and run the tests", "suggest a birthday present for my aunt"];
+const PROBE_DESCRIPTIONS: [&str; 3] = [
+    "invoices: Create, send and track invoices for customers.",
+    "genomics: Align sequencing reads and call variants.",
+    "firewall: Configure network rules and open ports on a server.",
+];
+
+/// One root's vectors from one model.
+pub(crate) struct Vectors {
+    pub rows: VectorSegment,
+    /// The cosine of unrelated texts: about 0 for some models, and over 0.7 for others.
+    pub baseline: f32,
+}
+
+impl Vectors {
+    fn new(embedder: &Embedder) -> Option<Self> {
+        let descriptions = embedder.embed_passages(&PROBE_DESCRIPTIONS).ok()?;
+        let mut sum = 0.0;
+        for prompt in PROBE_PROMPTS {
+            let prompt = embedder.embed_query(prompt).ok()?;
+            sum += descriptions.iter().flat_map(|row| row.iter().zip(&prompt)).map(|(a, b)| a * b).sum::<f32>();
+        }
+        let baseline = sum / (PROBE_PROMPTS.len() * PROBE_DESCRIPTIONS.len()) as f32;
+        Some(Self { rows: VectorBuilder::default().finish(), baseline })
+    }
+
+    pub fn has(&self, skill: &Skill) -> bool {
+        self.rows.keys().binary_search(&skill.facts.passage).is_ok()
+    }
+
+    fn from_blob(blob: &Blob) -> Option<Self> {
+        let [baseline, rows] = blob.unpack(TAG).ok()?;
+        Some(Self { rows: VectorSegment::from_blob(rows).ok()?, baseline: *baseline.numbers().first()? })
+    }
+
+    fn to_blob(&self) -> Blob {
+        Blob::pack(TAG, &[&self.baseline.to_ne_bytes(), self.rows.blob()])
+    }
+}
 
 /// The text that stands for a skill.
 pub(super) fn passage(name: &str, description: &str) -> String {
@@ -23,20 +66,15 @@ pub(super) fn passage(name: &str, description: &str) -> String {
 }
 
 impl RootIndex {
-    /// The root's vectors, after embedding those of `skills` that are missing for as long as `deadline` allows,
-    /// and how many are left.
-    pub fn vectors<'a>(
-        &self,
-        skills: impl Iterator<Item = &'a Skill>,
-        embedder: &Embedder,
-        deadline: Deadline,
-    ) -> (VectorSegment, usize) {
+    /// The root's vectors, after embedding those of `skills` that are missing for as long as `deadline` allows.
+    pub fn vectors(&self, skills: &[&Skill], embedder: &Embedder, deadline: Deadline) -> Option<Vectors> {
         let name = format!("{:016x}-{}{EXTENSION}", xxh3_64(embedder.name().as_bytes()), embedder.dimensions());
-        let stored = self.store.load(&name).and_then(|blob| VectorSegment::from_blob(blob).ok());
-        let mut vectors = stored.unwrap_or_else(|| VectorBuilder::default().finish());
-        let missing: Vec<_> =
-            skills.filter(|skill| vectors.keys().binary_search(&skill.facts.passage).is_err()).collect();
-        let mut left = missing.len();
+        let mut vectors = match self.store.load(&name).as_ref().and_then(Vectors::from_blob) {
+            Some(stored) => stored,
+            None if skills.is_empty() || deadline.has_passed() => return None,
+            None => Vectors::new(embedder)?,
+        };
+        let missing: Vec<_> = skills.iter().filter(|skill| !vectors.has(skill)).collect();
         for skills in missing.chunks(SAVE_EVERY) {
             let mut rows = Vec::new();
             for batch in skills.chunks(BATCH).take_while(|_| !deadline.has_passed()) {
@@ -48,11 +86,10 @@ impl RootIndex {
             if rows.is_empty() {
                 break;
             }
-            left -= rows.len();
-            vectors = self.merged(&vectors, rows);
-            self.store.save(&name, vectors.blob());
+            vectors.rows = self.merged(&vectors.rows, rows);
+            self.store.save(&name, &vectors.to_blob());
         }
-        (vectors, left)
+        Some(vectors)
     }
 
     /// `rows`, and those of `old` that some skill of the root still needs, enabled here or not.

@@ -1,18 +1,26 @@
-//! The parts of a long prompt that are read. People put what they want before or after what they paste.
+//! The parts of a prompt that are ranked.
 
 use std::borrow::Cow;
 
-/// How much of each end is searched for words.
-const KEYWORD_BYTES: usize = 3000;
-/// How much of each end is embedded; about what a small model's window holds.
-const VECTOR_BYTES: usize = 1000;
+/// Up to this length a prompt is one thought, and about fits a small model's window.
+const SHORT_BYTES: usize = 1000;
+/// How much of each end of a long prompt is read at all.
+const END_BYTES: usize = 4000;
+/// The longest paragraph or line that is taken for a request of its own.
+const REQUEST_BYTES: usize = 500;
 
-pub(super) fn for_keywords(prompt: &str) -> Cow<'_, str> {
-    if prompt.len() <= 2 * KEYWORD_BYTES { prompt.into() } else { ends(prompt, KEYWORD_BYTES).join("\n").into() }
-}
-
-pub(super) fn for_vectors(prompt: &str) -> Vec<&str> {
-    if prompt.len() <= VECTOR_BYTES { vec![prompt] } else { ends(prompt, VECTOR_BYTES).into() }
+/// The prompt and, if it is long, its opening and its close: people ask before or after what they paste.
+pub(super) fn parts(prompt: &str) -> Vec<Cow<'_, str>> {
+    let prompt = prompt.trim();
+    if prompt.len() <= SHORT_BYTES {
+        return vec![prompt.into()];
+    }
+    let whole = if prompt.len() <= 2 * END_BYTES { prompt.into() } else { ends(prompt, END_BYTES).join("\n").into() };
+    let [head, tail] = ends(prompt, REQUEST_BYTES);
+    let breaks = ["\n\n", "\n\r\n", "\n"];
+    let opening = breaks.iter().find_map(|gap| head.split_once(gap)).map_or(head, |(before, _)| before);
+    let close = breaks.iter().find_map(|gap| tail.rsplit_once(gap)).map_or(tail, |(_, after)| after);
+    vec![whole, opening.into(), close.into()]
 }
 
 fn ends(text: &str, bytes: usize) -> [&str; 2] {
