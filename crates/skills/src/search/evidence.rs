@@ -12,6 +12,8 @@ pub(super) const THRESHOLD: f32 = 0.5;
 const UNRELATED_SKILLS: usize = 30;
 /// The largest library that the weights were fitted on.
 const FITTED_SKILLS: usize = 1100;
+/// Few of the prompts that they were fitted on have more telling words.
+const FITTED_WORDS: f32 = 40.0;
 /// About the smallest skill that they were fitted on.
 const MIN_FILE_BYTES: usize = 64;
 /// Words of conversation, which say nothing of a task whatever skill happens to hold them.
@@ -41,6 +43,8 @@ struct Features {
     prompt_size: f32,
     file_size: f32,
     library_size: f32,
+    /// The log of how many times longer the prompt is than [`FITTED_WORDS`].
+    excess: f32,
 }
 
 const WITH_MODEL: Features = Features {
@@ -56,6 +60,7 @@ const WITH_MODEL: Features = Features {
     prompt_size: -1.55,
     file_size: 0.0,
     library_size: -0.6,
+    excess: 0.0,
 };
 
 const WITHOUT_MODEL: Features = Features {
@@ -71,13 +76,21 @@ const WITHOUT_MODEL: Features = Features {
     prompt_size: 0.0,
     file_size: -0.5,
     library_size: -0.6,
+    excess: -2.5,
 };
 
 impl Features {
     fn dot(&self, other: &Self) -> f32 {
         let values = |all: &Self| {
             let words = [all.summary, all.whole, all.coverage, all.name, all.two_words, all.all_words, all.brevity];
-            words.into_iter().chain([all.constant, all.cosine, all.prompt_size, all.file_size, all.library_size])
+            words.into_iter().chain([
+                all.constant,
+                all.cosine,
+                all.prompt_size,
+                all.file_size,
+                all.library_size,
+                all.excess,
+            ])
         };
         values(self).zip(values(other)).map(|(a, b)| a * b).sum()
     }
@@ -124,6 +137,7 @@ impl Evidence<'_> {
             prompt_size: length.ln_1p(),
             file_size: (skill.facts.bytes.max(MIN_FILE_BYTES) as f32).ln(),
             library_size: ((self.whole.rows().min(FITTED_SKILLS) + UNRELATED_SKILLS) as f32).ln(),
+            excess: (length / FITTED_WORDS).ln().max(0.0),
         };
         let odds = features.dot(if cosine.is_some() { &WITH_MODEL } else { &WITHOUT_MODEL });
         1.0 / (1.0 + (-odds).exp())
