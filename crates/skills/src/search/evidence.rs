@@ -76,7 +76,7 @@ const WITHOUT_MODEL: Features = Features {
     prompt_size: 0.0,
     file_size: -0.5,
     library_size: -0.6,
-    excess: -1.8,
+    excess: -2.0,
 };
 
 impl Features {
