@@ -74,6 +74,7 @@ impl From<docent_project::Error> for Failure {
         let exit = match error {
             Documents(error) => return error.into(),
             Invalid { .. } | NewerConfig { .. } => Exit::InvalidFile,
+            NoSkill { .. } => Exit::NotFound,
             Request { .. } | Escapes { .. } | Io { .. } => Exit::Other,
         };
         Self { exit, message: error.to_string(), hint: error.hint() }

@@ -5,6 +5,7 @@
 mod cli;
 mod failure;
 mod fields;
+mod hook;
 mod session;
 mod ui;
 

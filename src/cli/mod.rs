@@ -4,12 +4,15 @@ mod catalog;
 mod collections;
 mod doctor;
 mod export;
+mod hook;
 mod import;
 mod ingest;
 mod models;
 mod remove;
 mod search;
 mod show;
+mod skill_search;
+mod skills;
 mod stats;
 
 use std::io;
@@ -79,6 +82,9 @@ struct GlobalArgs {
 
 #[derive(Subcommand)]
 enum Command {
+    SkillSearch(skill_search::Args),
+    Skills(skills::Args),
+    Hook(hook::Args),
     Ingest(ingest::Args),
     Search(search::Args),
     Show(show::Args),
@@ -141,6 +147,10 @@ pub fn main(persona: Persona) -> ExitCode {
     }
     let cli = match definition(persona).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
+        Err(error) if hook::was_meant(&definition(persona)) => {
+            explain_usage(&error);
+            return ExitCode::SUCCESS;
+        }
         Err(error) => return explain_usage(&error),
     };
     let context = Context::new(persona, cli.global);
@@ -151,6 +161,9 @@ pub fn main(persona: Persona) -> ExitCode {
 
 fn run(command: Command, context: &Context) -> Result {
     match command {
+        Command::SkillSearch(args) => skill_search::run(args, context),
+        Command::Skills(args) => skills::run(args, context),
+        Command::Hook(args) => hook::run(&args, context),
         Command::Ingest(args) => ingest::run(args, context),
         Command::Search(args) => search::run(args, context),
         Command::Show(args) => show::run(&args, context),

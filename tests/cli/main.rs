@@ -2,6 +2,8 @@
 
 mod common;
 mod formats;
+mod hook;
+mod skills;
 
 #[test]
 fn every_test_file_is_registered() {

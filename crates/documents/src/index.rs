@@ -181,9 +181,14 @@ impl Index {
 
     /// The warning for `auto` where it has to do without `model`.
     pub(crate) fn missing_model_warning(&self, model: &str) -> Option<String> {
-        let argument = if model == DEFAULT_EMBEDDING_MODEL { String::new() } else { format!(" {model}") };
-        (self.settings.mode == Mode::Auto && !self.uses_vectors(model)).then(|| {
-            format!("the model {model} is not on this machine, so only keywords are used; `docent models fetch{argument}` downloads it")
-        })
+        (self.settings.mode == Mode::Auto && !self.uses_vectors(model)).then(|| missing_model_warning(model))
     }
+}
+
+/// Says that `model` is missing, and names the command that fetches it.
+pub fn missing_model_warning(model: &str) -> String {
+    let argument = if model == DEFAULT_EMBEDDING_MODEL { String::new() } else { format!(" {model}") };
+    format!(
+        "the model {model} is not on this machine, so only keywords are used; `docent models fetch{argument}` downloads it"
+    )
 }

@@ -37,6 +37,14 @@ pub enum Error {
         /// How to put it right.
         hint: String,
     },
+    /// No enabled skill has this id.
+    #[error("skill not found: {id}")]
+    NoSkill {
+        /// As asked.
+        id: String,
+        /// What may have been meant.
+        hint: String,
+    },
     /// A write would have gone through a symbolic link to a place where it is not allowed.
     #[error("{} is a link to {}, where Docent does not write", path.display(), target.display())]
     Escapes {
@@ -64,7 +72,7 @@ impl Error {
             Self::Documents(error) => return error.hint(),
             Self::Invalid { .. } => "correct the file and try again".into(),
             Self::NewerConfig { .. } => "upgrade Docent".into(),
-            Self::Request { hint, .. } => hint.clone(),
+            Self::Request { hint, .. } | Self::NoSkill { hint, .. } => hint.clone(),
             Self::Escapes { .. } => "replace the link with a real file or folder".into(),
             Self::Io { source, .. } if source.kind() == io::ErrorKind::StorageFull => {
                 "free some disk space and try again".into()

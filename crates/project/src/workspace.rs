@@ -12,7 +12,7 @@ use docent_rank::Mode;
 
 use crate::{Config, Error, UserDirs, find_root};
 
-const PROJECT_SKILLS: &str = ".docent/skills";
+pub(crate) const PROJECT_SKILLS: &str = ".docent/skills";
 const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);
 
 /// The global flags, and the defaults in which `docent` and `docctl` differ.

@@ -32,7 +32,7 @@ impl UserDirs {
     }
 
     /// `path` with a leading `~` replaced by the home folder.
-    pub(crate) fn expand(&self, path: &str) -> PathBuf {
+    pub fn expand(&self, path: &str) -> PathBuf {
         match (&self.home, Path::new(path).strip_prefix("~")) {
             (Some(home), Ok(rest)) => home.join(rest),
             _ => path.into(),

@@ -1,0 +1,258 @@
+//! The project's skills: searching, listing, showing and linting them, and choosing them for an agent's turn.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use docent_documents::{MAX_HITS, MAX_QUERY_BYTES};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
+use docent_rank::Mode;
+use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, WordScore, describe};
+use serde::Serialize;
+
+use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
+use crate::workspace::PROJECT_SKILLS;
+use crate::{Error, Workspace};
+
+const HEADING: &str = "## Retrieved skills";
+/// Agents cut a hook's context at about 10,000 characters, which would lose the paths at its end.
+const MAX_BLOCK_BYTES: usize = 8000;
+
+/// A search of the skills.
+#[derive(Clone, Debug, Default)]
+pub struct SkillSearchRequest {
+    /// Any text.
+    pub query: String,
+    /// The most skills to return; by default the config's.
+    pub top_k: Option<usize>,
+    /// Roots ahead of the config's.
+    pub roots: Vec<PathBuf>,
+    /// Whether to say why each skill scored what it did.
+    pub explain: bool,
+    /// When to stop embedding skills, and rank the rest by their words.
+    pub deadline: Option<Instant>,
+}
+
+/// The result of a [`SkillSearchRequest`].
+#[derive(Debug, Serialize)]
+pub struct SkillSearchReply {
+    /// As asked.
+    pub query: String,
+    /// The mode that was used.
+    pub mode: Mode,
+    /// Best first.
+    pub skills: Vec<FoundSkill>,
+    /// The skills as a Markdown list with their paths; empty if there are none.
+    #[serde(skip)]
+    pub text: String,
+    /// For standard error.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// What replies say of any skill.
+#[derive(Clone, Debug, Serialize)]
+pub struct SkillSummary {
+    /// Its folder below its root.
+    pub id: String,
+    /// From its frontmatter.
+    pub name: String,
+    /// From its frontmatter, whole.
+    pub description: String,
+    /// Of its `SKILL.md`; absolute.
+    pub path: String,
+    /// Its layer.
+    pub origin: Origin,
+}
+
+/// A skill that matches a query.
+#[derive(Clone, Debug, Serialize)]
+pub struct FoundSkill {
+    /// Which skill.
+    #[serde(flatten)]
+    pub skill: SkillSummary,
+    /// From 0 to 1.
+    pub score: f64,
+    /// If it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explain: Option<SkillExplanation>,
+}
+
+/// Why a skill ranks where it does.
+#[derive(Clone, Debug, Serialize)]
+pub struct SkillExplanation {
+    /// The words that scored in the name, description or triggers.
+    pub description: Vec<WordScore>,
+    /// The words that scored in those and the body.
+    pub body: Vec<WordScore>,
+    /// Where the model was used.
+    pub cosine: Option<f64>,
+    /// From 0 to 1; the hook needs 0.5.
+    pub evidence: f64,
+    /// Whether the hook would inject it.
+    pub inject: bool,
+}
+
+/// One skill in full.
+#[derive(Debug, Serialize)]
+pub struct SkillReply {
+    /// Which skill.
+    #[serde(flatten)]
+    pub skill: SkillSummary,
+    /// Its steps.
+    pub body: String,
+    /// The files beside it, relative to its folder.
+    pub files: Vec<String>,
+}
+
+impl From<&Skill> for SkillSummary {
+    fn from(skill: &Skill) -> Self {
+        let Skill { id, name, description, origin, .. } = skill.clone();
+        Self { id, name, description, path: skill.path().display().to_string(), origin }
+    }
+}
+
+impl From<&Hit<'_>> for FoundSkill {
+    fn from(hit: &Hit) -> Self {
+        let round = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+        let explain = hit.explanation.clone().map(|why| SkillExplanation {
+            description: why.description,
+            body: why.body,
+            cosine: why.cosine.map(round),
+            evidence: round(hit.evidence),
+            inject: hit.injected,
+        });
+        Self { skill: hit.skill.into(), score: round(hit.score), explain }
+    }
+}
+
+impl Workspace {
+    /// The enabled skills as they are on disk now.
+    pub fn skill_library(&self) -> Library {
+        self.skill_library_with(&[])
+    }
+
+    /// The same, with `roots` ahead of the config's.
+    pub fn skill_library_with(&self, roots: &[PathBuf]) -> Library {
+        Library::open(&self.skill_settings(roots), None)
+    }
+
+    fn skill_settings(&self, roots: &[PathBuf]) -> Settings {
+        let retrieval = &self.config.skill_retrieval;
+        Settings {
+            project: Some(self.root.join(PROJECT_SKILLS)),
+            roots: roots.iter().map(|root| self.current_folder.join(root)).chain(retrieval.roots.clone()).collect(),
+            bundled: true,
+            patterns: self.config.skills.clone(),
+            triggers: retrieval.triggers,
+            cache: Some(self.host.dirs.cache.clone()),
+        }
+    }
+
+    /// Ranks the enabled skills.
+    pub fn skill_search(&self, request: &SkillSearchRequest) -> Result<SkillSearchReply, Error> {
+        request.check()?;
+        let embedder = self.local_embedder()?;
+        let mut library = self.skill_library_with(&request.roots);
+        let mut warnings = library.warnings();
+        match embedder.as_deref().map(|embedder| library.fill_vectors(embedder, request.deadline)) {
+            Some(left @ 1..) => warnings.push(format!("{left} skills have no vector yet, and were ranked by keywords")),
+            None if self.mode() == Mode::Auto => {
+                warnings.push(docent_documents::missing_model_warning(&self.model()));
+            }
+            _ => {}
+        }
+        let retrieval = &self.config.skill_retrieval;
+        let search = Search::new(&request.query, request.top_k.unwrap_or(retrieval.top_k), embedder.as_deref());
+        let mut ranking = library.search_with(&Search { mode: self.mode(), explain: request.explain, ..search });
+        self.keep_to_the_hooks_limits(&mut ranking.hits);
+        Ok(SkillSearchReply {
+            query: request.query.clone(),
+            mode: ranking.mode,
+            skills: ranking.hits.iter().map(FoundSkill::from).collect(),
+            text: describe(&ranking.hits.iter().map(|hit| hit.skill).collect::<Vec<_>>()),
+            warnings,
+        })
+    }
+
+    /// The enabled skill with this id, with its steps and files.
+    pub fn show_skill(&self, id: &str) -> Result<SkillReply, Error> {
+        let library = self.skill_library();
+        let skill = library.get(id.trim_end_matches('/')).ok_or_else(|| no_skill(&library, id))?;
+        let file = skill.read().map_err(|problem| Error::invalid(&problem.path, problem.line, problem.message))?;
+        Ok(SkillReply { skill: skill.into(), body: file.body, files: skill.files() })
+    }
+
+    /// What is wrong with the project's skills and its `skills` globs.
+    pub fn lint_skills(&self) -> Vec<Problem> {
+        let mut configs = [CONFIG_FILE].into_iter().chain(OLDER_CONFIG_FILES).map(|name| self.root.join(name));
+        let config = configs.find(|path| path.exists()).unwrap_or_else(|| self.host.dirs.config.join("config.yaml"));
+        docent_skills::lint(&self.skill_settings(&[]), &config)
+    }
+
+    /// Gives `answer` the block of skills for `prompt`, or `None` if no skill is called for. Downloads nothing.
+    ///
+    /// It answers by keywords first and then, where it can, again with the model, so that a caller who cannot wait
+    /// has something. No indexing or embedding starts after `deadline`.
+    pub fn skills_for_turn(&self, prompt: &str, deadline: Instant, mut answer: impl FnMut(Option<String>)) {
+        let mut library = Library::open(&self.skill_settings(&[]), Some(deadline));
+        answer(self.block(&library, prompt, None));
+        let (models, model) = (self.host.engine.models(), self.model());
+        // Preparing a model cannot be resumed, and only the default one is known to be small enough for one turn.
+        let is_quick = || model == DEFAULT_EMBEDDING_MODEL && Instant::now() < deadline || models.is_prepared(&model);
+        if self.mode() != Mode::Keyword
+            && is_quick()
+            && let Ok(embedder) = models.embedder(&model)
+        {
+            library.fill_vectors(&embedder, Some(deadline));
+            answer(self.block(&library, prompt, Some(&embedder)));
+        }
+    }
+
+    fn block(&self, library: &Library, prompt: &str, embedder: Option<&Embedder>) -> Option<String> {
+        let manual = library.skills().iter().filter(|skill| skill.is_manual()).count();
+        let search = Search::new(prompt, self.config.skill_retrieval.top_k.saturating_add(manual), embedder);
+        let mut hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
+        self.keep_to_the_hooks_limits(&mut hits);
+        let skills: Vec<&Skill> = hits.iter().filter(|hit| hit.injected).map(|hit| hit.skill).collect();
+        let mut blocks = (1..=skills.len()).rev().map(|count| format!("{HEADING}\n{}", describe(&skills[..count])));
+        blocks.find(|block| block.len() <= MAX_BLOCK_BYTES)
+    }
+
+    /// The hook offers only the best `top_k` skills that are not manual, and none if it is switched off.
+    fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
+        let retrieval = &self.config.skill_retrieval;
+        let offered = hits.iter_mut().filter(|hit| !hit.skill.is_manual());
+        offered.skip(if retrieval.inject { retrieval.top_k } else { 0 }).for_each(|hit| hit.injected = false);
+    }
+}
+
+impl SkillSearchRequest {
+    /// A search for `query` with the defaults.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if self.query.len() > MAX_QUERY_BYTES {
+            let cause = format!("the query has {} bytes, and the limit is {MAX_QUERY_BYTES}", self.query.len());
+            return Err(Error::Request { cause, hint: "describe the task in a few sentences".into() });
+        }
+        if let Some(top_k) = self.top_k.filter(|top_k| !(1..=MAX_HITS).contains(top_k)) {
+            let cause = format!("cannot return {top_k} skills");
+            return Err(Error::Request { cause, hint: format!("ask for 1 to {MAX_HITS}") });
+        }
+        Ok(())
+    }
+}
+
+fn no_skill(library: &Library, id: &str) -> Error {
+    let is_near = |skill: &&Skill| {
+        skill.name == id || skill.id.rsplit('/').next() == Some(id) || strsim::jaro(&skill.id, id) > 0.9
+    };
+    let hint = match library.skills().iter().find(is_near) {
+        _ if library.is_disabled(id) => format!("it exists, but `skills` in {CONFIG_FILE} leaves it out"),
+        Some(near) => format!("did you mean `{}`?", near.id),
+        None => "`docent skills list` shows the ids, and `docent skills lint` the files that were skipped".into(),
+    };
+    Error::NoSkill { id: id.to_owned(), hint }
+}

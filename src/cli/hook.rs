@@ -1,0 +1,24 @@
+use std::env;
+
+use super::Context;
+use crate::failure::Result;
+use crate::hook::{self, Agent};
+
+/// Print the skills that fit the agent's turn on stdin, or nothing; always exits 0
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  echo 'open a pull request' | docent hook")]
+pub(super) struct Args {
+    /// Whose input and output format to use
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    agent: Agent,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result {
+    hook::serve(args.agent, context);
+    Ok(())
+}
+
+/// Whether a command line that cannot be parsed was meant for the hook. The usage code would block the agent's turn.
+pub(super) fn was_meant(definition: &clap::Command) -> bool {
+    env::args_os().skip(1).find(|word| definition.find_subcommand(word).is_some()).is_some_and(|word| word == "hook")
+}
