@@ -137,6 +137,17 @@ impl Avx2 {
     }
 }
 
+/// Given the intrinsic, the compiler regroups a tile's long chains of additions until they spill out of the registers.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn vpaddd(mut sum: __m256i, more: __m256i) -> __m256i {
+    // SAFETY: the instruction belongs to the enabled feature and touches only these registers.
+    unsafe {
+        asm!("vpaddd {0}, {0}, {1}", inout(ymm_reg) sum, in(ymm_reg) more, options(pure, nomem, nostack, preserves_flags));
+    }
+    sum
+}
+
 impl Lanes for Avx2 {
     const WIDTH: usize = 8;
     type Floats = __m256;
@@ -186,8 +197,8 @@ impl Lanes for Avx2 {
             [_mm256_permute2x128_si256::<0x20>(low, high), _mm256_permute2x128_si256::<0x31>(low, high)]
         };
         fn dot_bytes(sum: __m256i, a: __m256i, b: __m256i) -> __m256i =
-            _mm256_add_epi32(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1)));
-        fn dot_pairs(sum: __m256i, a: __m256i, b: __m256i) -> __m256i = _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
+            vpaddd(sum, _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1)));
+        fn dot_pairs(sum: __m256i, a: __m256i, b: __m256i) -> __m256i = vpaddd(sum, _mm256_madd_epi16(a, b));
     }
 }
 
