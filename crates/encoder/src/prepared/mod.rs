@@ -22,6 +22,9 @@ use crate::{Error, Role, tokenizer};
 /// Raise this with any change to what the file holds.
 const FORMAT: u32 = 2;
 
+/// A file written in whole, aligned blocks of this size can be mapped with a few page faults in place of hundreds.
+const HUGE_PAGE: usize = 2 << 20;
+
 /// A section's first byte, and the byte after its last.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Section(usize, usize);
@@ -85,11 +88,15 @@ impl Writer<'_> {
         Section(start, self.position)
     }
 
-    fn put(&mut self, bytes: &[u8]) {
-        if self.outcome.is_ok() {
-            self.outcome = self.sink.write_all(bytes);
+    fn put(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let part;
+            (part, bytes) = bytes.split_at(bytes.len().min(HUGE_PAGE - self.position % HUGE_PAGE));
+            if self.outcome.is_ok() {
+                self.outcome = self.sink.write_all(part);
+            }
+            self.position += part.len();
         }
-        self.position += bytes.len();
     }
 }
 
@@ -162,7 +169,7 @@ fn build_in_cache(source: &Source, kernel: Kernel, cache: &Path) -> io::Result<O
     let file = File::create(&partial)?;
     // In the past, so that any later write differs; even, since some file systems keep no odd seconds.
     let stamp = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs().saturating_sub(4) & !1;
-    match write(source, kernel, [source.identity(), stamp], &mut BufWriter::with_capacity(2 << 20, &file)) {
+    match write(source, kernel, [source.identity(), stamp], &mut BufWriter::with_capacity(HUGE_PAGE, &file)) {
         Ok(written) => written?,
         Err(error) => return Ok(Some(Err(error))),
     }
