@@ -7,6 +7,8 @@ mod export;
 mod hook;
 mod import;
 mod ingest;
+mod init;
+mod migrate;
 mod models;
 mod remove;
 mod search;
@@ -14,6 +16,7 @@ mod show;
 mod skill_search;
 mod skills;
 mod stats;
+mod tell;
 
 use std::io;
 use std::path::PathBuf;
@@ -82,6 +85,8 @@ struct GlobalArgs {
 
 #[derive(Subcommand)]
 enum Command {
+    Tell(tell::Args),
+    Init(init::Args),
     SkillSearch(skill_search::Args),
     Skills(skills::Args),
     Hook(hook::Args),
@@ -96,6 +101,7 @@ enum Command {
     Import(import::Args),
     Models(models::Args),
     Doctor(doctor::Args),
+    Migrate(migrate::Args),
     /// Answer JSON requests, one a line, keeping the models loaded
     #[command(after_help = "Example:\n  echo '{\"id\":1,\"op\":\"search\",\"query\":\"backups\"}' | docent session")]
     Session,
@@ -174,6 +180,9 @@ fn run(command: Command, context: &Context) -> Result {
         Command::Export(args) => export::run(&args, context),
         Command::Import(args) => import::run(args, context),
         Command::Models(args) => models::run(args, context),
+        Command::Tell(args) => tell::run(args, context),
+        Command::Init(args) => init::run(args, context),
+        Command::Migrate(args) => migrate::run(&args, context),
         Command::Doctor(_) => doctor::run(context),
         Command::Session => crate::session::serve(context),
     }

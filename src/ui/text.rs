@@ -51,6 +51,11 @@ impl Text {
         self.styled(style::DIM, format_args!("{name}: ")).line(value)
     }
 
+    /// A reply's `next_actions`, a line each.
+    pub fn next_actions(&mut self, actions: &[String]) -> &mut Self {
+        actions.iter().fold(self, |out, action| out.field("next", action))
+    }
+
     pub(super) fn as_bytes(&self) -> &[u8] {
         self.0.as_bytes()
     }

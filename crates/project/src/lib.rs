@@ -18,5 +18,5 @@ pub use error::Error;
 pub use init::{Agent, FileChange, InitReply, InitRequest, init};
 pub use migrate::{Conversion, MigrateReply, migrate};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
-pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest, tell};
+pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest};
 pub use workspace::{Host, Options, Workspace};

@@ -86,7 +86,7 @@ impl SkillFile {
     }
 
     /// The trigger phrases and tags, at any depth.
-    pub(crate) fn triggers(&self) -> Vec<&str> {
+    pub fn triggers(&self) -> Vec<&str> {
         let mut found = Vec::new();
         collect_triggers(&self.frontmatter, false, &mut found);
         found

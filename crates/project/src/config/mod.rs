@@ -14,8 +14,6 @@ use crate::{Error, files, yaml};
 
 /// The project's config, relative to its root.
 pub(crate) const CONFIG_FILE: &str = ".docent/config.yaml";
-/// The project's own skills, relative to its root.
-pub(crate) const SKILLS_FOLDER: &str = ".docent/skills";
 /// Where else a project's config can be, strongest first.
 pub(crate) const OLDER_CONFIG_FILES: [&str; 4] = [".docent/config.yml", ".docentrc.yaml", ".docentrc.yml", ".docentrc"];
 

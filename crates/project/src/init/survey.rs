@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::config::SKILLS_FOLDER;
+use crate::workspace::PROJECT_SKILLS;
 use crate::{files, yaml};
 
 const DOCUMENT_FOLDERS: [&str; 19] = [
@@ -85,7 +85,7 @@ pub(crate) fn skills_block(root: &Path) -> String {
         ("git", remotes.is_some(), "not a git repository"),
         ("github", remotes.is_some_and(|text| text.lines().any(is_github)), "no GitHub remote"),
     ] {
-        if !fits && !root.join(SKILLS_FOLDER).join(group).exists() {
+        if !fits && !root.join(PROJECT_SKILLS).join(group).exists() {
             block += &format!("  - \"!{group}/*\"  # {why}\n");
         }
     }

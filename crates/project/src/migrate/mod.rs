@@ -12,8 +12,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use self::convert::Converted;
-use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES, SKILLS_FOLDER};
+use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
 use crate::files::{self, MAX_TEXT_BYTES};
+use crate::workspace::PROJECT_SKILLS;
 use crate::writer::Writer;
 use crate::yaml::{self, Entry};
 use crate::{Error, init};
@@ -129,7 +130,7 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
         converted.iter().try_for_each(|conversion| writer.remove(&conversion.source))?;
         writer.replace(config_name, config.as_bytes())?;
         vec![
-            format!("read the descriptions of the skills in {SKILLS_FOLDER}/custom, and run `docent skills lint`"),
+            format!("read the descriptions of the skills in {PROJECT_SKILLS}/custom, and run `docent skills lint`"),
             format!("commit .docent, and delete {BACKUP} once you no longer need the originals"),
         ]
     };
@@ -160,7 +161,7 @@ impl Plan<'_> {
             convert::convert(kind, &stem, &files::decode(&file, &bytes)?).map_err(|fault| fault.in_file(&file))?;
         self.back_up(path, bytes)?;
         let id = self.add_skill(kind, skill)?;
-        Ok(Conversion { kind: kind.name(), source, path: format!("{SKILLS_FOLDER}/{id}/SKILL.md"), id })
+        Ok(Conversion { kind: kind.name(), source, path: format!("{PROJECT_SKILLS}/{id}/SKILL.md"), id })
     }
 
     /// Takes the first id that is free, or that an interrupted run had begun to write.
@@ -176,7 +177,7 @@ impl Plan<'_> {
             };
             let (mut missing, mut is_taken) = (Vec::new(), self.ids.contains(&id));
             for (name, text) in &skill.files {
-                let path = format!("{SKILLS_FOLDER}/{id}/{name}");
+                let path = format!("{PROJECT_SKILLS}/{id}/{name}");
                 match self.read(&path)? {
                     Some(found) => is_taken |= found != text.as_bytes(),
                     None => missing.push((path, text.clone().into_bytes())),

@@ -21,7 +21,7 @@ pub(crate) mod key {
 }
 
 /// The type of document that `skill` writes, if it is a doc skill.
-pub(crate) fn type_of(skill: &Skill) -> Option<&str> {
+pub(super) fn type_of(skill: &Skill) -> Option<&str> {
     skill.metadata(key::TEMPLATE).and(skill.id.rsplit('/').next())
 }
 

@@ -1,23 +1,24 @@
 //! Writes a statement down as a document, of a type that a doc skill defines.
 
+mod choice;
 mod doc_type;
 mod naming;
 mod template;
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use docent_encoder::Embedder;
-use docent_skills::{Library, Origin, Search, Settings, Skill};
+use docent_skills::{Library, Settings};
 use jiff::Zoned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use self::choice::Types;
 use self::doc_type::DocType;
-pub(crate) use self::doc_type::{key, type_of};
+pub(crate) use self::doc_type::key;
 pub(crate) use self::naming::{NamePattern, one_line, slug, writable_folder};
 pub(crate) use self::template::{Template, Values};
 use crate::writer::Writer;
-use crate::{Error, UserDirs, files};
+use crate::{Error, Workspace, files};
 
 /// The longest statement.
 pub const MAX_STATEMENT_BYTES: usize = 1 << 20;
@@ -26,17 +27,15 @@ const MAX_JOURNAL_BYTES: u64 = 64 << 20;
 const FALLBACK_TYPE: &str = "journal";
 
 /// What to write down.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct TellRequest {
     /// Kept as typed.
     pub statement: String,
     /// A type, or a doc skill's id. Without it, the statement decides.
-    #[serde(rename = "type")]
     pub doc_type: Option<String>,
     /// Without it, the statement's first sentence.
     pub title: Option<String>,
     /// Only report.
-    #[serde(skip)]
     pub dry_run: bool,
 }
 
@@ -57,49 +56,34 @@ pub struct TellReply {
     pub text: String,
 }
 
-/// Writes the document. `embedder` is the model whose vectors `library` has, if any.
-pub fn tell(
-    root: &Path,
-    dirs: &UserDirs,
-    library: &Library,
-    embedder: Option<&Embedder>,
-    request: &TellRequest,
-) -> Result<TellReply, Error> {
-    request.check()?;
-    let types = doc_skills(library);
-    let bundled;
-    let skill = match request.named_type() {
-        Some(name) => named(library, &types, name)?,
-        None => match best_fit(library, &types, embedder, request).or(types.get(FALLBACK_TYPE).copied()) {
-            Some(skill) => skill,
-            // The config has switched the journal off, but a statement is never turned away.
-            None => {
-                bundled = Library::open(
-                    &Settings { bundled: true, cache: Some(dirs.cache.clone()), ..Settings::default() },
-                    None,
-                );
-                named(&bundled, &doc_skills(&bundled), FALLBACK_TYPE)?
-            }
-        },
-    };
-    let mut reply = write(root, &DocType::of(skill)?, request, &skill.id)?;
-    if request.named_type().is_none() && types.len() > 1 {
-        let others: Vec<_> = types.keys().copied().filter(|&name| name != reply.doc_type).collect();
-        reply.next_actions.push(format!(
-            "the type `{}` was chosen for you; the others are {}",
-            reply.doc_type,
-            others.join(", ")
-        ));
+impl Workspace {
+    /// Writes the document, where the next `ask` finds it.
+    pub fn tell(&self, request: &TellRequest) -> Result<TellReply, Error> {
+        request.check()?;
+        let (library, bundled) = (self.skill_library(), OnceCell::new());
+        let types = Types::of(&library);
+        let named = request.doc_type.as_deref().map(str::trim).filter(|name| !name.is_empty());
+        let fitting = || types.fitting(request.title.as_deref().unwrap_or_default(), &request.statement);
+        // The config may have switched the journal off, but a statement is never turned away.
+        let bundled_journal = |_| {
+            let settings = Settings { bundled: true, cache: Some(self.host.dirs.cache.clone()), ..Settings::default() };
+            Types::of(bundled.get_or_init(|| Library::open(&settings, None))).named(FALLBACK_TYPE)
+        };
+        let skill = match named {
+            Some(FALLBACK_TYPE) => types.named(FALLBACK_TYPE).or_else(bundled_journal)?,
+            Some(name) => types.named(name)?,
+            None => fitting().map_or_else(|| types.named(FALLBACK_TYPE).or_else(bundled_journal), Ok)?,
+        };
+        let mut reply = write(&self.root, &DocType::of(skill)?, request, &skill.id)?;
+        let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
+        if named.is_none() && request.dry_run && !others.is_empty() {
+            reply.next_actions.push(format!("for another type, pass --type: {}", others.join(", ")));
+        }
+        Ok(reply)
     }
-    Ok(reply)
 }
 
 impl TellRequest {
-    /// The type that was asked for, if one was.
-    pub(crate) fn named_type(&self) -> Option<&str> {
-        self.doc_type.as_deref().map(str::trim).filter(|name| !name.is_empty())
-    }
-
     fn check(&self) -> Result<(), Error> {
         let (cause, hint) = if self.statement.trim().is_empty() {
             ("the statement is empty", "say what should be written down")
@@ -114,51 +98,6 @@ impl TellRequest {
         };
         Err(Error::Request { cause: cause.into(), hint: hint.into() })
     }
-}
-
-/// The skill for each type: the project's before a root's, and that before the bundled one.
-pub(crate) fn doc_skills(library: &Library) -> BTreeMap<&str, &Skill> {
-    let mut types = BTreeMap::new();
-    for origin in [Origin::Project, Origin::Root, Origin::Bundled] {
-        for skill in library.skills().iter().filter(|skill| skill.origin == origin) {
-            if let Some(name) = type_of(skill) {
-                types.entry(name).or_insert(skill);
-            }
-        }
-    }
-    types
-}
-
-fn named<'a>(library: &'a Library, types: &BTreeMap<&str, &'a Skill>, name: &str) -> Result<&'a Skill, Error> {
-    let by_id = library.get(name).filter(|skill| name.contains('/') && type_of(skill).is_some());
-    let by_type = || types.get(name).or_else(|| types.get(&*name.to_lowercase().replace([' ', '_'], "-"))).copied();
-    by_id.or_else(by_type).ok_or_else(|| {
-        let name: String = one_line(name).chars().take(100).collect();
-        let cause = match library.is_disabled(&name) || library.is_disabled(&format!("docent/{name}")) {
-            true => format!("the type `{name}` is switched off by `skills` in the config"),
-            false => format!("there is no document type `{name}`"),
-        };
-        let hint = match types.is_empty() {
-            true => "enable `docent/*` under `skills` in the config, or leave out the type".into(),
-            false => format!("the types are {}", types.keys().copied().collect::<Vec<_>>().join(", ")),
-        };
-        Error::Request { cause, hint }
-    })
-}
-
-/// The type whose skill the statement calls for, if there is one.
-fn best_fit<'a>(
-    library: &'a Library,
-    types: &BTreeMap<&str, &'a Skill>,
-    embedder: Option<&Embedder>,
-    request: &TellRequest,
-) -> Option<&'a Skill> {
-    let query = format!("{}\n{}", request.title.as_deref().unwrap_or_default(), request.statement);
-    // An overridden skill takes part: its words still say what the type is for.
-    let within = |skill: &Skill| type_of(skill).is_some() && !skill.is_manual();
-    let search = Search { within: Some(&within), ..Search::new(query.trim(), 3, embedder) };
-    let best = library.search_with(&search).hits.into_iter().find(|hit| hit.injected)?;
-    types.get(type_of(best.skill)?).copied()
 }
 
 fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str) -> Result<TellReply, Error> {

@@ -63,7 +63,7 @@ pub(crate) fn writable_folder(folder: &Path) -> Result<PathBuf, &'static str> {
         }
     }
     let lower = PathBuf::from(folder.to_string_lossy().to_lowercase());
-    if lower.starts_with(crate::config::SKILLS_FOLDER) || lower.starts_with(crate::migrate::BACKUPS) {
+    if lower.starts_with(crate::workspace::PROJECT_SKILLS) || lower.starts_with(crate::migrate::BACKUPS) {
         return Err("is among the skills or backups, which are never documents");
     }
     Ok(folder)

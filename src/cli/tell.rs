@@ -1,0 +1,58 @@
+use std::io::{self, Read};
+
+use docent_project::{MAX_STATEMENT_BYTES, TellRequest};
+
+use super::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::ui::style;
+
+/// Write a decision, lesson or note into the project, as a document that `ask` will find
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  docent tell \"We decided to use SQLite, because it needs no server.\"")]
+pub(super) struct Args {
+    /// What to record, kept as typed; `-` reads it from stdin
+    #[arg(required = true)]
+    statement: Vec<String>,
+    /// adr, rfc, prd, runbook, meeting-notes, journal, or one of the project's [default: the one that fits]
+    #[arg(long = "type", value_name = "TYPE")]
+    doc_type: Option<String>,
+    /// The document's title [default: the statement's first sentence]
+    #[arg(long)]
+    title: Option<String>,
+    /// Show the document, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result {
+    let Args { statement, doc_type, title, dry_run } = args;
+    let statement = if statement == ["-"] { read_statement()? } else { statement.join(" ") };
+    let reply = context.workspace()?.tell(&TellRequest { statement, doc_type, title, dry_run })?;
+    context.ui.reply(&reply, |reply, out| {
+        let verb = match (dry_run, reply.created) {
+            (true, _) => "Would write",
+            (false, true) => "Wrote",
+            (false, false) => "Added to",
+        };
+        out.plain(format_args!("{verb} "))
+            .styled(style::PLACE, &reply.path)
+            .line(format_args!(" ({})", reply.doc_type));
+        if dry_run {
+            out.line("").plain(&reply.text);
+        }
+        out.next_actions(&reply.next_actions);
+    })
+}
+
+fn read_statement() -> Result<String> {
+    // UTF-16 takes twice the room. One byte past that is enough to know that it is too long.
+    let limit = 2 * MAX_STATEMENT_BYTES + 2;
+    let mut bytes = Vec::new();
+    if io::stdin().take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
+        return Err(Failure::new(Exit::Other, "the statement is longer than the limit of 1 MiB"));
+    }
+    let unreadable =
+        |error| Failure::new(Exit::Unreadable, format!("cannot read the statement: {error}")).with_hint("send UTF-8");
+    let text = docent_extract::decode(&bytes).map_err(unreadable)?;
+    Ok(text.trim_end_matches(['\r', '\n']).into())
+}
