@@ -21,7 +21,7 @@ impl Progress {
                 (format!("Downloading {file}"), DOWNLOADING, done, total.unwrap_or(done))
             }
             Event::Reading { done, total } => ("Reading files".into(), COUNTING, done as u64, total as u64),
-            Event::Embedding { done, total } => ("Embedding chunks".into(), COUNTING, done as u64, total as u64),
+            Event::Embedding { done, total } => ("Embedding".into(), COUNTING, done as u64, total as u64),
             Event::Notice(_) => return,
         };
         let mut current = self.current();

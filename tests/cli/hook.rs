@@ -140,3 +140,14 @@ fn input_that_is_never_closed_is_still_answered() {
         assert_eq!(run.succeeds().contains("(deploy)"), is_answered, "{agent} {input}");
     }
 }
+
+#[test]
+fn a_model_to_which_all_texts_look_alike_is_as_quiet() {
+    const MODEL: &str = "intfloat/e5-small-v2";
+    let project = with_deploy(Project::new().with_models(&[MODEL]));
+    project.write(".docent/config.yaml", format!("model: {MODEL}"));
+    let reply = project.json(&["skill-search", "--explain", "--mode", "vector", "how do I tune a piano"]);
+    assert!(reply["skills"][0]["explain"]["cosine"].as_f64().unwrap() > 0.6, "{reply}");
+    assert_silent(&project.run_with_input(&["hook"], "how do I tune a piano"));
+    assert_eq!(injected(&project, PROMPT), ["deploy"]);
+}

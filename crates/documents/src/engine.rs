@@ -95,7 +95,8 @@ impl Engine {
         self.stores.get(folder.to_owned(), || Ok(LocalStore::new(folder)))
     }
 
-    pub(crate) fn report(&self, event: Event<'_>) {
+    /// Passes `event` on to the listener.
+    pub fn report(&self, event: Event<'_>) {
         (self.listener)(event);
     }
 

@@ -1,9 +1,9 @@
 //! The project's skills: searching, listing, showing and linting them, and choosing them for an agent's turn.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use docent_documents::{MAX_HITS, MAX_QUERY_BYTES};
+use docent_documents::{Event, MAX_HITS, MAX_QUERY_BYTES};
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
 use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, WordScore, describe};
@@ -16,6 +16,7 @@ use crate::{Error, Workspace};
 const HEADING: &str = "## Retrieved skills";
 /// Agents cut a hook's context at about 10,000 characters, which would lose the paths at its end.
 const MAX_BLOCK_BYTES: usize = 8000;
+const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
 /// A search of the skills.
 #[derive(Clone, Debug, Default)]
@@ -154,7 +155,7 @@ impl Workspace {
         let embedder = self.local_embedder()?;
         let mut library = self.skill_library_with(&request.roots);
         let mut warnings = library.warnings();
-        match embedder.as_deref().map(|embedder| library.fill_vectors(embedder, request.deadline)) {
+        match embedder.as_deref().map(|embedder| self.embed_skills(&mut library, embedder, request.deadline)) {
             Some(left @ 1..) => warnings.push(format!("{left} skills have no vector yet, and were ranked by keywords")),
             None if self.mode() == Mode::Auto => {
                 warnings.push(docent_documents::missing_model_warning(&self.model()));
@@ -172,6 +173,21 @@ impl Workspace {
             text: describe(&ranking.hits.iter().map(|hit| hit.skill).collect::<Vec<_>>()),
             warnings,
         })
+    }
+
+    /// [`Library::fill_vectors`], with news of its progress if it takes long.
+    fn embed_skills(&self, library: &mut Library, embedder: &Embedder, deadline: Option<Instant>) -> usize {
+        let (total, mut before) = (library.skills().len(), None);
+        loop {
+            let pause = Instant::now() + PROGRESS_EVERY;
+            let left = library.fill_vectors(embedder, Some(deadline.map_or(pause, |deadline| deadline.min(pause))));
+            if left > 0 || before.is_some() {
+                self.host.engine.report(Event::Embedding { done: total - left, total });
+            }
+            if left == 0 || before.replace(left) == Some(left) {
+                return left;
+            }
+        }
     }
 
     /// The enabled skill with this id, with its steps and files.

@@ -160,11 +160,6 @@ impl Library {
         &self.roots
     }
 
-    /// Whether the deadline passed before every file was read.
-    pub fn is_partial(&self) -> bool {
-        self.indexes.iter().any(|index| index.is_partial)
-    }
-
     /// What a user should hear about in passing: roots that are missing, and how many files are not skills.
     pub fn warnings(&self) -> Vec<String> {
         let skipped = match &self.skipped[..] {

@@ -66,8 +66,6 @@ pub(super) struct Indexer<'a> {
 pub(super) struct Update {
     pub segments: Vec<Segment>,
     pub is_changed: bool,
-    /// The deadline passed before every changed file was read.
-    pub is_partial: bool,
 }
 
 impl Catalog {
@@ -85,12 +83,17 @@ impl Catalog {
 
     /// Makes the entries those of `files`, reading the ones that are new or have changed.
     pub fn update(&mut self, files: Vec<Found>, indexer: &Indexer) -> Update {
-        let mut segments: Vec<_> = self.segments.iter().filter_map(|name| Segment::load(indexer.store, name)).collect();
+        let load = |name: &String| Segment::load(indexer.store, name);
+        let mut segments: Vec<_> = if self.entries.len() <= SEGMENT_ROWS {
+            self.segments.iter().filter_map(load).collect()
+        } else {
+            self.segments.par_iter().filter_map(load).collect()
+        };
         let known = self.entries.len();
         self.entries.retain(|entry| entry.key().is_none_or(|key| segments.iter().any(|own| own.keys.contains(&key))));
         let is_current = |(entry, file): (&Entry, &Found)| entry.folder == file.folder && entry.is_current(file);
         if [known, self.entries.len()] == [files.len(); 2] && self.entries.iter().zip(&files).all(is_current) {
-            return Update { segments, is_changed: false, is_partial: false };
+            return Update { segments, is_changed: false };
         }
 
         let mut is_changed = self.entries.len() != known;
@@ -106,7 +109,12 @@ impl Catalog {
             match old.remove(&file.folder) {
                 Some(entry) if entry.is_current(&file) => self.entries.push(entry),
                 entry => {
-                    jobs.push(Job { key: indexer.first_key + u64::from(self.used_keys), file, entry, outcome: None });
+                    jobs.push(Job {
+                        key: indexer.first_key + u64::from(self.used_keys),
+                        file,
+                        entry,
+                        is_changed: false,
+                    });
                     self.used_keys += 1;
                 }
             }
@@ -117,13 +125,12 @@ impl Catalog {
             let rows = jobs.len().div_ceil(2).min(SEGMENT_ROWS);
             segments.par_extend(jobs.par_chunks_mut(rows).filter_map(|jobs| indexer.run(jobs)));
         }
-        is_changed |= !old.is_empty() || jobs.iter().any(|job| job.outcome == Some(Outcome::Changed));
-        let is_partial = jobs.iter().any(|job| job.outcome.is_none());
+        is_changed |= !old.is_empty() || jobs.iter().any(|job| job.is_changed);
         self.entries.extend(jobs.into_iter().filter_map(|job| job.entry));
         self.entries.sort_by(|a, b| a.folder.cmp(&b.folder));
         segments.retain(|segment| self.rows_in(segment).next().is_some());
         self.segments = segments.iter().map(|segment| segment.name.clone()).collect();
-        Update { segments, is_changed, is_partial }
+        Update { segments, is_changed }
     }
 
     fn rows_in(&self, segment: &Segment) -> impl Iterator<Item = &Entry> {
@@ -150,13 +157,7 @@ struct Job {
     key: u64,
     file: Found,
     entry: Option<Entry>,
-    outcome: Option<Outcome>,
-}
-
-#[derive(PartialEq)]
-enum Outcome {
-    Changed,
-    Same,
+    is_changed: bool,
 }
 
 impl Indexer<'_> {
@@ -169,8 +170,7 @@ impl Indexer<'_> {
             // Permissions can be mended without moving the stamp.
             let (place, stamp) = (job.file.place, job.file.stamp.filter(|_| content.is_some()));
             if let Some(entry) = job.entry.as_mut().filter(|entry| entry.content == content) {
-                let is_same = (entry.place, entry.stamp) == (place, stamp);
-                job.outcome = Some(if is_same { Outcome::Same } else { Outcome::Changed });
+                job.is_changed = (entry.place, entry.stamp) != (place, stamp);
                 (entry.place, entry.stamp) = (place, stamp);
                 continue;
             }
@@ -180,7 +180,7 @@ impl Indexer<'_> {
                 description: file.description,
             });
             job.entry = Some(Entry { folder: job.file.folder.clone(), place, stamp, content, card });
-            job.outcome = Some(Outcome::Changed);
+            job.is_changed = true;
         }
         builder.finish(self.store)
     }

@@ -36,7 +36,6 @@ pub(crate) struct RootIndex {
     pub segments: Vec<Segment>,
     /// What was wrong with its folders.
     pub problems: Vec<Problem>,
-    pub is_partial: bool,
     store: Store,
     passages: Vec<u64>,
 }
@@ -64,7 +63,6 @@ impl RootIndex {
             path: path.into(),
             segments: update.segments,
             problems: scan.problems,
-            is_partial: scan.is_partial || update.is_partial,
             store,
             passages: catalog.entries.iter().flat_map(|entry| &entry.card).map(|card| card.facts.passage).collect(),
         };

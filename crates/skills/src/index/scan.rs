@@ -57,8 +57,6 @@ pub(super) struct Scan {
     pub files: Vec<Found>,
     pub problems: Vec<Problem>,
     pub listings_changed: bool,
-    /// The deadline passed before every changed folder was listed.
-    pub is_partial: bool,
 }
 
 struct Folder {
@@ -70,7 +68,6 @@ struct Folder {
 #[derive(Default)]
 struct Visit {
     fresh: Option<Listing>,
-    is_late: bool,
     /// The file's place and stamp, and how it was reached.
     file: Option<(u64, Option<Stamp>, Kind)>,
     problem: Option<Problem>,
@@ -79,6 +76,7 @@ struct Visit {
 /// Scans `root`, whose real path is `real`, and brings `listings` up to date.
 ///
 /// Links are followed only once no real folder is left, so a skill that is reached both ways keeps its real id.
+/// Past the deadline, a folder is taken to hold what it last did.
 pub(super) fn scan(root: &Path, real: &Path, listings: &mut Listings, deadline: Deadline) -> Scan {
     let now = SystemTime::now();
     let mut scan = Scan::default();
@@ -100,7 +98,6 @@ pub(super) fn scan(root: &Path, real: &Path, listings: &mut Listings, deadline: 
         };
         let mut next = Vec::new();
         for (folder, visit) in wave.into_iter().zip(visits) {
-            scan.is_partial |= visit.is_late;
             scan.problems.extend(visit.problem);
             if let Some(fresh) = visit.fresh.filter(|fresh| listings.get(&folder.place) != Some(fresh)) {
                 listings.insert(folder.place, fresh);
@@ -157,14 +154,11 @@ impl Folder {
     fn visit(&self, root: &Path, known: Option<&Listing>, now: SystemTime, deadline: Deadline) -> Visit {
         let mut visit = Visit::default();
         let stamp = fs::metadata(&self.real).ok().and_then(|metadata| Stamp::of_folder(&metadata, self.place, now));
-        if stamp.is_none() || known.is_none_or(|known| known.stamp != stamp) {
-            visit.is_late = deadline.has_passed();
-            if !visit.is_late {
-                visit.fresh = Some(list(&self.real, stamp).unwrap_or_else(|cause| {
-                    visit.problem = Some(Problem::unreadable(&join(root, &self.relative), &cause));
-                    Listing::default()
-                }));
-            }
+        if (stamp.is_none() || known.is_none_or(|known| known.stamp != stamp)) && !deadline.has_passed() {
+            visit.fresh = Some(list(&self.real, stamp).unwrap_or_else(|cause| {
+                visit.problem = Some(Problem::unreadable(&join(root, &self.relative), &cause));
+                Listing::default()
+            }));
         }
         if let Some(kind) = visit.fresh.as_ref().or(known).and_then(|listing| listing.skill) {
             let path = self.real.join(FILE_NAME);

@@ -5,13 +5,16 @@
 //! that two writers do to each other is repeat some work.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use docent_rank::Blob;
 
 /// How long a file that no catalog names is left alone, since another process may be about to name it.
 const GRACE: Duration = Duration::from_secs(600);
+
+/// A root's folder that has not been written for this long is probably that of a project that has gone.
+const ABANDONED: Duration = Duration::from_secs(90 * 24 * 3600);
 
 /// Without a folder, nothing is found and nothing is kept.
 pub(crate) struct Store(pub(super) Option<PathBuf>);
@@ -23,18 +26,22 @@ impl Store {
 
     /// A cache that cannot be written only makes the next call slower, so that is no error.
     pub(super) fn save(&self, name: &str, blob: &Blob) {
-        if let Some(folder) = &self.0 {
-            let _ = fs::create_dir_all(folder).and_then(|()| blob.save(&folder.join(name)));
+        let Some(folder) = &self.0 else { return };
+        if !folder.exists() {
+            older_than(folder.parent(), ABANDONED).for_each(|entry| drop(fs::remove_dir_all(entry.path())));
         }
+        let _ = fs::create_dir_all(folder).and_then(|()| blob.save(&folder.join(name)));
     }
 
     /// Removes the files that `is_needed` disowns.
     pub(super) fn sweep(&self, is_needed: impl Fn(&str) -> bool) {
-        for entry in self.0.iter().flat_map(fs::read_dir).flatten().flatten() {
-            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-            if !is_needed(&entry.file_name().to_string_lossy()) && age().is_some_and(|age| age > GRACE) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
+        let unneeded =
+            older_than(self.0.as_deref(), GRACE).filter(|entry| !is_needed(&entry.file_name().to_string_lossy()));
+        unneeded.for_each(|entry| drop(fs::remove_file(entry.path())));
     }
+}
+
+fn older_than(folder: Option<&Path>, limit: Duration) -> impl Iterator<Item = fs::DirEntry> {
+    let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    folder.into_iter().flat_map(fs::read_dir).flatten().flatten().filter(move |entry| age(entry) > Some(limit))
 }

@@ -93,10 +93,8 @@ fn past_the_deadline_it_answers_from_what_it_has_and_catches_up_later() {
     shelf.add("a", "narwhal", "");
     shelf.add("b", "heron", "");
     let late = Library::open(&shelf.settings(), Some(Instant::now()));
-    assert!(late.is_partial());
     assert_eq!(found(&late, "walrus heron"), ["a"]);
     let library = shelf.open();
-    assert!(!library.is_partial());
     assert_eq!(found(&library, "walrus heron"), ["b"]);
 }
 
@@ -165,4 +163,19 @@ fn only_files_inside_a_skills_folder_can_be_read() {
     {
         assert!(skill.read_file(name).is_err(), "{name}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_has_long_been_unused_leaves_the_cache() {
+    let shelf = Shelf::new();
+    let age = |path: PathBuf| fs::File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    shelf.write("cache/skills/gone/catalog", "");
+    age(shelf.path("cache/skills/gone"));
+    shelf.add("a", "walrus", "");
+    shelf.open();
+    cache_files(&shelf).into_iter().for_each(age);
+    shelf.add("a", "narwhal", "");
+    assert_eq!(found(&shelf.open(), "narwhal"), ["a"]);
+    assert_eq!(cache_files(&shelf).len(), 2, "the catalog and one segment");
 }

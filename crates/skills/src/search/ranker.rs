@@ -67,11 +67,16 @@ impl<'a, 's> Ranker<'a, 's> {
         let best_offered = best.iter().find(|found| !self.skills[found.key as usize].is_manual());
         let min_score = best_offered.map_or(0.0, |found| found.score * MIN_SHARE_OF_BEST);
         let evidence = Evidence { prompt, query: &query, summary: &summary, whole: &whole };
+        // Libraries keep copies of a skill for several agents, and one is enough.
+        let mut offered = HashSet::default();
         let hit = |&Scored { key, score }: &Scored| {
             let (skill, cosine) = (self.skills[key as usize], cosines[key as usize]);
             let evidence = evidence.of(skill, cosine.map(|cosine| self.likeness(cosine)));
             let explain = || Explanation { description: words(&summary, skill), body: words(&whole, skill), cosine };
-            let injected = evidence >= THRESHOLD && score >= min_score && !skill.is_manual();
+            let injected = evidence >= THRESHOLD
+                && score >= min_score
+                && !skill.is_manual()
+                && offered.insert(skill.facts.passage);
             Hit { skill, score, evidence, injected, explanation: self.search.explain.then(explain) }
         };
         Ranking { mode, hits: best.iter().map(hit).collect() }

@@ -41,3 +41,14 @@ fn skills_in_other_languages_are_found() {
     let library = shelf.open();
     assert_eq!((found(&library, "合約"), found(&library, "eine Sicherung")), (vec!["zh".into()], vec!["de".into()]));
 }
+
+#[test]
+fn of_two_copies_of_a_skill_one_is_injected() {
+    let shelf = Shelf::new();
+    for id in [".agents/deploy", ".claude/deploy"] {
+        shelf.add(id, "Ship a docker container to production", "");
+    }
+    let library = shelf.open();
+    let hits = library.search("ship the docker container", 5, None).hits;
+    assert_eq!(hits.iter().map(|hit| hit.injected).collect::<Vec<_>>(), [true, false]);
+}
