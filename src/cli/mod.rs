@@ -78,6 +78,9 @@ struct GlobalArgs {
     /// Download a model that is needed and missing
     #[arg(long, global = true)]
     allow_model_download: bool,
+    /// Keep the collection in this OpenSearch cluster [default: DOCENT_SERVER, else the user config's]
+    #[arg(long, global = true, value_name = "URL")]
+    server: Option<String>,
     /// Embed documents through this OpenAI-compatible endpoint; its key is DOCENT_EMBEDDINGS_KEY
     #[arg(long, global = true, value_name = "URL", env = "DOCENT_EMBEDDINGS_URL", hide_env_values = true)]
     embeddings_url: Option<String>,
@@ -122,6 +125,7 @@ impl Context {
             collection: global.collection,
             mode: global.mode,
             allow_model_download: global.allow_model_download,
+            server: global.server,
             embeddings_url: global.embeddings_url.filter(|url| !url.is_empty()),
             default_mode: if persona == Persona::Docctl { Mode::Vector } else { Mode::Auto },
             root_is_current_folder: persona == Persona::Docctl,

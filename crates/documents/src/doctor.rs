@@ -97,7 +97,7 @@ impl Index {
     fn check_access(&self) -> Result<String> {
         let path = &self.settings.index_path;
         Ok(match self.store.read()? {
-            Some(_) => format!("{path} can be read"),
+            Some(reader) => reader.collection(self.name()).map(|_| format!("{path} can be read"))?,
             None if self.folder.is_file() => return Err(Error::TargetIsNoIndex(path.clone())),
             None => format!("{path} will be created by the first ingest"),
         })

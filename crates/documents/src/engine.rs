@@ -9,7 +9,7 @@ use docent_extract::Extractor;
 use docent_rank::Mode;
 
 use crate::error::Result;
-use crate::store::LocalStore;
+use crate::store::{Client, LocalStore, Server};
 
 /// News from a long operation, for whoever shows it.
 #[derive(Clone, Copy, Debug)]
@@ -46,13 +46,14 @@ pub struct Engine {
     embedders: Loaded<(Option<String>, String), Embedder>,
     rerankers: Loaded<String, Reranker>,
     stores: Loaded<PathBuf, LocalStore>,
+    clients: Loaded<Server, Client>,
 }
 
 impl Engine {
     /// Loads nothing yet. Missing models are fetched when first needed only if `allow_download` is set.
     pub fn new(models: Models, allow_download: bool, extractor: Extractor, listener: Listener) -> Self {
-        let (embedders, rerankers, stores) = Default::default();
-        Self { models, allow_download, extractor, listener, embedders, rerankers, stores }
+        let (embedders, rerankers, stores, clients) = Default::default();
+        Self { models, allow_download, extractor, listener, embedders, rerankers, stores, clients }
     }
 
     /// Where model files are kept.
@@ -89,6 +90,10 @@ impl Engine {
 
     pub(crate) fn reranker(&self, name: &str) -> Result<Arc<Reranker>> {
         self.rerankers.get(name.to_owned(), || Ok(self.with_model(name)?.reranker(name)?))
+    }
+
+    pub(crate) fn client(&self, server: &Server) -> Result<Arc<Client>> {
+        self.clients.get(server.clone(), || Client::new(server))
     }
 
     pub(crate) fn local_store(&self, folder: &Path) -> Result<Arc<LocalStore>> {

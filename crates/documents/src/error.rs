@@ -52,6 +52,10 @@ pub enum Error {
     OtherWidth { model: String, found: usize, expected: usize },
     #[error("invalid collection name `{0}`")]
     BadCollectionName(String),
+    #[error("on a server a collection needs a name of its own, so that two projects never meet in `default`")]
+    UnnamedCollection,
+    #[error("the server {address} {reason}")]
+    Server { address: String, reason: String, hint: &'static str },
     #[error("{0}")]
     BadRequest(String),
     #[error("{} is a symbolic link", .0.display())]
@@ -87,7 +91,9 @@ impl Error {
                 )
             }
             Self::ApprovalRequired => "run it again with --approve-write".into(),
-            Self::TargetExists(_) => "add --replace to replace it, or choose another --index-path".into(),
+            Self::TargetExists(_) => {
+                "add --replace to replace it, or choose another --index-path or, on a server, --collection".into()
+            }
             Self::TargetIsNoIndex(_) => "choose a new or empty folder with --index-path".into(),
             Self::Locked { .. } => "try again when it has finished, or set DOCENT_LOCK_WAIT to more seconds".into(),
             Self::TooNew { .. } => "upgrade Docent; nothing was changed".into(),
@@ -102,6 +108,8 @@ impl Error {
             Self::BadCollectionName(_) => {
                 "use 3 to 512 of A-Z a-z 0-9 . _ -, with a letter or digit at both ends".into()
             }
+            Self::UnnamedCollection => "add --collection NAME, or `collection: NAME` to .docent/config.yaml".into(),
+            Self::Server { hint, .. } => (*hint).into(),
             Self::BadRequest(_) => return None,
             Self::LinkedIndex(_) => "delete the link, or name the folder that it points to with --index-path".into(),
             Self::Damaged(_) => {

@@ -49,6 +49,11 @@ impl PathFilter {
         Self { globs: patterns.iter().filter_map(|pattern| glob(pattern).ok()).collect(), spellings }
     }
 
+    /// The sources that it matches with all below them, if it is no more than that.
+    pub fn folders(&self) -> Option<&[String]> {
+        (self.globs.is_empty() && !self.spellings.iter().any(String::is_empty)).then_some(&self.spellings)
+    }
+
     pub fn matches(&self, source: &str) -> bool {
         self.spellings.iter().any(|folder| is_within(source, folder))
             || self.globs.iter().any(|glob| Path::new(source).ancestors().any(|path| glob.is_match(path)))

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::ids;
 use crate::records::Collection;
 use crate::sources::{Root, resolve};
-use crate::store::{LocalStore, Reader, Store, Turn, Writer};
+use crate::store::{LocalStore, Reader, Server, SharedStore, Store, Turn, Writer};
 
 /// The index folder's name in the project root.
 pub const DEFAULT_INDEX_FOLDER: &str = ".docctl";
@@ -26,6 +26,8 @@ pub struct Settings {
     pub index_path: String,
     /// The index folder, if the user named one.
     pub index_folder: Option<PathBuf>,
+    /// The cluster that keeps the collection, in place of any folder.
+    pub server: Option<Server>,
     /// The project's root, without links in it.
     pub project_root: PathBuf,
     /// What relative paths in requests start from.
@@ -79,6 +81,12 @@ impl Index {
             Some(named) => resolve(named),
             None => settings.project_root.join(DEFAULT_INDEX_FOLDER),
         };
+        if let Some(server) = &settings.server {
+            let client = engine.client(server)?;
+            let index_path = client.address().to_owned();
+            let store = Arc::new(SharedStore::new(client, server, &settings.project_root));
+            return Ok(Self { engine, settings: Settings { index_path, ..settings }, store, local: None, folder });
+        }
         // The user did not choose this link, which may have come with a clone.
         if folder.is_symlink() && !resolve(&folder).starts_with(&settings.project_root) {
             return Err(Error::LinkedIndex(folder));
@@ -114,16 +122,17 @@ impl Index {
     pub(crate) fn open(&self) -> Result<Opened<'_>> {
         let no_index = || Error::NoIndex(self.settings.index_path.clone());
         let reader = self.reader()?.ok_or_else(no_index)?;
-        let (mut found, others): (Vec<_>, Vec<_>) =
-            reader.collections()?.into_iter().partition(|collection| collection.name == self.name());
-        let collection = found.pop().ok_or_else(|| match others.is_empty() {
-            true => no_index(),
-            false => Error::NoCollection {
-                name: self.name().to_owned(),
-                known: others.into_iter().map(|other| other.name).collect(),
-            },
-        })?;
+        let Some(collection) = reader.collection(self.name())? else {
+            let known: Vec<_> = reader.collections()?.into_iter().map(|other| other.name).collect();
+            let name = self.name().to_owned();
+            return Err(if known.is_empty() { no_index() } else { Error::NoCollection { name, known } });
+        };
         Ok(Opened { root: self.root(Some(&*reader))?, reader, collection })
+    }
+
+    /// What an export takes and an import replaces: all of a folder, but one collection of a server.
+    pub(crate) fn own_collections(&self, reader: &dyn Reader) -> Result<Vec<Collection>> {
+        if self.is_shared() { Ok(Vec::from_iter(reader.collection(self.name())?)) } else { reader.collections() }
     }
 
     pub(crate) fn root(&self, reader: Option<&dyn Reader>) -> Result<Root> {

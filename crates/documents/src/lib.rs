@@ -34,3 +34,4 @@ pub use remove::{DropReply, RemoveReply};
 pub use search::{Filters, Hit, MAX_HITS, MAX_QUERY_BYTES, SearchReply, SearchRequest};
 pub use show::{Metadata, Passage, ShowReply};
 pub use snapshot::{ExportReply, ImportReply, ImportRequest};
+pub use store::Server;

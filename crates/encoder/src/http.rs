@@ -6,8 +6,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use ureq::Agent;
+use ureq::config::ConfigBuilder;
 use ureq::http::Uri;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::typestate::AgentScope;
 
 use crate::Error;
 
@@ -33,8 +35,12 @@ fn trusting(roots: RootCerts) -> TlsConfig {
     TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(roots).build()
 }
 
-/// A client that leaves statuses and redirects to its caller, and gives up on a server silent for `patience`.
 pub(crate) fn agent(patience: Duration) -> Agent {
+    config(patience).build().new_agent()
+}
+
+/// For a client that leaves statuses and redirects to its caller, and gives up on a server silent for `patience`.
+pub fn config(patience: Duration) -> ConfigBuilder<AgentScope> {
     Agent::config_builder()
         .tls_config(trusting(RootCerts::PlatformVerifier))
         .user_agent(concat!("docent/", env!("CARGO_PKG_VERSION")))
@@ -43,12 +49,10 @@ pub(crate) fn agent(patience: Duration) -> Agent {
         .timeout_connect(Some(Duration::from_secs(15)))
         .timeout_per_read(Some(patience))
         .timeout_per_write(Some(patience))
-        .build()
-        .new_agent()
 }
 
 /// Parses an `http` or `https` address.
-pub(crate) fn parse_url(url: &str) -> Option<Uri> {
+pub fn parse_url(url: &str) -> Option<Uri> {
     let uri: Uri = url.trim().parse().ok()?;
     // An `@` past the host is the end of a password with a `/` or `?` in it, whose start would pass for the host.
     let stray_at = uri.path_and_query()?.as_str().contains('@') || url.contains('#');
@@ -56,13 +60,13 @@ pub(crate) fn parse_url(url: &str) -> Option<Uri> {
 }
 
 /// Scheme, host and port: what may be shown of an address, and what decides who gets a secret.
-pub(crate) fn origin(uri: &Uri) -> String {
+pub fn origin(uri: &Uri) -> String {
     let port = uri.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{}{port}", uri.scheme_str().unwrap_or_default(), uri.host().unwrap_or_default())
 }
 
 /// Why a request failed, without the address or header that some of ureq's messages quote.
-pub(crate) fn describe(error: &ureq::Error) -> String {
+pub fn describe(error: &ureq::Error) -> String {
     match error {
         ureq::Error::BadUri(_) | ureq::Error::Http(_) => "the address or the key is malformed".to_owned(),
         ureq::Error::Io(cause) => cause.to_string(),

@@ -6,7 +6,7 @@
 mod dense;
 mod embedder;
 mod error;
-mod http;
+pub mod http;
 mod hub;
 mod kernels;
 mod models;
@@ -22,7 +22,6 @@ mod tokenizer;
 
 pub use embedder::Embedder;
 pub use error::Error;
-pub use http::tls_config;
 pub use models::{ModelInfo, Models, Role};
 pub use names::{DEFAULT_EMBEDDING_MODEL, canonical_name, default_reranker};
 pub use reranker::Reranker;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_documents::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Endpoint, Engine, Index, Listener, Settings};
+use docent_documents::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Endpoint, Engine, Index, Listener, Server, Settings};
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, Models, canonical_name};
 use docent_extract::Extractor;
 use docent_rank::Mode;
@@ -26,6 +26,8 @@ pub struct Options {
     pub mode: Option<Mode>,
     /// `--allow-model-download`.
     pub allow_model_download: bool,
+    /// `--server`.
+    pub server: Option<String>,
     /// `--embeddings-url`, or its environment variable.
     pub embeddings_url: Option<String>,
     /// The mode where neither a flag nor the config gives one.
@@ -114,6 +116,7 @@ impl Workspace {
         Ok(Settings {
             index_path: options.index_path.as_ref().map_or_else(default_path, |path| path.display().to_string()),
             index_folder: options.index_path.as_ref().map(|path| self.current_folder.join(path)),
+            server: self.server()?,
             project_root: self.root.clone(),
             current_folder: self.current_folder.clone(),
             collection: options.collection.clone().unwrap_or_else(|| self.own_collection().to_owned()),
@@ -128,6 +131,28 @@ impl Workspace {
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
             lock_wait: lock_wait()?,
         })
+    }
+
+    /// An empty `--server`, like `--index-path`, sets aside the environment's and the user config's.
+    fn server(&self) -> Result<Option<Server>, Error> {
+        let url = match (&self.host.options.server, &self.host.options.index_path) {
+            (Some(url), Some(_)) if !url.is_empty() => {
+                return Err(Error::Request {
+                    cause: "--server and --index-path name two places for one collection".into(),
+                    hint: "leave one out; `export` and `import` move a collection between them".into(),
+                });
+            }
+            (None, None) => variable("DOCENT_SERVER").or_else(|| self.config.server.clone()),
+            (flag, _) => flag.clone().filter(|url| !url.is_empty()),
+        };
+        Ok(url.map(|url| Server {
+            url,
+            user: variable("DOCENT_SERVER_USER"),
+            password: variable("DOCENT_SERVER_PASSWORD"),
+            ca_file: variable("DOCENT_SERVER_CA").map(PathBuf::from),
+            // Not among the settings, which people copy from one machine to the next.
+            identity_file: self.host.dirs.cache.join("machine-id"),
+        }))
     }
 }
 

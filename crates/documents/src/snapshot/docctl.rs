@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::archive::{Archive, refusal};
 use super::format::MANIFEST;
+use super::import::Rename;
 use crate::engine::Event;
 use crate::error::{Error, Result};
 use crate::ids;
@@ -70,8 +71,25 @@ impl Chroma {
         Ok(Self { copy, origin, manifest })
     }
 
-    /// Returns each collection's name and its number of documents.
-    pub fn copy_to(&self, writer: &mut dyn Writer, model: &str) -> Result<Vec<(String, usize)>> {
+    /// The names of the collections that have documents.
+    pub fn names(&self) -> Result<Vec<String>> {
+        Ok(self.for_each_document(|_, _, _| Ok(()))?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// Copies each collection that `rename` gives a name. Returns those names, each with its number of documents.
+    pub fn copy_to(&self, writer: &mut dyn Writer, model: &str, rename: Rename<'_>) -> Result<Vec<(String, usize)>> {
+        let counts = self.for_each_document(|name, source, chunks| {
+            let Some(name) = rename(name) else { return Ok(()) };
+            writer.set_model(&name, model)?;
+            writer.put(&name, &self.document(source, chunks), chunks)
+        })?;
+        Ok(counts.into_iter().filter_map(|(name, count)| Some((rename(&name)?, count))).collect())
+    }
+
+    fn for_each_document(
+        &self,
+        mut visit: impl FnMut(&str, String, &[Chunk]) -> Result<()>,
+    ) -> Result<Vec<(String, usize)>> {
         let unreadable =
             |error: rusqlite::Error| refusal(&self.origin, format!("docctl's database cannot be read ({error})"));
         let connection = Connection::open_with_flags(self.copy.path().join(COPY), OpenFlags::SQLITE_OPEN_READ_WRITE)
@@ -96,8 +114,7 @@ impl Chroma {
             }
             texts.sort_by_key(|(id, _)| ids::parse_chunk_id(id).map(|(_, position)| position));
             let chunks: Vec<_> = texts.into_iter().map(|(_, text)| Chunk { text, ..Chunk::default() }).collect();
-            writer.set_model(&name, model)?;
-            writer.put(&name, &self.document(source, &chunks), &chunks)?;
+            visit(&name, source, &chunks)?;
             match counts.last_mut() {
                 Some((last, count)) if *last == name => *count += 1,
                 _ => counts.push((name, 1)),
@@ -141,8 +158,11 @@ impl Index {
             return Ok(false);
         }
         writer.remember_root(&self.settings.project_root)?;
-        let documents: usize =
-            chroma.copy_to(&mut *writer, &self.model_for(None))?.iter().map(|(_, count)| count).sum();
+        let documents: usize = chroma
+            .copy_to(&mut *writer, &self.model_for(None), &|name| Some(name.to_owned()))?
+            .iter()
+            .map(|(_, count)| count)
+            .sum();
         writer.publish()?;
         let path = &self.settings.index_path;
         self.engine.report(Event::Notice(&format!(

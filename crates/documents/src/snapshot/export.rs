@@ -36,8 +36,7 @@ impl Index {
         let path = archive_path(&self.settings.current_folder, archive)?;
         let no_index = || Error::NoIndex(self.settings.index_path.clone());
         let reader = self.reader()?.ok_or_else(no_index)?;
-        let mut collections = reader.collections()?;
-        collections.retain(|collection| !self.is_shared() || collection.name == self.name());
+        let collections = self.own_collections(&*reader)?;
         if collections.is_empty() {
             return Err(no_index());
         }

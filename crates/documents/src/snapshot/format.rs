@@ -17,7 +17,7 @@ pub(super) struct Manifest {
     pub collections: Vec<CollectionEntry>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct CollectionEntry {
     pub name: String,
     pub embedding_model: String,

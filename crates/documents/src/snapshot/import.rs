@@ -13,7 +13,7 @@ use super::docctl::{self, Chroma};
 use super::format::{ChunkLine, CollectionEntry, FORMAT, MANIFEST, Manifest, VERSION};
 use crate::error::{Error, Result};
 use crate::ids;
-use crate::index::Index;
+use crate::index::{DEFAULT_COLLECTION, Index};
 use crate::records::Document;
 use crate::store::Writer;
 
@@ -45,6 +45,9 @@ pub struct ImportReply {
     pub warnings: Vec<String>,
 }
 
+/// The name that a snapshot's collection gets, or `None` if it is left out.
+pub(super) type Rename<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 enum Contents {
     Ours(Manifest),
     Docctl(Chroma),
@@ -57,6 +60,12 @@ impl Index {
         let path = archive_path(&self.settings.current_folder, &request.archive)?;
         let mut archive = Archive::open(&path)?;
         let contents = read_contents(&mut archive)?;
+        let mut warnings = Vec::new();
+        let chosen = self.is_shared().then(|| self.choose_collection(&contents, &path, &mut warnings)).transpose()?;
+        let rename = |name: &str| match &chosen {
+            Some(chosen) => (chosen == name).then(|| self.name().to_owned()),
+            None => Some(name.to_owned()),
+        };
         let is_damaged = self.check_target(request.replace)?;
         let model = self.model_for(None);
         if matches!(contents, Contents::Docctl(_)) {
@@ -68,26 +77,30 @@ impl Index {
         }
 
         let mut writer = self.writer("an import", self.settings.lock_wait)?;
-        for collection in writer.collections()?.iter().filter(|found| !self.is_shared() || found.name == self.name()) {
-            if !request.replace {
-                return Err(Error::TargetExists(self.settings.index_path.clone()));
-            }
-            writer.drop_collection(&collection.name)?;
+        let existing = self.own_collections(&*writer)?;
+        if !existing.is_empty() && !request.replace {
+            return Err(Error::TargetExists(self.settings.index_path.clone()));
+        }
+        match self.is_shared() {
+            // Even where there is none: what follows a drop is hidden from others until it is published.
+            true => writer.drop_collection(self.name())?,
+            false => existing.iter().try_for_each(|collection| writer.drop_collection(&collection.name))?,
         }
         writer.remember_root(&self.settings.project_root)?;
         let imported = match &contents {
             Contents::Ours(manifest) => {
-                let copy = |entry: &CollectionEntry| {
-                    Ok((entry.name.clone(), copy_collection(&mut archive, entry, &mut *writer)?))
+                let renamed =
+                    |entry: &CollectionEntry| Some(CollectionEntry { name: rename(&entry.name)?, ..entry.clone() });
+                let copy = |entry: CollectionEntry| {
+                    Ok((entry.name.clone(), copy_collection(&mut archive, &entry, &mut *writer)?))
                 };
-                manifest.collections.iter().map(copy).collect::<Result<Vec<_>>>()?
+                manifest.collections.iter().filter_map(renamed).map(copy).collect::<Result<Vec<_>>>()?
             }
-            Contents::Docctl(chroma) => chroma.copy_to(&mut *writer, &model)?,
+            Contents::Docctl(chroma) => chroma.copy_to(&mut *writer, &model, &rename)?,
         };
         writer.publish()?;
         drop(writer);
 
-        let mut warnings = Vec::new();
         if matches!(contents, Contents::Docctl(_)) {
             warnings.extend(self.missing_model_warning(&model));
             for (name, _) in &imported {
@@ -101,6 +114,28 @@ impl Index {
             index_path: self.settings.index_path.clone(),
             warnings,
         })
+    }
+
+    /// The one collection of a snapshot that goes to a server: that of the same name, the only one, or `default`.
+    fn choose_collection(&self, contents: &Contents, path: &Path, warnings: &mut Vec<String>) -> Result<String> {
+        let mut names = match contents {
+            Contents::Ours(manifest) => manifest.collections.iter().map(|entry| entry.name.clone()).collect(),
+            Contents::Docctl(chroma) => chroma.names()?,
+        };
+        let position = |wanted: &str| names.iter().position(|name| name == wanted);
+        let chosen = position(self.name()).or((names.len() == 1).then_some(0)).or(position(DEFAULT_COLLECTION));
+        let chosen = chosen.ok_or_else(|| {
+            let reason = format!(
+                "a server takes one collection at a time; name one of [{}] with --collection",
+                names.join(", ")
+            );
+            refusal(path, reason)
+        })?;
+        let chosen = names.remove(chosen);
+        if !names.is_empty() {
+            warnings.push(format!("only `{chosen}` was imported; name each of {} with --collection", names.join(", ")));
+        }
+        Ok(chosen)
     }
 
     /// Refuses a target that must not be written. Returns whether it is a damaged index, to be replaced.

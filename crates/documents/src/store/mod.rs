@@ -1,6 +1,7 @@
 //! Where collections are kept and searched for candidates. Everything above these traits is the same for any store.
 
 mod local;
+mod opensearch;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,8 @@ use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Collection, Document, Embedded, Ledger, Located, TextHash};
 
 pub(crate) use local::LocalStore;
+pub use opensearch::Server;
+pub(crate) use opensearch::{Client, SharedStore};
 
 /// A place that holds collections.
 pub(crate) trait Store: Send + Sync {
@@ -47,6 +50,10 @@ pub(crate) trait Reader {
 
     /// Sorted by name.
     fn collections(&self) -> Result<Vec<Collection>>;
+
+    fn collection(&self, name: &str) -> Result<Option<Collection>> {
+        Ok(self.collections()?.into_iter().find(|collection| collection.name == name))
+    }
 
     fn documents(&self, name: &str, filter: &Filter) -> Result<Vec<Document>>;
 
@@ -132,10 +139,4 @@ pub(crate) struct Candidate {
     pub bm25: f32,
     /// `None` without a query vector, or for a chunk that has no vector yet.
     pub cosine: Option<f32>,
-}
-
-impl dyn Reader + '_ {
-    pub fn collection(&self, name: &str) -> Result<Option<Collection>> {
-        Ok(self.collections()?.into_iter().find(|collection| collection.name == name))
-    }
 }

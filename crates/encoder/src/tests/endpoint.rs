@@ -145,8 +145,8 @@ fn secrets_appear_in_no_message() {
 #[test]
 fn a_file_of_authorities_must_hold_a_certificate() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    assert!(message(crate::tls_config(Some(file.path()))).contains("holds no PEM certificate"));
+    assert!(message(crate::http::tls_config(Some(file.path()))).contains("holds no PEM certificate"));
     std::fs::write(&file, "-----BEGIN CERTIFICATE-----\r\nAQID\r\n-----END CERTIFICATE-----\r\n".repeat(2)).unwrap();
-    let config = crate::tls_config(Some(file.path())).unwrap();
+    let config = crate::http::tls_config(Some(file.path())).unwrap();
     assert!(matches!(config.root_certs(), ureq::tls::RootCerts::Specific(roots) if roots.len() == 2));
 }

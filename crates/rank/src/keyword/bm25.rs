@@ -27,6 +27,13 @@ impl Bm25Params {
     pub fn idf(rows: usize, matching: usize) -> f32 {
         (1.0 + (rows.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln()
     }
+
+    /// The share of a word's value that `frequency` occurrences earn in a row of `length` words.
+    #[inline]
+    pub fn saturation(self, frequency: f32, length: f32, mean_length: f32) -> f32 {
+        let Self { k1, b } = self;
+        frequency * (k1 + 1.0) / (frequency + k1 * (1.0 - b) + k1 * b / mean_length * length)
+    }
 }
 
 /// The scores of every row for one query.
@@ -90,10 +97,8 @@ impl<'a> Bm25<'a> {
 
     #[inline]
     fn saturation(&self, posting: Posting, length_sums: &[u64]) -> f32 {
-        let Bm25Params { k1, b } = self.params;
         let length = length_sums[posting.row() + 1].wrapping_sub(length_sums[posting.row()]) as u32 as f32;
-        let frequency = posting.frequency();
-        frequency * (k1 + 1.0) / (frequency + k1 * (1.0 - b) + k1 * b / self.mean_length * length)
+        self.params.saturation(posting.frequency(), length, self.mean_length)
     }
 
     /// The `limit` best matching rows of `within`, which must hold only live keys.

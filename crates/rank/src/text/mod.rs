@@ -52,7 +52,13 @@ impl fmt::Display for Term {
 }
 
 /// Calls `visit` with each term of `text`, in order. Text of no known language is stemmed as English.
-pub fn for_each_term(text: &str, language: Option<Language>, mut visit: impl FnMut(Term)) {
+/// Returns the length that BM25 takes `text` to have.
+pub fn for_each_term(text: &str, language: Option<Language>, mut visit: impl FnMut(Term)) -> usize {
     let stemming = Stemming::of(language);
-    for_each_token(text, |token, kind| visit(Term::new(token, kind, stemming)));
+    let mut length = 0;
+    for_each_token(text, |token, kind| {
+        length += usize::from(matches!(kind, Kind::Word | Kind::Gram));
+        visit(Term::new(token, kind, stemming));
+    });
+    length
 }

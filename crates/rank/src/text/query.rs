@@ -19,7 +19,7 @@ pub struct QueryWord {
     /// Its term in each language where it is not a stop word. A row holds at most one of them.
     pub terms: Vec<Term>,
     /// Its term in the languages where it is a stop word. These never score, but show how common the word is.
-    pub(crate) stopped: Vec<Term>,
+    pub stopped: Vec<Term>,
 }
 
 /// An analysed query.

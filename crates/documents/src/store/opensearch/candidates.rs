@@ -1,0 +1,154 @@
+//! The cluster picks the candidates. Their scores are then worked out here, by the embedded store's formulas: Lucene
+//! rounds lengths and counts deleted records, and knows only one of a candidate's two scores.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use docent_rank::{Bm25Params, Quantized, Query, QueryWord};
+use serde_json::{Value, json};
+
+use super::View;
+use super::client::{Attempt, retry};
+use super::indexes::Target;
+use super::read::conditions;
+use super::schema::{CHUNK, HEAD, Head, Row, Version};
+use super::search::{all_of, count, hits, not, term, total, vector};
+use super::vectors::nearest;
+use crate::error::Result;
+use crate::filter::Filter;
+use crate::records::Located;
+use crate::store::{Candidate, Candidates, Probe};
+
+/// Half of the clauses that a cluster allows a query by default.
+const MAX_TERMS: usize = 512;
+/// The most values that a cluster allows one `terms` query by default.
+const MAX_VALUES: usize = 65_536;
+/// How often to search again for the places that chunks of unfinished versions took.
+const MAX_ROUNDS: usize = 8;
+
+struct Statistics {
+    word_values: Vec<f32>,
+    mean_length: f32,
+}
+
+struct Found {
+    row: Row,
+    vector: Option<Quantized>,
+    head: Head,
+}
+
+impl View<'_> {
+    pub(super) fn find_candidates(&self, target: &Target, probe: &Probe<'_>) -> Result<Candidates> {
+        let statistics = self.statistics(target, probe.keywords)?;
+        let keywords = keyword_clauses(probe.keywords, &statistics.word_values);
+        let found = self.consistently(|| self.current_hits(target, probe, &keywords))?;
+
+        let mut words_of: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, word) in probe.keywords.words().iter().enumerate() {
+            word.terms.iter().for_each(|term| words_of.entry(term.to_string()).or_default().push(index));
+        }
+        let candidate = |(key, Found { row, vector, .. }): (u64, &Found)| Candidate {
+            key,
+            bm25: statistics.bm25(row, &words_of),
+            cosine: probe.vector.zip(vector.as_ref()).and_then(|(query, vector)| query.cosine(vector)),
+        };
+        let rows = (0..).zip(&found).map(candidate).collect();
+        let locate = |Found { row, head, .. }| Located {
+            document: head.document_for(self.owner.as_ref()),
+            position: row.position,
+            chunk: row.chunk,
+        };
+        self.located.replace(found.into_iter().map(locate).collect());
+        Ok(Candidates { rows, word_values: statistics.word_values })
+    }
+
+    fn statistics(&self, target: &Target, query: &Query) -> Result<Statistics> {
+        let mut documents = count(term("kind", HEAD));
+        documents["aggs"] = json!({"chunks": {"sum": {"field": "chunks"}}, "length": {"sum": {"field": "length"}}});
+        let frequency = |word: &QueryWord| {
+            let terms = word.terms.iter().chain(&word.stopped).map(|one| term("terms", &one.to_string()));
+            count(json!({"bool": {"should": terms.collect::<Vec<_>>()}}))
+        };
+        let bodies: Vec<_> = [documents].into_iter().chain(query.words().iter().map(frequency)).collect();
+        let replies = retry(|| self.search_present(target, &bodies))?;
+        let [chunks, length] =
+            ["chunks", "length"].map(|sum| replies[0]["aggregations"][sum]["value"].as_f64().unwrap_or(0.0));
+        let value = |(word, reply): (&QueryWord, _)| word.weight * Bm25Params::idf(chunks as usize, total(reply));
+        Ok(Statistics {
+            word_values: query.words().iter().zip(&replies[1..]).map(value).collect(),
+            mean_length: (length / chunks.max(1.0)).max(1.0) as f32,
+        })
+    }
+
+    /// The best chunks by either measure, of versions that their heads name, in the order of source and position.
+    fn current_hits(&self, target: &Target, probe: &Probe<'_>, keywords: &[Value]) -> Attempt<Vec<Found>> {
+        let wanted = self.chunk_conditions(target, probe.filter)?;
+        let mut current = BTreeMap::new();
+        let mut unnamed: HashSet<Version> = HashSet::new();
+        for _ in 0..MAX_ROUNDS {
+            let filter = all_of(wanted.iter().cloned().chain([not(json!({"terms": {"version": unnamed}}))]));
+            let by_keywords = json!({"bool": {"should": keywords, "minimum_should_match": 1, "filter": filter}});
+            let by_vector = probe.vector.and_then(|vector| nearest(target, vector, filter, probe.depth));
+            let queries = (!keywords.is_empty()).then_some(by_keywords).into_iter().chain(by_vector);
+            let fields: &[&str] = if probe.vector.is_some() { &["vector"] } else { &[] };
+            let body = |query| json!({"size": probe.depth, "track_total_hits": false, "query": query, "docvalue_fields": fields});
+            let replies = self.search_each(target, queries.map(body).collect())?;
+            let parse = |hit: &Value| Ok((self.parse::<Row>(&hit["_source"])?, vector(hit, &target.meta)));
+            let rows = replies.iter().flat_map(hits).map(parse).collect::<Attempt<Vec<_>>>()?;
+
+            let heads = self.heads_of(target, rows.iter().map(|(row, _)| &row.version).collect())?;
+            let unnamed_before = unnamed.len();
+            for (row, vector) in rows {
+                match heads.get(&row.version).cloned() {
+                    Some(head) => drop(current.insert((row.source.clone(), row.position), Found { row, vector, head })),
+                    None => drop(unnamed.insert(row.version)),
+                }
+            }
+            if unnamed.len() == unnamed_before {
+                break;
+            }
+        }
+        Ok(current.into_values().collect())
+    }
+
+    fn heads_of(&self, target: &Target, versions: HashSet<&Version>) -> Attempt<HashMap<Version, Head>> {
+        let query = all_of([term("kind", HEAD), json!({"terms": {"version": versions}})]);
+        let reply = self.search(target, json!({"size": versions.len(), "query": query, "sort": ["_doc"]}))?;
+        let parse = |hit: &Value| self.parse::<Head>(&hit["_source"]).map(|head| (head.version.clone(), head));
+        hits(&reply).iter().map(parse).collect()
+    }
+
+    /// A glob is matched here, against the heads, so that it means the same in both stores.
+    fn chunk_conditions(&self, target: &Target, filter: &Filter) -> Attempt<Vec<Value>> {
+        let mut conditions = conditions(filter);
+        conditions.push(term("kind", CHUNK));
+        if filter.path.as_ref().is_some_and(|path| path.folders().is_none()) {
+            let keys: Vec<_> = self.heads_matching(target, filter)?.into_iter().map(|head| head.key).collect();
+            let any = keys.chunks(MAX_VALUES).map(|keys| json!({"terms": {"key": keys}}));
+            conditions.push(json!({"bool": {"should": any.chain([json!({"match_none": {}})]).collect::<Vec<_>>()}}));
+        }
+        Ok(conditions)
+    }
+}
+
+impl Statistics {
+    fn bm25(&self, row: &Row, words_of: &HashMap<String, Vec<usize>>) -> f32 {
+        let mut frequencies: BTreeMap<usize, f32> = BTreeMap::new();
+        let length = row.for_each_term(|term| {
+            for &word in words_of.get(&term.to_string()).into_iter().flatten() {
+                *frequencies.entry(word).or_default() += 1.0;
+            }
+        });
+        let share = |(word, frequency): (usize, f32)| {
+            self.word_values[word] * Bm25Params::default().saturation(frequency, length as f32, self.mean_length)
+        };
+        frequencies.into_iter().map(share).fold(0.0, |sum, share| sum + share)
+    }
+}
+
+/// The terms of the most telling words.
+fn keyword_clauses(query: &Query, word_values: &[f32]) -> Vec<Value> {
+    let mut words: Vec<_> = query.words().iter().zip(word_values).collect();
+    words.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let terms = words.into_iter().flat_map(|(word, _)| word.terms.iter().map(|term| (term.to_string(), word.weight)));
+    terms.take(MAX_TERMS).map(|(term, weight)| json!({"term": {"terms": {"value": term, "boost": weight}}})).collect()
+}
