@@ -1,0 +1,96 @@
+"""What every section needs: the folders, the environment and our own programs."""
+
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .process import Program, Run, expect
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+CACHE = USER_CACHE / "docent-bench"
+
+EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+THREADS = 2
+HITS = 5
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    data: Path | None
+    quick: bool
+
+    @property
+    def work(self) -> Path:
+        return CACHE / ("quick" if self.quick else "work")
+
+    @property
+    def results_file(self) -> Path:
+        return self.work / "results.json"
+
+    def count(self, runs: int) -> int:
+        return 1 if self.quick else runs
+
+    def environment(self, **more: str) -> dict[str, str]:
+        """Keeps the user's own settings and indexes out of it, but not the models that they have."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("DOCENT_", "DOCCTL_"))}
+        places = {"XDG_CACHE_HOME": str(self.work / "cache"), "XDG_CONFIG_HOME": str(self.work / "config")}
+        silence = {"ANONYMIZED_TELEMETRY": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
+        return {"HF_HOME": str(USER_CACHE / "huggingface")} | inherited | places | silence | more
+
+    def docent(self, project: Path, *flags: str) -> Program:
+        return Program([self.binary, "--json", *flags], project, self.environment())
+
+    def example(self, name: str, **variables: str) -> Program:
+        environment = self.environment(RAYON_NUM_THREADS=str(THREADS), **variables)
+        return Program([self.binary.parent / "examples" / name], CACHE, environment)
+
+    def fetch(self, model: str) -> None:
+        self.docent(new_project(self.work / "empty")).run("models", "fetch", model)
+
+    def scratch(self) -> Path:
+        """An empty project, in place of the last one."""
+        return new_project(self.work / "scratch")
+
+
+def new_project(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / ".docent").mkdir(parents=True)
+    return folder
+
+
+def cached(folder: Path, make: Callable[[Path], object]) -> Path:
+    """Has `make` fill `folder`, unless it once did so to the end."""
+    mark = folder.with_name(f"{folder.name}.done")
+    if not (mark.exists() and folder.exists()):
+        print(f"   preparing {folder}", flush=True)
+        mark.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        make(folder)
+        mark.touch()
+    return folder
+
+
+def fresh_ingest(program: Program, files: int, index: str = ".docctl") -> Run:
+    """Ingests the project's `docs` from nothing, with Docent or docctl."""
+    shutil.rmtree(program.folder / index, ignore_errors=True)
+    os.sync()
+    run = program.run("ingest", "docs", "--recursive", watch_memory=True)
+    expect("files indexed", run.json()["files_indexed"], files)
+    return run
+
+
+def searcher(program: Program, *flags: str) -> Callable[[str], Run]:
+    """One search in a new process, with Docent or docctl."""
+
+    def search(query: str) -> Run:
+        run = program.run("search", query, "--top-k", str(HITS), *flags)
+        expect(f"hits for {query!r}", len(run.json()["hits"]), HITS)
+        return run
+
+    return search

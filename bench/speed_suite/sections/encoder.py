@@ -1,0 +1,44 @@
+"""The encoder alone: bulk embedding and reranking. Both sides give the best of their runs."""
+
+import json
+
+from .. import corpus, indexes, peers
+from ..bench import THREADS, Bench
+from ..process import expect
+from ..results import Figure, Result, faster, speedup
+
+VNNI = "avx512-vnni"
+# Fastest first; a processor that runs one runs those after it.
+KERNELS = [VNNI, "avx2", "portable"]
+# Tokens a second at which two cores of a 2.6 GHz Ice Lake would do nothing but this model's multiplications.
+ROOFLINE = 52_000
+
+
+def embed(bench: Bench) -> Result:
+    passages, runs = indexes.passages(bench, 8 if bench.quick else 256), str(bench.count(3))
+    theirs = peers.worker(bench, "onnx_embedding", passages, runs)
+    their_rate = theirs["tokens"] / theirs["seconds"]
+    best = bench.example("throughput").run(passages, "--runs", runs).json()
+    others = [
+        bench.example("throughput", DOCENT_KERNEL=kernel).run(passages, "--runs", runs).json()
+        for kernel in KERNELS[KERNELS.index(best["kernel"]) + 1 :]
+    ]
+    figures = []
+    for ours in [best, *others]:
+        expect("tokens", ours["tokens"], theirs["tokens"])
+        rate, is_vnni = ours["tokens_per_second"], ours["kernel"] == VNNI
+        work, shown = f"bulk embedding, {THREADS} threads, `{ours['kernel']}` kernel", f"{rate:,.0f} tokens/s"
+        target, label = (1.6 if is_vnni else None), ("embedding" if ours is best else "")
+        figures.append(speedup(work, shown, "onnxruntime int8", f"{their_rate:,.0f}", rate / their_rate, target, label))
+        if is_vnni:
+            figures.append(Figure("the same", shown, f"the roofline: {ROOFLINE:,}", f"{rate / ROOFLINE:.0%} of it"))
+    return Result(figures)
+
+
+def rerank(bench: Bench) -> Result:
+    passages, query, runs = indexes.passages(bench, 20), corpus.QUERIES[0], str(bench.count(7))
+    theirs = peers.worker(bench, "cross_encoder", passages, query, runs)
+    ours = bench.example("throughput").run(passages, "--rerank", query, "--runs", runs).json()
+    expect("passages scored", theirs["scored"], len(json.loads(passages.read_text())))
+    work = f"reranking {theirs['scored']} passages, {ours['tokens']:,} tokens"
+    return Result([faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], 3, "reranking")])

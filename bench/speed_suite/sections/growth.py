@@ -1,0 +1,48 @@
+"""How ingest grows with its input, and what one edit costs in the largest index."""
+
+import shutil
+
+from .. import corpus
+from ..bench import EMBEDDING_MODEL, Bench, fresh_ingest
+from ..process import Program, Run, expect, median_run
+from ..results import Result, duration, megabytes
+
+MODES = {"keyword": "keywords only", "hybrid": "with vectors"}
+HEADING = ["ingest of copies of the usual corpus", "text", "chunks", "embedded", "time", "peak memory", "index"]
+
+
+def row(name: str, text_bytes: int, run: Run, docent: Program) -> list[str]:
+    counts = [f"{run.json()[key]:,}" for key in ("chunks_indexed", "chunks_embedded")]
+    peak = megabytes(run.peak_bytes) if run.peak_bytes else ""
+    index = megabytes(corpus.size(docent.folder / ".docctl"))
+    return [name, megabytes(text_bytes), *counts, duration(run.seconds), peak, index]
+
+
+def edit(docent: Program, number: int) -> Run:
+    with corpus.files(docent.folder / "docs" / "copy-0")[0].open("a") as file:
+        file.write(f"\n\nEdit number {number}, made with {docent.words[-1]} search in mind.\n")
+    run = docent.run("ingest", "docs", watch_memory=True)
+    expect("files indexed after an edit", run.json()["files_indexed"], 1)
+    return run
+
+
+def growth(bench: Bench) -> Result:
+    bench.fetch(EMBEDDING_MODEL)
+    project, sizes = bench.scratch(), [1, 2, 3] if bench.quick else [1, 10, 100]
+    docs = project / "docs"
+    files = corpus.copy_usual(bench, docs / "copy-0")
+    rows: dict[str, list[list[str]]] = {mode: [] for mode in MODES}
+    for copies in sizes:
+        for copy in range(len(list(docs.iterdir())), copies):
+            shutil.copytree(docs / "copy-0", docs / f"copy-{copy}")
+        for mode, name in MODES.items():
+            docent = bench.docent(project, "--mode", mode)
+            runs = bench.count(3) if mode == "keyword" and copies < sizes[-1] else 1
+            run = median_run(fresh_ingest(docent, files * copies) for _ in range(runs))
+            rows[mode].append(row(f"{name}, {copies}×", corpus.size(docs), run, docent))
+            if copies == sizes[-1]:
+                run = median_run(edit(docent, number) for number in range(bench.count(5)))
+                edited = corpus.files(docs / "copy-0")[0].stat().st_size
+                rows[mode].append(row(f"{name}, one edited file in {copies}×", edited, run, docent))
+    shutil.rmtree(project)
+    return Result([], [HEADING, *(found for mode in MODES for found in rows[mode])])

@@ -1,0 +1,57 @@
+"""A million chunks: the vector stage and its recall, and the whole search with and without a filter."""
+
+import json
+import statistics
+from pathlib import Path
+from typing import Any
+
+from .. import corpus, indexes, peers
+from ..bench import Bench, searcher
+from ..process import expect, in_turns
+from ..results import Figure, Result, at_most, faster
+from .search import indexed_qmd, queries
+
+# A search always asks the vector stage for this many rows.
+DEPTH = 100
+RECALL = 0.98
+
+
+def beside_faiss(bench: Bench, project: Path) -> tuple[float, Any]:
+    """Our median seconds a query, and the reply of the exact search."""
+    questions, found = indexes.question_vectors(bench), bench.scratch() / "found.json"
+    segments = sorted((project / ".docctl" / "derived").glob("*.vectors"))
+    ours = bench.example("nearest").run(questions, str(DEPTH), *segments).json()
+    found.write_text(json.dumps(ours["rows"]))
+    theirs = peers.worker(bench, "exact_search", project / indexes.MATRIX, questions, found, str(bench.count(15)))
+    expect("rows searched", ours["searched"], theirs["searched"])
+    return statistics.median(ours["seconds"]), theirs
+
+
+def vector_stage(bench: Bench) -> Result:
+    ours, varied = beside_faiss(bench, indexes.million(bench))
+    _, real = beside_faiss(bench, indexes.real(bench))
+    work = f"vector stage, {varied['searched']:,} varied and repeated chunks"
+    figures = [faster(work, ours, "faiss, exact", varied["seconds"], 10, "a million vectors")]
+    questions = f"{len(corpus.questions(bench))} real questions"
+    for kind, exact in [("of those chunks", varied), ("chunks, all real", real)]:
+        work, recall = f"its recall@10 on {exact['searched']:,} {kind}", exact["recall"]
+        figures.append(Figure(work, f"{recall:.3f}", "faiss, exact: 1", questions, f"{RECALL}", recall >= RECALL))
+    return Result(figures)
+
+
+def whole_search(bench: Bench) -> Result:
+    docent = bench.docent(indexes.million(bench), "--mode", "hybrid")
+    ours, qmd = in_turns(queries(bench, 10), searcher(docent), indexed_qmd(bench, indexes.manual(bench)).search)
+    work = f"one hybrid `search`, new process, {indexes.million_rows(bench):,} varied and repeated chunks"
+    figures = [faster(work, ours, "qmd on 11 MB, keywords only", qmd, 4)]
+
+    source = "copy-03/docs/python/" + ("design.txt" if bench.quick else "library/stdtypes.rst.txt")
+    filters = {
+        "`--source`, one file": ["--source", source],
+        "`--path`, one folder in 19": ["--path", "copy-03"],
+        "`--path`, a glob for half the files": ["--path", "copy-0*"],
+    }
+    plain, *filtered = in_turns(queries(bench, 30), *(searcher(docent, *flags) for flags in [[], *filters.values()]))
+    for name, seconds in zip(filters, filtered, strict=True):
+        figures.append(at_most(f"the same with {name}", seconds, "without", plain, 1))
+    return Result(figures)
