@@ -20,6 +20,7 @@ pub(crate) enum Exit {
     EmptyCollection = 30,
     NotFound = 31,
     BadCitation = 32,
+    BelowThreshold = 33,
     Model = 40,
     Server = 41,
     Other = 50,

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use docent_project::{AskRequest, Claim, SkillSearchRequest};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
 
@@ -53,10 +54,23 @@ fn answer(context: &Context, request: &Value) -> Result<Value> {
         }
         "search" => {
             let reply = workspace.index()?.search(&fields.search("top_k")?)?;
-            reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
+            reply.warnings().for_each(|warning| context.ui.warn(warning));
             to_json(&reply)
         }
         "show" => to_json(&workspace.index()?.show(&fields.text("chunk_id")?, fields.optional("context")?)?),
+        "ask" => {
+            let count_name = if object.contains_key("limit") { "limit" } else { "top_k" };
+            let refresh = fields.optional("refresh")?.unwrap_or(true);
+            to_json(&workspace.ask(&AskRequest { search: fields.search(count_name)?, refresh })?)
+        }
+        "skill_search" => {
+            let request =
+                SkillSearchRequest { top_k: fields.count("top_k")?, ..SkillSearchRequest::new(fields.text("query")?) };
+            let reply = workspace.skill_search(&request)?;
+            reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
+            to_json(&reply)
+        }
+        "verify" => to_json(&workspace.verify(&fields.required::<Vec<Claim>>("citations")?)?),
         "stats" => to_json(&workspace.index()?.stats()?),
         "catalog" => to_json(&workspace.index()?.catalog()?),
         "doctor" => to_json(&workspace.index()?.doctor()),

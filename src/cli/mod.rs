@@ -1,8 +1,10 @@
 //! The command line: global flags here, and a file for each command.
 
+pub(crate) mod ask;
 mod catalog;
 mod collections;
 mod doctor;
+mod eval;
 mod export;
 mod hook;
 mod import;
@@ -17,6 +19,7 @@ mod skill_search;
 mod skills;
 mod stats;
 mod tell;
+pub(crate) mod verify;
 
 use std::io;
 use std::path::PathBuf;
@@ -88,6 +91,8 @@ struct GlobalArgs {
 
 #[derive(Subcommand)]
 enum Command {
+    Ask(ask::Args),
+    Verify(verify::Args),
     Tell(tell::Args),
     Init(init::Args),
     SkillSearch(skill_search::Args),
@@ -104,6 +109,7 @@ enum Command {
     Import(import::Args),
     Models(models::Args),
     Doctor(doctor::Args),
+    Eval(eval::Args),
     Migrate(migrate::Args),
     /// Answer JSON requests, one a line, keeping the models loaded
     #[command(after_help = "Example:\n  echo '{\"id\":1,\"op\":\"search\",\"query\":\"backups\"}' | docent session")]
@@ -172,6 +178,9 @@ pub fn main(persona: Persona) -> ExitCode {
 fn run(command: Command, context: &Context) -> Result {
     match command {
         Command::SkillSearch(args) => skill_search::run(args, context),
+        Command::Ask(args) => ask::run(args, context),
+        Command::Verify(args) => verify::run(args, context),
+        Command::Eval(args) => eval::run(args, context),
         Command::Skills(args) => skills::run(args, context),
         Command::Hook(args) => hook::run(&args, context),
         Command::Ingest(args) => ingest::run(args, context),

@@ -68,7 +68,7 @@ pub(super) fn parse_score(text: &str) -> Result<f64, &'static str> {
 pub(super) fn run(args: Args, context: &Context) -> Result {
     let request = args.narrowing.request(&args.words, args.top_k);
     let reply = context.index()?.search(&request)?;
-    reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
+    reply.warnings().for_each(|warning| context.ui.warn(warning));
     context.ui.reply(&reply, |reply, out| render(reply, &request, out))
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::index::{Index, Opened};
-use crate::search::SearchRequest;
+use crate::search::{PENDING_WARNING, SearchRequest};
 
 /// What `doctor` found.
 #[derive(Debug, Serialize)]
@@ -90,7 +90,11 @@ impl Index {
             messages
         };
         let (errors, mut warnings) = (messages(false), messages(true));
-        warnings.extend(collection.and_then(|collection| self.pending_warning(collection)));
+        warnings.extend(
+            collection
+                .filter(|found| found.has_pending && self.uses_vectors(&found.model))
+                .map(|_| PENDING_WARNING.into()),
+        );
         DoctorReply { ok: checks.iter().all(|check| check.ok), checks, errors, warnings }
     }
 

@@ -189,7 +189,7 @@ impl Index {
     }
 
     /// The warning for `auto` where it has to do without `model`.
-    pub(crate) fn missing_model_warning(&self, model: &str) -> Option<String> {
+    pub fn missing_model_warning(&self, model: &str) -> Option<String> {
         (self.settings.mode == Mode::Auto && !self.uses_vectors(model)).then(|| missing_model_warning(model))
     }
 }

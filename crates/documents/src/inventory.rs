@@ -1,7 +1,6 @@
 //! What an index holds: `stats`, `catalog` and `collections list`.
 #![allow(missing_docs, reason = "the manual describes these keys")]
 
-use docent_rank::Language;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -75,11 +74,6 @@ impl Index {
         let Opened { reader, collection, .. } = self.open()?;
         let counts = counts(&*reader, collection)?;
         Ok(StatsReply { collection: self.name().to_owned(), index_path: self.settings.index_path.clone(), counts })
-    }
-
-    /// The languages of the collection's documents, the commonest first.
-    pub fn languages(&self) -> Result<Vec<Language>> {
-        Ok(self.open()?.collection.languages())
     }
 
     /// Every document of the collection, by `doc_id`.

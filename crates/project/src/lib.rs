@@ -2,21 +2,29 @@
 //!
 //! Internal to Docent: this crate's interface can change in any release.
 
+mod ask;
 mod config;
 mod error;
+mod eval;
 mod files;
 mod init;
 mod migrate;
 mod skills;
+mod status;
 mod tell;
+mod verify;
 mod workspace;
 mod writer;
 mod yaml;
 
+pub use ask::{AskReply, AskRequest, Citation, Confidence};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
 pub use error::Error;
+pub use eval::{EvalReply, EvalRequest};
 pub use init::{Agent, FileChange, InitReply, InitRequest, init};
 pub use migrate::{Conversion, MigrateReply, migrate};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
+pub use status::IndexStatus;
 pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest};
+pub use verify::{Claim, VerifyReply};
 pub use workspace::{Host, Options, Workspace};

@@ -190,6 +190,17 @@ impl Workspace {
         }
     }
 
+    /// The skills whose evidence would satisfy the hook. No embedding starts after `deadline`.
+    pub(crate) fn applicable_skills(&self, question: &str, deadline: Instant) -> Result<Vec<FoundSkill>, Error> {
+        let (embedder, mut library) = (self.local_embedder()?, self.skill_library());
+        if let Some(embedder) = &embedder {
+            library.fill_vectors(embedder, Some(deadline));
+        }
+        let search = Search::new(question, self.config.skill_retrieval.top_k, embedder.as_deref());
+        let hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
+        Ok(hits.iter().filter(|hit| hit.injected).map(FoundSkill::from).collect())
+    }
+
     /// The enabled skill with this id, with its steps and files.
     pub fn show_skill(&self, id: &str) -> Result<SkillReply, Error> {
         let library = self.skill_library();

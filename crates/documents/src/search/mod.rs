@@ -6,7 +6,7 @@ mod request;
 use std::collections::HashMap;
 
 use docent_encoder::{Embedder, default_reranker};
-use docent_rank::{Mode, Quantized, Query, VectorQuery};
+use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
 use serde::Serialize;
 
 use self::evidence::{Judge, Judged};
@@ -19,6 +19,9 @@ use crate::records::Collection;
 use crate::show::Passage;
 use crate::store::Probe;
 
+pub(crate) const PENDING_WARNING: &str =
+    "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them";
+
 /// The hits, best first.
 #[derive(Debug, Serialize)]
 #[allow(missing_docs, reason = "the manual describes these keys")]
@@ -29,9 +32,15 @@ pub struct SearchReply {
     pub top_k: usize,
     pub mode: Mode,
     pub hits: Vec<Hit>,
-    /// Why the ranking is weaker than it could be.
+    /// The warning, where `auto` had to do without the model.
     #[serde(skip)]
-    pub warnings: Vec<String>,
+    pub missing_model: Option<String>,
+    /// Whether vectors were used although some chunks have none yet.
+    #[serde(skip)]
+    pub has_pending_vectors: bool,
+    /// The collection's languages, the commonest first.
+    #[serde(skip)]
+    pub languages: Vec<Language>,
     /// The query as analysed, for marking its words.
     #[serde(skip)]
     pub terms: Query,
@@ -61,6 +70,13 @@ pub struct Hit {
     /// The same as `score`, except in `vector` mode, where that has docctl's scale.
     #[serde(skip)]
     pub evidence: f64,
+}
+
+impl SearchReply {
+    /// Why the ranking is weaker than it could be.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.missing_model.as_deref().into_iter().chain(self.has_pending_vectors.then_some(PENDING_WARNING))
+    }
 }
 
 impl Index {
@@ -96,24 +112,18 @@ impl Index {
         }
         let hits = self.hits(judged, request, mode, &opened)?;
 
-        let warnings = [self.missing_model_warning(&opened.collection.model), self.pending_warning(&opened.collection)];
         Ok(SearchReply {
+            missing_model: self.missing_model_warning(&opened.collection.model),
+            has_pending_vectors: opened.collection.has_pending && embedder.is_some(),
+            languages: opened.collection.languages(),
             collection: opened.collection.name,
             index_path: self.settings.index_path.clone(),
             query: request.query.clone(),
             top_k: request.top_k,
             mode,
             hits,
-            warnings: warnings.into_iter().flatten().collect(),
             terms,
             crosses_languages,
-        })
-    }
-
-    pub(crate) fn pending_warning(&self, collection: &Collection) -> Option<String> {
-        (collection.has_pending && self.uses_vectors(&collection.model)).then(|| {
-            "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them"
-                .into()
         })
     }
 

@@ -143,13 +143,16 @@ impl Chroma {
 }
 
 impl Index {
+    /// Whether the folder holds only an index of the original docctl, so that even reading it would write.
+    pub fn awaits_carry_over(&self) -> Result<bool> {
+        // A store has a root from its first commit on, even when its collections have all been dropped since.
+        let root = || Ok::<_, Error>(self.store.read()?.map(|reader| reader.root()).transpose()?.flatten());
+        Ok(!self.is_shared() && is_index(&self.folder) && root()?.is_none())
+    }
+
     /// Copies the documents of an original docctl's folder into a store beside its files, once. Returns whether it did.
     pub(crate) fn carry_over(&self) -> Result<bool> {
-        // A store has a root from its first commit on, even when its collections have all been dropped since.
-        if self.is_shared()
-            || !is_index(&self.folder)
-            || self.store.read()?.map(|reader| reader.root()).transpose()?.flatten().is_some()
-        {
+        if !self.awaits_carry_over()? {
             return Ok(false);
         }
         let chroma = Chroma::in_place(&self.folder)?;

@@ -54,11 +54,37 @@ impl Language {
         Self::find(|language| language.detector_code == found.lang().code())
     }
 
-    /// Which of `candidates` fits `text` best. Unlike open detection, this works on a single sentence.
-    pub fn likeliest(text: &str, candidates: &[Self]) -> Option<Self> {
-        let allowed = candidates.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
-        let found = whatlang::Detector::with_allowlist(allowed.collect()).detect_lang(&sample(text))?;
-        Self::find(|language| language.detector_code == found.code())
+    /// A guess at the language of a question, which is mostly too short for [`Language::detect`].
+    ///
+    /// Its stop words decide. Where they cannot, English and the `expected` languages are preferred, in that order.
+    pub fn guess(question: &str, expected: &[Self]) -> Option<Self> {
+        let question = sample(question);
+        if whatlang::detect_script(&question)? != whatlang::Script::Latin {
+            let found = whatlang::detect_lang(&question)?;
+            return Self::find(|language| language.detector_code == found.code());
+        }
+        let lower = question.to_lowercase();
+        let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let preferred = [&[Self::ENGLISH], expected].concat();
+        let others = STEMMERS.iter().filter_map(|(code, _)| Self::from_code(code));
+        let votes = |language: Self| {
+            let stop_words = stop_words::lookup(language.code).unwrap_or_default();
+            let count = words.iter().filter(|word| stop_words.contains(word)).count();
+            // One short word of a language that nobody expects is a coincidence.
+            if preferred.contains(&language) || count > 1 { count } else { 0 }
+        };
+        let voted = preferred
+            .iter()
+            .copied()
+            .chain(others)
+            .map(|language| (votes(language), language))
+            .rev()
+            .max_by_key(|&(votes, _)| votes);
+        voted.filter(|&(votes, _)| votes > 0).map(|(_, language)| language).or_else(|| {
+            let allowed = preferred.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
+            let found = whatlang::Detector::with_allowlist(allowed.collect()).detect_lang(&question)?;
+            Self::find(|language| language.detector_code == found.code())
+        })
     }
 
     /// The language with this ISO 639-1 code.
@@ -146,6 +172,17 @@ mod tests {
         for (code, _) in STEMMERS {
             assert!(Language::from_code(code).is_some() && stop_words::lookup(code).is_some(), "{code}");
         }
+    }
+
+    #[test]
+    fn guesses_the_language_of_a_short_question() {
+        let german = Language::from_code("de").unwrap();
+        let guess = |question, expected: &[Language]| Language::guess(question, expected).map(Language::code);
+        assert_eq!(guess("how long are backups kept?", &[german]), Some("en"));
+        assert_eq!(guess("Wie lange werden die Sicherungen aufbewahrt?", &[]), Some("de"));
+        assert_eq!(guess("Aufbewahrung Sicherungen", &[german]), Some("de"));
+        assert_eq!(guess("备份保留多久", &[]), Some("zh"));
+        assert_eq!(guess("4021", &[]), None);
     }
 
     #[test]

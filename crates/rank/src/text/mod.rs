@@ -39,7 +39,8 @@ impl Term {
         Self { stemming: Some(stemming), text }
     }
 
-    pub(crate) fn hash(&self) -> u64 {
+    /// What the index knows it by.
+    pub fn hash(&self) -> u64 {
         xxh3_64_with_seed(self.text.as_bytes(), self.stemming.map_or(0, Stemming::seed))
     }
 }
@@ -49,6 +50,27 @@ impl fmt::Display for Term {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:{}", self.stemming.map_or("", Stemming::code), self.text)
     }
+}
+
+/// Splits `text` after each full stop, question mark or the like, and at blank lines.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let ends_here = |&(at, mark): &(usize, &str)| {
+            let after = &rest[at + mark.len()..];
+            match mark {
+                "\n" => after.trim_start_matches([' ', '\r']).starts_with('\n'),
+                "." | "?" | "!" => {
+                    after.starts_with(char::is_whitespace) && !after.trim_start().starts_with(char::is_lowercase)
+                }
+                _ => true,
+            }
+        };
+        let end = rest.match_indices(['.', '?', '!', '\n', '。', '？', '！', '।', '؟']).find(ends_here);
+        let (sentence, after) = rest.split_at(end.map_or(rest.len(), |(at, mark)| at + mark.len()));
+        rest = after;
+        (!sentence.is_empty()).then_some(sentence)
+    })
 }
 
 /// Calls `visit` with each term of `text`, in order. Text of no known language is stemmed as English.

@@ -9,6 +9,8 @@ const MAX_WORDS: usize = 1024;
 /// Pieces of an identifier and its literal spelling repeat what its words already say.
 const ECHO_WEIGHT: f32 = 0.5;
 
+const PREFIX_BYTES: usize = 3;
+
 /// One distinct token of a query.
 #[derive(Clone, Debug)]
 pub struct QueryWord {
@@ -73,6 +75,28 @@ impl Query {
     /// The words that can score, in the order typed.
     pub fn words(&self) -> &[QueryWord] {
         &self.words
+    }
+
+    /// Calls `visit` with the position in `text`, counted in words, and the index in [`Query::words`] of each match.
+    /// Returns the length of `text` in words.
+    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(usize, usize)) -> usize {
+        let stemming = Stemming::of(language);
+        let mut length = 0;
+        for_each_token(text, |token, kind| {
+            length += usize::from(matches!(kind, Kind::Word | Kind::Gram));
+            // Stemming is the slow part, and leaves the beginning of a word as it is.
+            let start = &token.as_bytes()[..token.len().min(PREFIX_BYTES)];
+            let could_match = |word: &QueryWord| {
+                word.text.as_bytes().starts_with(start) || word.terms[0].text.as_bytes().starts_with(start)
+            };
+            if kind.is_stemmed() && !start.is_ascii() || self.words.iter().any(could_match) {
+                let term = Term::new(token, kind, stemming);
+                if let Some(index) = self.words.iter().position(|word| word.terms.contains(&term)) {
+                    visit(length.saturating_sub(1), index);
+                }
+            }
+        });
+        length
     }
 
     /// Whether `text`, such as one word of a result, holds any term of the query.

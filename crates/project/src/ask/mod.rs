@@ -1,0 +1,153 @@
+//! `ask`: the best passages and the skills that apply, from an index that it brings up to date first.
+
+mod advice;
+mod refresh;
+mod selection;
+
+use std::time::{Duration, Instant};
+
+use docent_documents::{Error as IndexError, Hit, Index, MAX_HITS, Passage, SearchReply, SearchRequest};
+use docent_rank::{Language, Query};
+use serde::Serialize;
+
+use self::advice::Advice;
+pub use self::selection::Confidence;
+pub(crate) use self::selection::Selection;
+use crate::{Error, FoundSkill, Workspace};
+
+/// The limitation that stands, word for word, where nothing supports an answer.
+const CANNOT_VERIFY: &str = "cannot verify from indexed documents";
+/// Hits fetched beyond the limit, to stand in for those that are stale or duplicates.
+const SPARE_HITS: usize = 15;
+const SKILL_VECTOR_BUDGET: Duration = Duration::from_millis(500);
+
+/// A question.
+#[derive(Clone, Debug)]
+pub struct AskRequest {
+    /// Its `top_k` is the most citations to return.
+    pub search: SearchRequest,
+    /// Whether the index may be updated first, where the config and the environment allow it too.
+    pub refresh: bool,
+}
+
+/// What the project knows about a question. Writing the answer is the caller's job.
+#[derive(Debug, Serialize)]
+pub struct AskReply {
+    /// The question.
+    pub query: String,
+    /// Best first; empty where nothing supports an answer.
+    pub citations: Vec<Citation>,
+    /// The skills that the hook would offer for it.
+    pub skills: Vec<FoundSkill>,
+    /// How likely the first citation is to hold the answer.
+    pub confidence: Confidence,
+    /// The question's language, as far as it shows.
+    pub search_language: Option<&'static str>,
+    /// The collection's languages, the commonest first.
+    pub document_languages: Vec<&'static str>,
+    /// What the answer may be missing, and why.
+    pub limitations: Vec<String>,
+    /// What to do next.
+    pub next_actions: Vec<String>,
+    /// The question as analysed, for marking its words.
+    #[serde(skip)]
+    pub terms: Option<Query>,
+    /// Whether [`Workspace::finish_vectors`] has work to do, and is allowed to.
+    #[serde(skip)]
+    pub has_vectors_to_finish: bool,
+}
+
+/// A passage that is in its file as quoted.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs, reason = "the manual describes these keys")]
+pub struct Citation {
+    pub chunk_id: String,
+    pub source: String,
+    pub title: String,
+    pub citation: String,
+    pub text: String,
+    pub score: f64,
+    #[serde(skip)]
+    pub passage: Passage,
+}
+
+impl Workspace {
+    /// Answers from the project's documents. Needs no set-up, and works without being allowed to write.
+    pub fn ask(&self, request: &AskRequest) -> Result<AskReply, Error> {
+        let question = &request.search;
+        question.check()?;
+        let index = self.index()?;
+        let mut advice = Advice::default();
+        let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
+
+        let found = self.search_if_indexed(&index, question, may_write)?;
+        let languages = found.as_ref().map(|found| found.languages.clone()).unwrap_or_default();
+        let search_language = Language::guess(&question.query, &languages);
+        let selection = Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k);
+        let mut has_vectors_to_finish = false;
+        match &found {
+            Some(found) => {
+                let pending = if found.has_pending_vectors { index.stats()?.counts.chunks_pending } else { 0 };
+                has_vectors_to_finish = pending > 0 && may_write;
+                advice.on_ranking(found, pending, may_write);
+                advice.on_selection(&selection, question, found, search_language);
+            }
+            None => advice.on_empty_index(&self.root, may_write),
+        }
+        let skills =
+            self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET).unwrap_or_else(|error| {
+                advice.limitations.push(format!("skills could not be ranked: {error}"));
+                Vec::new()
+            });
+        Ok(AskReply {
+            query: question.query.clone(),
+            citations: selection.hits.iter().copied().map(Citation::from).collect(),
+            skills,
+            confidence: selection.confidence,
+            search_language: search_language.map(Language::code),
+            document_languages: languages.into_iter().map(Language::code).collect(),
+            limitations: advice.limitations,
+            next_actions: advice.next_actions,
+            terms: found.map(|found| found.terms),
+            has_vectors_to_finish,
+        })
+    }
+
+    /// Computes the vectors that `ask` had no time for. It can take minutes, so a server calls it in the background.
+    pub fn finish_vectors(&self) -> Result<usize, Error> {
+        Ok(self.index()?.finish_vectors()?)
+    }
+
+    fn search_if_indexed(
+        &self,
+        index: &Index,
+        question: &SearchRequest,
+        may_write: bool,
+    ) -> Result<Option<SearchReply>, Error> {
+        if !may_write && index.awaits_carry_over()? {
+            return Ok(None);
+        }
+        let top_k = if question.rerank { question.depth() } else { MAX_HITS.min(question.top_k + SPARE_HITS) };
+        match index.search(&SearchRequest { top_k, rerank_candidates: Some(top_k), ..question.clone() }) {
+            Ok(found) => Ok(Some(found)),
+            Err(IndexError::NoIndex(_) | IndexError::EmptyCollection(_)) => Ok(None),
+            Err(IndexError::NoCollection { name, .. }) if name == self.own_collection() => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+impl From<&Hit> for Citation {
+    fn from(Hit { passage, score, .. }: &Hit) -> Self {
+        let Passage { id, text, citation, metadata, .. } = passage.clone();
+        Self {
+            chunk_id: id,
+            source: metadata.source,
+            title: metadata.title,
+            citation,
+            text,
+            score: *score,
+            passage: passage.clone(),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Reads a labelled set: queries, and which rows answer them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Error, files};
+
+const MAX_FILE_BYTES: u64 = 2 << 30;
+const LABEL_FILES: [&str; 3] = ["qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv"];
+
+/// What a set's rows are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Documents,
+    Skills,
+}
+
+pub(super) struct Set {
+    pub queries: Vec<LabelledQuery>,
+    /// Its `corpus.jsonl`, if it brings one.
+    pub corpus: Option<PathBuf>,
+    /// Where the queries themselves say.
+    pub kind: Option<Kind>,
+}
+
+pub(super) struct LabelledQuery {
+    pub id: String,
+    pub text: String,
+    /// The gain of each row that answers it.
+    pub relevant: BTreeMap<String, f64>,
+    /// Words that a passage must hold.
+    pub answer: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct QueryRow {
+    #[serde(rename = "_id", alias = "id")]
+    id: Option<Value>,
+    #[serde(alias = "query")]
+    text: String,
+    answer: Option<String>,
+    sources: Option<Vec<String>>,
+    skills: Option<Vec<String>>,
+}
+
+impl Set {
+    /// Queries without any label are left out, as BEIR's files also hold those of other splits.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let file = if path.is_dir() { path.join("queries.jsonl") } else { path.to_owned() };
+        let beside = |name: &str| Some(path.join(name)).filter(|file| file.is_file());
+        let rows = read_rows::<QueryRow>(&file)?;
+        let mut labels =
+            LABEL_FILES.into_iter().find_map(beside).map(|file| read_labels(&file)).transpose()?.unwrap_or_default();
+        let (mut queries, mut kind) = (Vec::new(), None);
+        for (line, QueryRow { id, text, answer, sources, skills }) in rows {
+            for (listed, its_kind) in [(&sources, Kind::Documents), (&skills, Kind::Skills)] {
+                if listed.is_some() && *kind.get_or_insert(its_kind) != its_kind {
+                    return Err(Error::invalid(
+                        &file,
+                        line,
+                        "a set has either `sources` or `skills`; keep them in two files",
+                    ));
+                }
+            }
+            let id = id.as_ref().map_or_else(|| line.to_string(), id_text);
+            let listed = sources
+                .or(skills)
+                .map(|ids| ids.iter().map(|id| (id.trim_start_matches("./").to_owned(), 1.0)).collect());
+            if let Some(relevant) = listed.or_else(|| labels.remove(&id)) {
+                queries.push(LabelledQuery { id, text, relevant, answer });
+            }
+        }
+        if queries.is_empty() {
+            return Err(Error::invalid(
+                &file,
+                None,
+                "no query is labelled: give each `sources` or `skills`, or add a qrels.tsv",
+            ));
+        }
+        Ok(Self { queries, corpus: beside("corpus.jsonl"), kind })
+    }
+}
+
+/// Each JSON line with its number.
+pub(super) fn read_rows<T: DeserializeOwned>(file: &Path) -> Result<Vec<(usize, T)>, Error> {
+    let text = read(file)?;
+    let parse = |(number, line)| match serde_json::from_str(line) {
+        Ok(row) => Ok((number, row)),
+        Err(error) => Err(Error::invalid(file, number, error.to_string().replace(" at line 1 ", " at "))),
+    };
+    filled_lines(&text).map(parse).collect()
+}
+
+/// Ids are strings, but people write them as numbers too.
+pub(super) fn id_text(id: &Value) -> String {
+    id.as_str().map_or_else(|| id.to_string(), str::to_owned)
+}
+
+fn read_labels(file: &Path) -> Result<HashMap<String, BTreeMap<String, f64>>, Error> {
+    let mut labels: HashMap<String, BTreeMap<_, _>> = HashMap::new();
+    for (position, (number, line)) in filled_lines(&read(file)?).enumerate() {
+        let fields: Vec<&str> = line.split('\t').map(str::trim).collect();
+        match (&fields[..], fields.get(2).and_then(|gain| gain.parse::<f64>().ok())) {
+            (&[query, row, _], Some(gain)) => {
+                labels.entry(query.to_owned()).or_default().extend((gain > 0.0).then(|| (row.to_owned(), gain)))
+            }
+            (&[_, _, _], None) if position == 0 => {}
+            _ => {
+                return Err(Error::invalid(
+                    file,
+                    number,
+                    "expected a query's id, a row's id and a score, with tabs between",
+                ));
+            }
+        }
+    }
+    Ok(labels)
+}
+
+fn read(file: &Path) -> Result<String, Error> {
+    let missing = || docent_documents::Error::MissingPath(files::normalize(file));
+    files::decode(file, &files::read_bytes(file, MAX_FILE_BYTES)?.ok_or_else(missing)?)
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
+}

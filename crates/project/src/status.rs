@@ -1,0 +1,54 @@
+//! Whether the index is ready, for `start`.
+
+use docent_documents::Error as IndexError;
+use serde::Serialize;
+
+use crate::{Error, Workspace};
+
+/// The state of the project's collection.
+#[derive(Debug, Default, Serialize)]
+#[allow(missing_docs, reason = "the manual describes these keys")]
+pub struct IndexStatus {
+    /// Whether it has documents to search.
+    pub ready: bool,
+    pub collection: String,
+    pub index_path: String,
+    pub document_count: usize,
+    pub chunk_count: usize,
+    pub chunks_pending: usize,
+    pub embedding_model: String,
+    pub last_ingest_at: Option<String>,
+    /// What to do about it, if anything.
+    #[serde(skip)]
+    pub advice: Vec<String>,
+}
+
+impl Workspace {
+    /// Loads no model. Trouble with the index is part of the status, and no error.
+    pub fn index_status(&self) -> Result<IndexStatus, Error> {
+        let index = self.index()?;
+        let settings = index.settings();
+        let (collection, index_path) = (settings.collection.clone(), settings.index_path.clone());
+        let mut status =
+            IndexStatus { collection, index_path, embedding_model: self.model(), ..IndexStatus::default() };
+        match index.stats().map(|stats| stats.counts) {
+            Ok(counts) => {
+                status.ready = counts.chunk_count > 0;
+                (status.document_count, status.chunk_count) = (counts.document_count, counts.chunk_count);
+                (status.chunks_pending, status.last_ingest_at) = (counts.chunks_pending, counts.last_ingest_at);
+                status.embedding_model = counts.embedding_model;
+            }
+            Err(IndexError::NoIndex(_) | IndexError::NoCollection { .. }) => {}
+            Err(error) => {
+                status.advice.push(format!("{error}; {}", error.hint().unwrap_or_else(|| "run `docent doctor`".into())))
+            }
+        }
+        if !status.ready && status.advice.is_empty() {
+            let refreshes = !index.is_shared() && self.reason_not_to_write(settings, true).is_none();
+            let first = if refreshes { "the first `docent ask QUESTION` indexes the search paths, and " } else { "" };
+            status.advice.push(format!("nothing is indexed yet: {first}`docent ingest PATH` indexes any folder"));
+        }
+        status.advice.extend(index.missing_model_warning(&status.embedding_model));
+        Ok(status)
+    }
+}

@@ -1,0 +1,46 @@
+use docent_project::{AskReply, AskRequest};
+
+use super::Context;
+use super::search::{Narrowing, hit_count};
+use crate::failure::Result;
+use crate::ui::{Text, style, to_json};
+
+/// Get the passages that answer a question, and the skills that apply; indexes the project as needed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  docent ask \"how long are backups kept?\"")]
+pub(super) struct Args {
+    /// Plain words
+    #[arg(required = true, value_name = "QUESTION")]
+    words: Vec<String>,
+    /// The most citations, from 1 to 100
+    #[arg(long, default_value_t = 5, value_name = "N", value_parser = hit_count())]
+    limit: usize,
+    /// Answer from the index as it is, and write nothing
+    #[arg(long)]
+    no_refresh: bool,
+    #[command(flatten)]
+    narrowing: Narrowing,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result {
+    let request = AskRequest { search: args.narrowing.request(&args.words, args.limit), refresh: !args.no_refresh };
+    context.ui.reply(&context.workspace()?.ask(&request)?, render)
+}
+
+/// Also the text of the MCP tool's result.
+pub(crate) fn render(reply: &AskReply, out: &mut Text) {
+    for citation in &reply.citations {
+        out.passage(&citation.passage, reply.terms.as_ref(), &format!("  score {:.2}", citation.score)).line("");
+    }
+    if !reply.skills.is_empty() {
+        out.styled(style::STRONG, "Skills").line("");
+        for skill in reply.skills.iter().map(|found| &found.skill) {
+            out.plain(format_args!("- {}: {} ", skill.id, docent_skills::one_line(&skill.description, 200)));
+            out.styled(style::DIM, format_args!("({})", skill.path)).line("");
+        }
+        out.line("");
+    }
+    out.field("confidence", to_json(&reply.confidence).as_str().unwrap_or_default());
+    reply.limitations.iter().fold(&mut *out, |out, limitation| out.field("note", limitation));
+    reply.next_actions.iter().fold(out, |out, action| out.field("next", action));
+}

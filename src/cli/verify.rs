@@ -1,0 +1,67 @@
+use std::io::Read;
+use std::path::PathBuf;
+
+use docent_project::{Claim, VerifyReply};
+use serde::Deserialize;
+
+use super::Context;
+use crate::failure::{Exit, Failure, Result};
+use crate::ui::{Text, style};
+
+const MAX_INPUT_BYTES: u64 = 4 << 20;
+const EXPECTED: &str = r#"give JSON such as {"citations": [{"chunk_id": "ID", "quote": "the words"}]}"#;
+
+/// Check an answer's citations: each chunk exists, its file is unchanged, and the quote is in it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  docent ask \"how long are backups kept?\" --json | docent verify")]
+pub(super) struct Args {
+    /// JSON with `citations`, each a `chunk_id` and at will a `source`, `title` and `quote` [default: stdin]
+    file: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    citations: Vec<Claim>,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result {
+    let file = args.file.filter(|file| file != "-");
+    let name = file.as_ref().map_or("stdin".into(), |file| file.display().to_string());
+    let refuse = |exit, cause: String| Failure::new(exit, format!("{name}: {cause}")).with_hint(EXPECTED);
+    let input: Box<dyn Read> = match file {
+        Some(file) => Box::new(std::fs::File::open(file).map_err(|error| refuse(Exit::BadPath, error.to_string()))?),
+        None => Box::new(std::io::stdin()),
+    };
+    let mut bytes = Vec::new();
+    input
+        .take(MAX_INPUT_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
+    if bytes.len() as u64 > MAX_INPUT_BYTES {
+        return Err(refuse(Exit::Other, format!("longer than the limit of {MAX_INPUT_BYTES} bytes")));
+    }
+    let text = docent_extract::decode(&bytes).map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
+    let answer: Answer = serde_json::from_str(&text).map_err(|error| refuse(Exit::Other, error.to_string()))?;
+
+    let reply = context.workspace()?.verify(&answer.citations)?;
+    context.ui.reply(&reply, render)?;
+    let failed = reply.citations.iter().filter(|verdict| !verdict.ok).count();
+    if reply.ok {
+        return Ok(());
+    }
+    let message = format!("{failed} of {} citations do not hold", reply.citations.len());
+    Err(Failure::new(Exit::BadCitation, message).with_hint("ask again, and quote the passages word for word"))
+}
+
+/// Also the text of the MCP tool's result.
+pub(crate) fn render(reply: &VerifyReply, out: &mut Text) {
+    for verdict in &reply.citations {
+        match &verdict.reason {
+            None => out.styled(style::GOOD, "[OK]").line(format_args!(" {}", verdict.chunk_id)),
+            Some(reason) => out.styled(style::ERROR, "[FAIL]").line(format_args!(" {}: {reason}", verdict.chunk_id)),
+        };
+    }
+    if reply.citations.is_empty() {
+        out.line("There are no citations to check.");
+    }
+}
