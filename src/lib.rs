@@ -6,6 +6,7 @@ mod cli;
 mod failure;
 mod fields;
 mod hook;
+mod mcp;
 mod session;
 mod ui;
 

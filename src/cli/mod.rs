@@ -10,6 +10,7 @@ mod hook;
 mod import;
 mod ingest;
 mod init;
+mod mcp;
 mod migrate;
 mod models;
 mod remove;
@@ -17,6 +18,7 @@ mod search;
 mod show;
 mod skill_search;
 mod skills;
+mod start;
 mod stats;
 mod tell;
 pub(crate) mod verify;
@@ -91,10 +93,12 @@ struct GlobalArgs {
 
 #[derive(Subcommand)]
 enum Command {
+    Start(start::Args),
     Ask(ask::Args),
     Verify(verify::Args),
     Tell(tell::Args),
     Init(init::Args),
+    Mcp(mcp::Args),
     SkillSearch(skill_search::Args),
     Skills(skills::Args),
     Hook(hook::Args),
@@ -193,6 +197,8 @@ fn run(command: Command, context: &Context) -> Result {
         Command::Export(args) => export::run(&args, context),
         Command::Import(args) => import::run(args, context),
         Command::Models(args) => models::run(args, context),
+        Command::Start(_) => start::run(context),
+        Command::Mcp(args) => mcp::run(args, context),
         Command::Tell(args) => tell::run(args, context),
         Command::Init(args) => init::run(args, context),
         Command::Migrate(args) => migrate::run(&args, context),

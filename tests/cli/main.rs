@@ -1,9 +1,16 @@
 //! Tests of the real binaries with real models. They share one executable, which keeps builds quick.
 
+mod bundled_skills;
 mod common;
 mod formats;
 mod hook;
+mod init;
+mod mcp;
+mod mcp_http;
+mod migrate;
 mod skills;
+mod start;
+mod tell;
 
 #[test]
 fn every_test_file_is_registered() {

@@ -86,7 +86,8 @@ fn older_files_and_keys_load() {
     for (name, text) in [
         (".docentrc", "{\n\t\"root\": \"notes\",\n\t\"sessionThresholdMinutes\": 30\n}"),
         (".docentrc.yml", "searchPaths: [.docent, notes]\nroot: other\nprojects:\n  a: {repo: b}\n"),
-        (".docent/config.yaml", "root: notes/\n"),
+        (".docentrc", "// Ours\n{\"root\": \"notes\"}"),
+        (".docent/config.yaml", "root:\u{a0}notes/\n"),
     ] {
         let fixture = Fixture::new(&[(&format!("p/{name}"), text)]);
         let config = fixture.load().unwrap();
@@ -118,6 +119,7 @@ fn a_mistake_names_its_line_and_cause() {
         ("mode: auto\nmode: vector", ":2: `mode` is given twice"),
         ("skills: {a: b}\nversion: 2.0.0", ":2: the config has version 2.0.0"),
         ("skill-retrieval:\n  top_k: -1", ":2: `top_k` must be a whole number above 0"),
+        ("```yaml\nmode: auto\n```", ":1: this is a Markdown code fence"),
         ("just words", ":1: expected lines of the form `key: value`"),
         ("skills: [a", "not valid YAML"),
         (&format!("skills: {}{}", "[".repeat(100), "]".repeat(100)), "nested deeper"),

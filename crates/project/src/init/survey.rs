@@ -54,7 +54,11 @@ pub(super) fn config_text(root: &Path) -> String {
     };
     let holds_skills = |folder: &&str| contains(&root.join(folder), 4, &|name| name == "SKILL.md");
     let roots: Vec<String> = SKILL_FOLDERS.into_iter().filter(holds_skills).map(Into::into).collect();
-    let roots = if roots.is_empty() { "  roots: []\n".into() } else { format!("  roots:\n{}", list("    ", &roots)) };
+    let roots = if roots.is_empty() {
+        "  # roots: [\"~/skill-libraries\"]\n".into()
+    } else {
+        format!("  roots:\n{}", list("    ", &roots))
+    };
     format!(
         "# Docent's settings for this project. Every key is optional.\n\
          version: \"1.0.0\"\n\n\

@@ -53,7 +53,7 @@ impl<'a> Types<'a> {
         })
     }
 
-    /// The best ranked type that the text calls for: by its name or a trigger phrase, or else by two of its words.
+    /// The best ranked type that the text calls for: by its name or a trigger phrase, or else by several of its words.
     ///
     /// It ranks by keywords. A statement's vector tells its subject, and says little of what kind of record it is.
     pub fn fitting(&self, title: &str, statement: &str) -> Option<&'a Skill> {
@@ -66,8 +66,11 @@ impl<'a> Types<'a> {
         let text = spaced_words(&query);
         // "Learned that the runbook is wrong" is a lesson: of several cues, the first counts.
         let cued = hits.iter().filter_map(|hit| Some((first_cue(hit.skill, &text)?, hit))).min_by_key(|&(at, _)| at);
-        let shares_words = |hit: &&Hit| hit.explanation.as_ref().is_some_and(|why| why.description.len() >= 2);
-        let best = cued.map(|(_, hit)| hit).or_else(|| hits.first().filter(shares_words))?;
+        // The bundled types have their cues listed, and everyday words in their descriptions.
+        let needed = |hit: &Hit| if hit.skill.origin == Origin::Bundled { 3 } else { 2 };
+        let shares_words =
+            |hit: &&Hit| hit.explanation.as_ref().is_some_and(|why| why.description.len() >= needed(hit));
+        let best = cued.map(|(_, hit)| hit).or_else(|| hits.iter().find(shares_words))?;
         self.skills.get(type_of(best.skill)?).copied()
     }
 }

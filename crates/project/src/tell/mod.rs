@@ -75,6 +75,14 @@ impl Workspace {
             None => fitting().map_or_else(|| types.named(FALLBACK_TYPE).or_else(bundled_journal), Ok)?,
         };
         let mut reply = write(&self.root, &DocType::of(skill)?, request, &skill.id)?;
+        // The document is written, so a busy index is no reason to fail.
+        if !request.dry_run
+            && let Err(error) = self.remember_for_refresh(&self.root.join(&reply.path))
+        {
+            reply
+                .next_actions
+                .push(format!("run `docent ingest` on {}, which could not be indexed: {error}", reply.path));
+        }
         let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
         if named.is_none() && request.dry_run && !others.is_empty() {
             reply.next_actions.push(format!("for another type, pass --type: {}", others.join(", ")));
@@ -102,6 +110,7 @@ impl TellRequest {
 
 fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str) -> Result<TellReply, Error> {
     let title = request.title.as_deref().map(one_line).filter(|title| !title.is_empty());
+    let titled = if title.is_some() { "true" } else { "" };
     let title = title.unwrap_or_else(|| naming::title_of(&request.statement));
     let slug =
         [&title, &doc_type.name, "document"].map(slug).into_iter().find(|slug| !slug.is_empty()).unwrap_or_default();
@@ -121,7 +130,13 @@ fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str)
         .transpose()?;
 
     let created = if earlier.is_none() { "true" } else { "" };
-    let own = [("title", &*title), ("statement", &request.statement), ("number", &number), ("created", created)];
+    let own = [
+        ("title", &*title),
+        ("statement", &request.statement),
+        ("number", &number),
+        ("created", created),
+        ("titled", titled),
+    ];
     let mut values: Values = own.map(|(name, value)| (name.into(), value.into())).into();
     let missing = doc_type.complete(&mut values, &now);
     let document = doc_type.template.fill(&values).map_err(|fault| fault.in_file(&doc_type.template_path))?;

@@ -7,6 +7,8 @@ use super::Fault;
 
 pub(super) fn bare_values(text: &str) -> Result<String, Fault> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
+    let text = text.replace(":\u{a0}", ": ").replace("-\u{a0}", "- ");
     let mut quoter = Quoter { whole: &text, out: String::with_capacity(text.len() + 16), flow_depth: 0 };
     // Lines indented deeper than this continue a scalar, and hold no syntax.
     let mut scalar_indent = None;
@@ -17,6 +19,10 @@ pub(super) fn bare_values(text: &str) -> Result<String, Fault> {
             quoter.out.push_str(if content.trim().is_empty() { "" } else { line });
         } else if content.trim_start().starts_with('#') {
             quoter.out.push_str(line.trim_start());
+        } else if content.trim_start().starts_with("// ") {
+            // A comment, in a file of JSON.
+        } else if line.starts_with("```") {
+            return Err(Fault::new(index + 1, "this is a Markdown code fence; remove it and the one at the end"));
         } else if quoter.flow_depth > 0 {
             quoter.flow(line);
         } else if let Some(space) = content.chars().next().filter(|first| first.is_whitespace()) {

@@ -1,0 +1,44 @@
+#!/bin/sh
+# Runs the official MCP conformance suite against `docent mcp --http` on loopback. Needs Node 22 or later.
+#
+# Usage: check_conformance.sh PATH_TO_DOCENT
+set -eu
+
+docent=$(realpath "${1:?usage: check_conformance.sh PATH_TO_DOCENT}")
+work=$(mktemp -d)
+server=
+trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
+
+npm install --silent --prefix "$work/suite" @modelcontextprotocol/conformance@0.2.0-alpha.12
+
+mkdir -p "$work/project/.docent"
+cd "$work/project"
+: >"$work/log"
+env -i HOME="$work" "$docent" mcp --http 127.0.0.1:0 --allow-tell 2>"$work/log" &
+server=$!
+until url=$(grep -o 'http://.*/mcp' "$work/log"); do
+    kill -0 "$server"
+    sleep 0.1
+done
+
+status=0
+check() {
+    revision=$1
+    shift
+    for scenario; do
+        if "$work/suite/node_modules/.bin/conformance" server --url "$url" --scenario "$scenario" \
+            --spec-version "$revision" --force >"$work/out" 2>&1; then
+            echo "ok: $scenario, $revision: $(grep '^Passed:' "$work/out")"
+        else
+            cat "$work/out"
+            echo "FAILED: $scenario, $revision"
+            status=1
+        fi
+    done
+}
+
+# The other scenarios are about features that Docent does not offer, or call the suite's own sample tools by name.
+check 2025-11-25 server-initialize ping tools-list resources-list dns-rebinding-protection
+check 2026-07-28 server-stateless tools-list resources-list dns-rebinding-protection caching http-header-validation \
+    sep-2164-resource-not-found sep-2640-skills-enumeration sep-2640-skills-manifest
+exit "$status"

@@ -1,0 +1,205 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::common::tree::{kill_at_random_moments, snapshot};
+use crate::common::{DOCENT, Project, pluck};
+
+const ALL: [&str; 3] = ["init", "--agent", "claude,codex,gemini,cursor,copilot,opencode"];
+
+/// A project whose `PATH` finds the binary under test.
+fn installed() -> Project {
+    Project::new().with_env("PATH", Path::new(DOCENT).parent().unwrap())
+}
+
+fn groups(project: &Project) -> Vec<String> {
+    pluck(&project.json(&["start"])["groups"], "/name")
+}
+
+#[test]
+fn the_config_fits_the_project() {
+    let project = Project::new();
+    project.write(".git/config", "[remote \"origin\"]\n\turl = git@github.com:example/example.git\n");
+    project
+        .write("wiki/a.md", "The aardvark.")
+        .write("packages/my api/docs/b.md", "The bittern.")
+        .write("README.md", "The capybara.");
+    project.write("node_modules/x/docs/c.md", "The dugong.");
+    project.write(".claude/skills/ops/ship/SKILL.md", "---\nname: ship\ndescription: Ship it.\n---\n");
+    let run = project.run(&["--json", "init"]);
+    assert_eq!(run.json()["files"], json!([{"path": ".docent/config.yaml", "action": "created"}]));
+    assert!(run.stdout.contains("docent models fetch"));
+    project.write(".docent/skills/team/later/SKILL.md", "---\nname: later\ndescription: Added later.\n---\n");
+    assert_eq!(groups(&project), ["docent", "git", "github", "ops", "project", "team"]);
+    for (word, found) in [("aardvark", 1), ("bittern", 1), ("capybara", 1), ("dugong", 0)] {
+        assert_eq!(pluck(&project.json(&["ask", word])["citations"], "/source").len(), found, "{word}");
+    }
+
+    let project = Project::new();
+    project.json(&["init"]);
+    assert_eq!(groups(&project), ["docent", "git", "project"]);
+    project.json(&["init", "--remove"]);
+    std::fs::remove_dir(project.path(".git")).unwrap();
+    project.json(&["init"]);
+    assert_eq!(groups(&project), ["docent", "project"]);
+}
+
+#[test]
+fn each_agent_gets_the_server_and_the_hook() {
+    let project = installed();
+    project.json(&ALL);
+    for (file, pointer, expected) in [
+        (".mcp.json", "/mcpServers/docent", json!({"command": "docent", "args": ["mcp"]})),
+        (".claude/settings.json", "/hooks/UserPromptSubmit/0/hooks/0/command", json!("docent hook --agent claude")),
+        (".codex/hooks.json", "/hooks/UserPromptSubmit/0/hooks/0/command", json!("docent hook --agent codex")),
+        (".gemini/settings.json", "/mcpServers/docent/args", json!(["mcp"])),
+        (".gemini/settings.json", "/hooks/BeforeAgent/0/hooks/0/timeout", json!(5000)),
+        (".cursor/mcp.json", "/mcpServers/docent/type", json!("stdio")),
+        (".cursor/hooks.json", "/hooks/beforeSubmitPrompt/0/command", json!("docent hook --agent cursor")),
+        (".cursor/hooks.json", "/version", json!(1)),
+        (".github/mcp.json", "/mcpServers/docent/tools", json!(["*"])),
+        (".github/hooks/docent.json", "/hooks/userPromptTransformed/0/timeoutSec", json!(5)),
+        ("opencode.json", "/mcp/docent/command", json!(["docent", "mcp"])),
+    ] {
+        assert_eq!(
+            serde_json::from_str::<Value>(&project.read(file)).unwrap().pointer(pointer),
+            Some(&expected),
+            "{file}"
+        );
+    }
+    assert_eq!(project.read(".codex/config.toml"), "[mcp_servers.docent]\ncommand = \"docent\"\nargs = [\"mcp\"]\n");
+    assert!(project.read(".opencode/plugins/docent.ts").contains("const PROGRAM = \"docent\";"));
+    assert!(project.read(".claude/commands/skill-search.md").contains("$ARGUMENTS"));
+    project.json(&["init", "--remove"]);
+    assert_eq!(std::fs::read_dir(&project.root).unwrap().count(), 1, "only .git is left");
+}
+
+fn configured() -> Project {
+    let project = installed();
+    project.write(".docent/config.yaml", "# Mine\n").write(".claude/commands/skill-search.md", "My own.");
+    project.write(".mcp.json", "{\n\t\"mcpServers\": {\n\t\t\"other\": {\"command\": \"x\"}\n\t}\n}\n");
+    project.write(
+        ".claude/settings.json",
+        "{\n  \"hooks\": {\n    \"UserPromptSubmit\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"lint hook\"}]}\n    ]\n  }\n}\n",
+    );
+    project.write(".gemini/settings.json", "\u{feff}// Top\r\n{\r\n    \"theme\": \"dark\", // Why\r\n}\r\n");
+    project
+        .write(".codex/config.toml", "# Top\r\nmodel = 'o3' # Why\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\"\r\n");
+    project.write(
+        "opencode.jsonc",
+        "{\n  /* Top */\n  \"mcp\": {\n    \"servers\": {\n      \"other\": {}\n    }\n  }\n}\n",
+    );
+    project
+}
+
+#[test]
+fn it_merges_is_idempotent_and_can_be_undone() {
+    let project = configured();
+    let before = snapshot(&project.root);
+    let planned = project.json(&[&ALL[..], &["--dry-run"]].concat());
+    assert_eq!(snapshot(&project.root), before);
+    let reply = project.json(&ALL);
+    assert_eq!(reply["files"], planned["files"]);
+    assert!(reply["warnings"][0].as_str().unwrap().contains("skill-search.md was left alone"));
+    for (path, old) in &before {
+        let new = project.read(path);
+        assert!(old.lines().all(|line| new.contains(line)), "{path}: {new}");
+        assert_eq!(new.contains("docent"), !path.ends_with(".md") && !path.ends_with(".yaml"), "{path}");
+        assert!(!old.contains('\r') || new.matches('\r').count() == new.matches('\n').count(), "{path}");
+    }
+    assert_eq!(project.json(&ALL)["files"], json!([]));
+    project.json(&[&ALL[..], &["--remove"]].concat());
+    assert_eq!(snapshot(&project.root), before);
+}
+
+#[test]
+fn a_moved_program_is_updated_in_place_and_the_users_changes_stay() {
+    let project = installed();
+    project.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"docent": {"command": "/old/docent", "args": ["mcp"], "env": {"A": "1"}}}}"#,
+    );
+    let hooks =
+        |command: &str| json!({"version": 1, "hooks": {"beforeSubmitPrompt": [{"command": command}]}}).to_string();
+    project.write(".cursor/hooks.json", hooks("'/old place/docent' hook --agent cursor"));
+    let remote = r#"{"mcpServers": {"docent": {"url": "http://localhost:7341/mcp"}}}"#;
+    project.write(".cursor/mcp.json", remote).json(&["init", "--agent", "claude", "--agent", "cursor"]);
+    assert!(project.read(".mcp.json").contains(r#"{"command": "docent", "args": ["mcp"], "env": {"A": "1"}}"#));
+    assert_eq!(project.read(".cursor/hooks.json"), hooks("docent hook --agent cursor"));
+
+    let tuned = hooks("docent --mode keyword hook --agent cursor");
+    assert_eq!(project.write(".cursor/hooks.json", &tuned).json(&["init", "--agent", "cursor"])["files"], json!([]));
+    project.json(&["init", "--remove"]);
+    assert_eq!(project.read(".cursor/mcp.json"), remote);
+}
+
+#[test]
+fn a_file_that_does_not_parse_stops_everything() {
+    for (path, text, message) in [
+        (".cursor/hooks.json", "{\n  \"a\": 1\n  \"b\": 2\n}", "not valid JSON"),
+        (".mcp.json", "{\n\"mcpServers\": []}", ".mcp.json:2: `mcpServers` must be an object"),
+        (".codex/config.toml", "a = 1\nb = \n", "config.toml:2: not valid TOML"),
+    ] {
+        let project = installed();
+        let before = snapshot(&project.write(path, text).root);
+        project.run(&ALL).fails(14, message);
+        assert_eq!(snapshot(&project.root), before);
+    }
+}
+
+#[test]
+fn user_settings_name_the_whole_path_and_leave_the_project_alone() {
+    let project = installed();
+    project.json(&[&ALL[..], &["--user"]].concat());
+    assert_eq!(snapshot(&project.root).len(), 0);
+    let written = snapshot(&project.home);
+    assert_eq!(
+        serde_json::from_str::<Value>(&written[".claude.json"]).unwrap()["mcpServers"]["docent"]["command"],
+        DOCENT.replace('\\', "/")
+    );
+    assert!(written.contains_key(".copilot/mcp-config.json"));
+    project.json(&["init", "--user", "--remove"]);
+    assert_eq!(snapshot(&project.home).len(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hook_runs_from_a_path_that_a_shell_would_misread() {
+    use crate::common::Run;
+    let project = Project::new();
+    let folder = tempfile::Builder::new().prefix("it's $(a b)").tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let program = folder.path().join("docent");
+    std::fs::hard_link(DOCENT, &program).unwrap();
+    Run::of(&mut project.command_of(program.to_str().unwrap(), &["init", "--agent", "claude"]), "").succeeds();
+    let settings: Value = serde_json::from_str(&project.read(".claude/settings.json")).unwrap();
+    let command = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].as_str().unwrap();
+    let input = json!({"prompt": "commit my changes to git", "hook_event_name": "UserPromptSubmit"}).to_string();
+    assert!(Run::of(&mut project.command_of("sh", &["-c", command]), input).succeeds().contains("git/commit"));
+    project.json(&["init", "--remove"]);
+    assert_eq!(snapshot(&project.root).len(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_link_leads_out_of_the_project() {
+    for link in [".docent", ".claude", ".mcp.json"] {
+        let project = installed();
+        let out = project.home.join("out");
+        std::fs::create_dir(&out).unwrap();
+        std::os::unix::fs::symlink(
+            if link.ends_with("json") { out.join("a") } else { out.clone() },
+            project.path(link),
+        )
+        .unwrap();
+        project.run(&ALL).fails(50, "is a link to");
+        assert_eq!((snapshot(&out).len(), snapshot(&project.root).len()), (0, 1));
+    }
+}
+
+#[test]
+fn a_killed_run_is_finished_by_the_next() {
+    kill_at_random_moments(25, configured, &ALL, |project, clean| {
+        project.run(&ALL).succeeds();
+        assert_eq!(&snapshot(&project.root), clean);
+    });
+}

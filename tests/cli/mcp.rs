@@ -1,0 +1,239 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::common::{Project, pluck};
+
+/// Speaks to `docent mcp` on stdio. Every line that it reads must be protocol.
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    /// What each request carries, in the revision that has no handshake.
+    meta: Option<Value>,
+}
+
+impl Client {
+    fn spawn(project: &Project, meta: Option<Value>) -> Self {
+        let mut server = project.command(&["mcp", "--verbose"]).stderr(std::process::Stdio::null()).spawn().unwrap();
+        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, meta }
+    }
+
+    fn connect(project: &Project) -> Self {
+        let mut client = Self::spawn(project, None);
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        assert_eq!(client.request("initialize", hello)["result"]["serverInfo"]["name"], "docent");
+        client.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+        client
+    }
+
+    fn send(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, mut params: Value) -> Value {
+        self.meta.iter().for_each(|meta| params["_meta"] = meta.clone());
+        self.send(&format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#));
+        let mut replies =
+            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        replies.find(|reply| reply["id"] == 1).unwrap()
+    }
+
+    #[track_caller]
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        let result = self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"].take();
+        assert_eq!(result["isError"], false, "{result}");
+        let text = result["content"][0]["text"].as_str().unwrap();
+        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), result["structuredContent"]);
+        assert!(text.len() < 8192 || arguments["limit"].is_number(), "{name} gave {} bytes", text.len());
+        result["structuredContent"].clone()
+    }
+
+    #[track_caller]
+    fn refuses(&mut self, name: &str, arguments: Value, words: &str) {
+        let result = &self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"];
+        assert!(
+            result["isError"] == true && result["content"][0]["text"].as_str().unwrap().contains(words),
+            "{result}"
+        );
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.server.kill().ok();
+        self.server.wait().unwrap();
+    }
+}
+
+#[test]
+fn the_tools_give_the_commands_own_replies() {
+    let project = Project::new();
+    project.write("docs/a.md", "# Keys\n\nSigning keys are rotated every ninety days.\n");
+    let mut client = Client::connect(&project);
+    let tools = client.request("tools/list", json!({}))["result"]["tools"].take();
+    assert_eq!(pluck(&tools, "/name"), ["start", "ask", "tell", "skill_search", "show", "verify"]);
+    assert!(tools.as_array().unwrap().iter().all(|tool| tool["annotations"].as_object().unwrap().len() == 4));
+
+    let asked = client.call("ask", json!({"query": "signing keys"}));
+    assert_eq!(asked, project.json(&["ask", "signing keys"]));
+    assert_eq!(client.call("start", json!({})), project.json(&["start"]));
+    assert_eq!(client.call("skill_search", json!({"query": "commit"})), project.json(&["skill-search", "commit"]));
+    let id = asked["citations"][0]["chunk_id"].as_str().unwrap();
+    assert_eq!(client.call("show", json!({"id": id})), project.json(&["show", id]));
+    assert_eq!(client.call("verify", json!({"citations": [{"chunk_id": id, "quote": "never"}]}))["ok"], false);
+    let told = client.call("tell", json!({"statement": "We chose aardvarks.", "title": "Pets"}));
+    assert_eq!(told["path"], ".docent/decisions/adr-0001-pets.md");
+}
+
+#[test]
+fn the_newest_revision_needs_no_handshake_and_no_model() {
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+    });
+    let project = Project::new();
+    let mut client = Client::spawn(&project, Some(meta));
+    let found = client.request("server/discover", json!({}));
+    assert!(found["result"]["capabilities"]["extensions"]["io.modelcontextprotocol/skills"].is_object(), "{found}");
+    assert_eq!(std::fs::read_dir(&project.home).unwrap().count(), 0, "nothing was loaded or cached");
+    assert_eq!(client.call("start", json!({}))["index"]["ready"], false);
+}
+
+#[test]
+fn it_sees_new_files_and_config_and_other_projects() {
+    let (project, other) = (Project::new(), Project::new());
+    project.write(".docent/config.yaml", "\nmode: fast");
+    other.write("docs/c.md", "The capybara.");
+    let mut client = Client::connect(&project);
+    client.refuses("ask", json!({"query": "bittern"}), "config.yaml:2: unknown mode `fast`");
+    project.write(".docent/config.yaml", "skills: []");
+    assert_eq!(client.call("start", json!({}))["skills"], json!([]));
+    assert_eq!(client.call("ask", json!({"query": "bittern"}))["citations"], json!([]));
+    project.write("docs/b.md", "The bittern.");
+    assert_eq!(client.call("ask", json!({"query": "bittern"}))["citations"][0]["source"], "docs/b.md");
+    assert_eq!(
+        client.call("ask", json!({"query": "capybara", "path": other.root}))["citations"][0]["source"],
+        "docs/c.md"
+    );
+}
+
+#[test]
+fn bad_requests_are_refused_and_the_server_stays_up() {
+    let project = Project::new();
+    let mut client = Client::connect(&project);
+    client.refuses("act", json!({"directive": "deploy"}), "call `ask`");
+    client.refuses("ask", json!({}), "'query'");
+    client.refuses("ask", json!({"query": "a", "limit": "five"}), "'limit'");
+    client.refuses("start", json!({"path": "missing"}), "is not a folder");
+    client.refuses("show", json!({"id": "commit"}), "did you mean `git/commit`?");
+    client.refuses("tell", json!({"statement": "a", "type": "poem"}), "the types are");
+    assert_eq!(client.request("tools/call", json!({"name": "poem"}))["error"]["code"], -32602);
+    client.send("not JSON");
+    let oversized = client.request("tools/call", json!({"name": "ask", "arguments": {"query": "a".repeat(5 << 20)}}));
+    assert_eq!(oversized["error"]["code"], -32600);
+    client.call("start", json!({}));
+}
+
+#[test]
+fn it_exits_with_its_client() {
+    let project = Project::new();
+    for mut client in [Client::spawn(&project, None), Client::connect(&project)] {
+        drop(client.server.stdin.take());
+        assert!(client.server.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn results_stay_small_and_a_long_skill_comes_in_parts() {
+    let project = Project::new();
+    let body: String = (0..1000).map(|n| format!("{n}. Étape \"{n}\" of the deployment.\n")).collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    for n in 0..8 {
+        let description = "部署 deployment of the service. ".repeat(32);
+        project.write(
+            &format!(".docent/skills/s{n}/SKILL.md"),
+            format!("---\nname: s{n}\ndescription: {description}\n---\n{body}"),
+        );
+        let words: Vec<String> = (0..30).map(|_| (0..12).map(|_| random.char('а'..='я')).collect()).collect();
+        project.write(&format!("docs/{n}.md"), format!("Deployment of the service: {}", words.join(" ")));
+    }
+    let mut client = Client::connect(&project);
+    let query = "deployment of the service ".repeat(400);
+    assert!(!pluck(&client.call("ask", json!({"query": query}))["citations"], "/text").is_empty());
+    assert_eq!(pluck(&client.call("ask", json!({"query": query, "limit": 8}))["citations"], "/text").len(), 8);
+    assert_eq!(pluck(&client.call("skill_search", json!({"query": query}))["skills"], "/id").len(), 6);
+
+    let (mut read, mut offset) = (String::new(), json!(0));
+    while !offset.is_null() {
+        let part = client.call("show", json!({"id": "s0", "offset": offset}));
+        read += part["body"].as_str().unwrap();
+        offset = part["next_offset"].clone();
+    }
+    assert_eq!(read, body);
+}
+
+#[test]
+fn skills_and_only_their_own_files_are_resources() {
+    let project = Project::new();
+    for n in 0..120 {
+        project
+            .write(&format!(".docent/skills/a/s{n}/SKILL.md"), format!("---\nname: s{n}\ndescription: Steps.\n---\n"));
+    }
+    project
+        .write(".docent/skills/a/s0/my notes#1.md", "Notes.")
+        .write(".docent/skills/a/s0/logo.png", b"\x89PNG")
+        .write("secret.md", "!");
+    project.write(".docent/skills/odd/SKILL.md", "---\nname: An odd name\ndescription: Steps.\n---\n");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(project.path("secret.md"), project.path(".docent/skills/a/s0/link.md")).unwrap();
+    let mut client = Client::connect(&project);
+    let mut all = |method: &str, key: &str| {
+        let first = client.request(method, json!({}))["result"].take();
+        let second = client.request(method, json!({"cursor": first["nextCursor"]}))["result"].take();
+        assert!(second["nextCursor"].is_null());
+        [pluck(&first[key], "/uri"), pluck(&second[key], "/uri")].concat()
+    };
+    assert_eq!(all("skills/list", "skills").len(), 120 + 14);
+    assert!(all("resources/list", "resources").contains(&"skill://odd/SKILL.md".into()));
+
+    let manifest = client.request("skills/get", json!({"uri": "skill://a/s0/SKILL.md"}));
+    let files = pluck(&manifest["result"]["skill"]["resources"], "/uri");
+    assert_eq!(files, ["skill://a/s0/SKILL.md", "skill://a/s0/logo.png", "skill://a/s0/my%20notes%231.md"]);
+    let mut read = |uri: &str| client.request("resources/read", json!({"uri": uri}));
+    assert_eq!(read(&files[1])["result"]["contents"][0]["blob"], "iVBORw==");
+    assert_eq!(read(&files[2])["result"]["contents"][0]["text"], "Notes.");
+    for file in [
+        "link.md",
+        "../../../../secret.md",
+        "%2e%2e/%2e%2e/%2e%2e/%2e%2e/secret.md",
+        project.path("secret.md").to_str().unwrap(),
+    ] {
+        assert_eq!(read(&format!("skill://a/s0/{file}"))["error"]["code"], -32002, "{file}");
+    }
+}
+
+#[test]
+fn vectors_are_finished_in_the_background() {
+    let project = Project::with_model();
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut client = Client::connect(&project);
+    let words = ["backup", "night", "copy", "restore", "disk", "server", "key", "week", "tape", "test"];
+    // More is added until one `ask` no longer has the time for it, however fast the machine.
+    for round in 0.. {
+        let paragraph =
+            |_| (0..180).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" ") + ".\n\n";
+        project.write(&format!("docs/{round}.md"), (0..300 << round).map(paragraph).collect::<String>());
+        if client.call("ask", json!({"query": "backup"}))["limitations"].to_string().contains("vector") {
+            break;
+        }
+        assert!(round < 5, "no vectors were ever pending");
+    }
+    let started = Instant::now();
+    while project.json(&["stats"])["chunks_pending"] != 0 {
+        assert!(started.elapsed() < Duration::from_secs(300), "the vectors never came");
+        std::thread::sleep(Duration::from_millis(300));
+    }
+}

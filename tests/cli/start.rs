@@ -1,0 +1,53 @@
+use serde_json::json;
+
+use crate::common::{Project, pluck};
+
+#[test]
+fn it_lists_the_enabled_skills_and_says_when_the_index_is_ready() {
+    let project = Project::new();
+    project
+        .write(".docent/config.yaml", "skills:\n  - git/*\n  - github/*\n  - !github/pull-request\n")
+        .write("docs/a.md", "Text.");
+    let reply = project.json(&["start"]);
+    assert_eq!(pluck(&reply["skills"], "/id"), ["git/commit", "github/issue"]);
+    assert_eq!(reply["groups"], json!([{"name": "git", "count": 1}, {"name": "github", "count": 1}]));
+    assert_eq!(reply["index"]["ready"], false);
+    assert!(!project.path(".docctl").exists());
+
+    project.json(&["ask", "text"]);
+    let index = &project.json(&["start"])["index"];
+    assert_eq!((&index["ready"], &index["document_count"]), (&json!(true), &json!(1)));
+}
+
+#[test]
+fn a_large_library_is_cut_short_but_fully_counted() {
+    for folders in [3, 400] {
+        let project = Project::new();
+        for n in 0..400 {
+            let skill = format!("---\nname: s{n}\ndescription: {}\n---\n", "Does things. ".repeat(40));
+            project.write(&format!(".docent/skills/group-{}/s{n}/SKILL.md", n % folders), skill);
+        }
+        let run = project.run(&["--json", "start"]);
+        let counts =
+            run.json()["groups"].as_array().unwrap().iter().map(|group| group["count"].as_u64().unwrap()).sum::<u64>();
+        assert_eq!(counts, 414);
+        assert!(run.stdout.len() < 8192 && run.stdout.contains("shortened") && run.stdout.contains("Does things"));
+    }
+}
+
+#[test]
+fn a_config_is_read_however_it_was_saved_and_its_mistakes_are_named() {
+    let project = Project::new();
+    let text = "\u{feff}skils: []\r\nskills: [git/*]\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &utf16] {
+        let run = project.write(".docent/config.yaml", bytes).run(&["--json", "start"]);
+        assert_eq!(pluck(&run.json()["skills"], "/id"), ["git/commit"]);
+        assert!(run.stderr.contains("the nearest known key is `skills`"));
+    }
+    project
+        .write(".docent/config.yaml", "\nversion: 2.0.0")
+        .run(&["start"])
+        .fails(14, "config.yaml:2: the config has version 2.0.0");
+    project.write(".docent/config.yaml", "#".repeat(2 << 20)).run(&["start"]).fails(14, "limit of 1 MiB");
+}
