@@ -8,8 +8,12 @@ mod init;
 mod mcp;
 mod mcp_http;
 mod migrate;
+mod servers;
+mod skills;
 mod skills;
 mod start;
+mod stores;
+mod teams;
 mod tell;
 
 #[test]

@@ -1,5 +1,7 @@
 //! A project in a temporary folder, and the binaries run in it with a clean environment.
 
+pub mod cluster;
+pub mod mock;
 pub mod tree;
 
 use std::collections::BTreeMap;
