@@ -44,7 +44,7 @@ fn healthy(request: &Request) -> Answer {
         "_bulk" => return items(request, |_| json!({"status": 201})),
         "_mget" => json!({"docs": vec![json!({"found": false}); lines[0]["docs"].as_array().unwrap().len()]}),
         "_msearch" => {
-            let found = json!({"_shards": shards, "hits": {"hits": []}, "aggregations": {"chunks": {"value": 9}}});
+            let found = json!({"_shards": shards, "hits": {"total": {"value": 9}, "hits": []}, "aggregations": {"chunks": {"value": 9}}});
             json!({"responses": vec![found; lines.len() / 2]})
         }
         _ => json!({"_shards": shards, "pit_id": "now"}),
@@ -250,7 +250,9 @@ fn an_endpoint_embeds_in_batches_with_its_key_and_after_a_refusal() {
         if calls == 2 { (429, Value::Null) } else { embeddings(request) }
     });
     let project = Project::new().with_env("DOCENT_EMBEDDINGS_KEY", PASSWORD);
-    (0..40).for_each(|number| drop(project.write(&format!("docs/{number}.md"), format!("An otter, number {number}."))));
+    for number in 0..40 {
+        project.write(&format!("docs/{number}.md"), format!("An otter, number {number}."));
+    }
     project.write("docs/20.md", "A heron.");
     let ingested = project.json(&["ingest", "docs", "--model", "toy", "--embeddings-url", &endpoint.url]);
     assert_eq!(json!([ingested["embedding_model"], ingested["chunks_embedded"]]), json!(["toy", 40]));

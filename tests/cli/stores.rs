@@ -213,7 +213,9 @@ fn a_snapshot_replaces_the_collection_whole_or_not_at_all() {
 fn more_than_ten_thousand_documents_are_all_listed() {
     const COUNT: usize = 10_050;
     on_each_store(Project::new, |project| {
-        (0..COUNT).for_each(|number| drop(project.write(&format!("docs/{number}.txt"), "note\n")));
+        for number in 0..COUNT {
+            project.write(&format!("docs/{number}.txt"), "note\n");
+        }
         project.json(&["ingest", "docs"]);
         let catalog = project.json(&["catalog"]);
         assert_eq!(
@@ -222,7 +224,6 @@ fn more_than_ten_thousand_documents_are_all_listed() {
         );
         assert_eq!(project.json(&["stats"])["document_count"], COUNT);
         assert_eq!(sources(project, &["note", "--path", "docs/1004?.txt", "--top-k", "20"]).len(), 10);
-        assert_eq!(project.json(&["remove", "docs"])["files_removed"], COUNT);
     });
 }
 

@@ -114,6 +114,23 @@ fn a_teammate_without_the_files_asks_and_verifies_and_changes_nothing() {
 }
 
 #[test]
+fn eval_keeps_its_corpus_out_of_the_teams_collection() {
+    let Some((shared, [project])) = machines() else { return };
+    let cache = project.home.join("cache");
+    let project = project.with_env("XDG_CACHE_HOME", &cache);
+    let before = project.write("docs/a.md", "Kelp.").json(&["ingest", "docs"]);
+    project.write("set/corpus.jsonl", json!({"_id": "d", "text": format!("Otters of {}.", shared.name)}).to_string());
+    project.write("set/queries.jsonl", r#"{"_id": "q", "text": "otters"}"#);
+    project.write("set/qrels/test.tsv", "query-id\tcorpus-id\tscore\nq\td\t1\n").json(&["eval", "set"]);
+    assert_eq!(project.json(&["stats"])["chunk_count"], before["chunks_indexed"]);
+
+    let staged = std::fs::read_dir(cache.join("docent/eval")).unwrap().next().unwrap().unwrap();
+    let names = pluck(&project.json(&["collections", "list"])["collections"], "/name");
+    let own = names.iter().find(|name| name.contains(staged.file_name().to_str().unwrap())).unwrap();
+    assert_eq!(project.json(&["collections", "drop", own])["files_removed"], 1);
+}
+
+#[test]
 fn a_reader_gets_one_whole_version_while_two_machines_rewrite_it() {
     let Some((_shared, [first, second, reader])) = machines() else { return };
     first.write("docs/a.md", chapters("walrus", 12)).json(&["ingest", "docs"]);

@@ -47,6 +47,7 @@ impl Mock {
         let key = KeyPair::generate().unwrap();
         let certificate =
             CertificateParams::new(["127.0.0.1".to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+        #[allow(deprecated, reason = "it is the provider that Docent itself is built with")]
         let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
             .with_safe_default_protocol_versions()
             .unwrap()

@@ -80,10 +80,12 @@ impl Staged {
         model: &str,
         warnings: &mut Vec<String>,
     ) -> Result<Settings, Error> {
+        let model_hash = xxhash_rust::xxh3::xxh3_64(model.as_bytes());
+        // On a server the project's collection is the team's, and the rows must stay out of it.
+        let own_name = format!("eval-{}-{model_hash:016x}", self.folder.file_name().unwrap_or_default().display());
         let settings = Settings {
-            index_folder: Some(
-                self.folder.join(format!("index-{:016x}", xxhash_rust::xxh3::xxh3_64(model.as_bytes()))),
-            ),
+            index_folder: Some(self.folder.join(format!("index-{model_hash:016x}"))),
+            collection: if settings.server.is_some() { own_name } else { settings.collection },
             project_root: self.folder.clone(),
             current_folder: self.folder.clone(),
             required_model: Some(model.to_owned()),

@@ -22,11 +22,11 @@ use crate::store::{Candidate, Candidates, Probe};
 const MAX_TERMS: usize = 512;
 /// The most values that a cluster allows one `terms` query by default.
 const MAX_VALUES: usize = 65_536;
-/// How often to search again for the places that chunks of unfinished versions took.
-const MAX_ROUNDS: usize = 8;
 
 struct Statistics {
     word_values: Vec<f32>,
+    /// For each word, the chunks that hold it.
+    frequencies: Vec<usize>,
     mean_length: f32,
 }
 
@@ -39,7 +39,7 @@ struct Found {
 impl View<'_> {
     pub(super) fn find_candidates(&self, target: &Target, probe: &Probe<'_>) -> Result<Candidates> {
         let statistics = self.statistics(target, probe.keywords)?;
-        let keywords = keyword_clauses(probe.keywords, &statistics.word_values);
+        let keywords = statistics.keyword_clauses(probe.keywords);
         let found = self.consistently(|| self.current_hits(target, probe, &keywords))?;
 
         let mut words_of: HashMap<String, Vec<usize>> = HashMap::new();
@@ -75,6 +75,7 @@ impl View<'_> {
         let value = |(word, reply): (&QueryWord, _)| word.weight * Bm25Params::idf(chunks as usize, total(reply));
         Ok(Statistics {
             word_values: query.words().iter().zip(&replies[1..]).map(value).collect(),
+            frequencies: replies[1..].iter().map(total).collect(),
             mean_length: (length / chunks.max(1.0)).max(1.0) as f32,
         })
     }
@@ -84,7 +85,8 @@ impl View<'_> {
         let wanted = self.chunk_conditions(target, probe.filter)?;
         let mut current = BTreeMap::new();
         let mut unnamed: HashSet<Version> = HashSet::new();
-        for _ in 0..MAX_ROUNDS {
+        // Chunks of unfinished versions take places among the best, which another round without them fills.
+        loop {
             let filter = all_of(wanted.iter().cloned().chain([not(json!({"terms": {"version": unnamed}}))]));
             let by_keywords = json!({"bool": {"should": keywords, "minimum_should_match": 1, "filter": filter}});
             let by_vector = probe.vector.and_then(|vector| nearest(target, vector, filter, probe.depth));
@@ -104,10 +106,9 @@ impl View<'_> {
                 }
             }
             if unnamed.len() == unnamed_before {
-                break;
+                return Ok(current.into_values().collect());
             }
         }
-        Ok(current.into_values().collect())
     }
 
     fn heads_of(&self, target: &Target, versions: HashSet<&Version>) -> Attempt<HashMap<Version, Head>> {
@@ -143,12 +144,17 @@ impl Statistics {
         };
         frequencies.into_iter().map(share).fold(0.0, |sum, share| sum + share)
     }
-}
 
-/// The terms of the most telling words.
-fn keyword_clauses(query: &Query, word_values: &[f32]) -> Vec<Value> {
-    let mut words: Vec<_> = query.words().iter().zip(word_values).collect();
-    words.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let terms = words.into_iter().flat_map(|(word, _)| word.terms.iter().map(|term| (term.to_string(), word.weight)));
-    terms.take(MAX_TERMS).map(|(term, weight)| json!({"term": {"terms": {"value": term, "boost": weight}}})).collect()
+    /// The terms of the rarest words that occur at all.
+    fn keyword_clauses(&self, query: &Query) -> Vec<Value> {
+        let mut words: Vec<_> =
+            query.words().iter().zip(&self.frequencies).filter(|(_, chunks)| **chunks > 0).collect();
+        words.sort_by_key(|(_, chunks)| **chunks);
+        let terms =
+            words.into_iter().flat_map(|(word, _)| word.terms.iter().map(|term| (term.to_string(), word.weight)));
+        terms
+            .take(MAX_TERMS)
+            .map(|(term, weight)| json!({"term": {"terms": {"value": term, "boost": weight}}}))
+            .collect()
+    }
 }
