@@ -38,14 +38,18 @@ class Trial:
 
     def rest(self, method: str, path: str, body: object = None) -> Any:
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.url}/{path}", data, {"content-type": "application/json"}, method=method)
+        request = urllib.request.Request(
+            f"{self.url}/{path}", data, {"content-type": "application/json"}, method=method
+        )
         with urllib.request.urlopen(request) as response:
             return json.load(response)
 
     def docent(self, *words: str) -> Any:
         command = [str(self.binary), "--json", "--mode", "keyword", "--server", self.url, "--collection", "failover"]
         environment = os.environ | {"XDG_CACHE_HOME": str(self.project / "cache")}
-        run = subprocess.run([*command, *words], cwd=self.project, env=environment, capture_output=True, text=True)
+        run = subprocess.run(
+            [*command, *words], cwd=self.project, env=environment, capture_output=True, text=True, check=False
+        )
         require(run.returncode == 0, f"`docent {' '.join(words)}` succeeds ({run.returncode}: {run.stderr})")
         return json.loads(run.stdout)
 
