@@ -10,7 +10,6 @@ mod mcp_http;
 mod migrate;
 mod servers;
 mod skills;
-mod skills;
 mod start;
 mod stores;
 mod teams;
