@@ -1,15 +1,24 @@
 //! Tests of the real binaries with real models. They share one executable, which keeps builds quick.
 
+mod ask;
 mod bundled_skills;
 mod common;
+mod concurrency;
+mod eval;
+mod faults;
 mod formats;
 mod hook;
+mod ingest;
 mod init;
 mod mcp;
 mod mcp_http;
 mod migrate;
+mod search;
+mod sequences;
 mod servers;
+mod session;
 mod skills;
+mod snapshots;
 mod start;
 mod stores;
 mod teams;

@@ -4,6 +4,9 @@ pub mod cluster;
 pub mod mock;
 pub mod tree;
 
+pub mod prose;
+mod state;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
