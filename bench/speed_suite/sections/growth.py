@@ -1,6 +1,7 @@
 """How ingest grows with its input, and what one edit costs in the largest index."""
 
 import shutil
+from pathlib import Path
 
 from .. import corpus
 from ..bench import EMBEDDING_MODEL, Bench, fresh_ingest
@@ -18,10 +19,9 @@ def row(name: str, text_bytes: int, run: Run, docent: Program) -> list[str]:
     return [name, megabytes(text_bytes), *counts, duration(run.seconds), peak, index]
 
 
-def edit(docent: Program, number: int) -> Run:
-    with corpus.files(docent.folder / "docs" / "copy-0")[0].open("a") as file:
-        file.write(f"\n\nEdit number {number}, made with {docent.words[-1]} search in mind.\n")
-    run = docent.run("ingest", "docs", watch_memory=True)
+def edit(docent: Program, file: Path, ingested: Path) -> Run:
+    file.write_text(f"{file.read_text()}\n\nAn edit after byte {file.stat().st_size}.\n")
+    run = docent.run("ingest", ingested, watch_memory=True)
     expect("files indexed after an edit", run.json()["files_indexed"], 1)
     return run
 
@@ -31,6 +31,7 @@ def growth(bench: Bench) -> Result:
     project, sizes = bench.scratch(), [1, 2, 3] if bench.quick else [1, 10, 100]
     docs = project / "docs"
     files = corpus.copy_usual(bench, docs / "copy-0")
+    edited = corpus.files(docs)[0]
     rows: dict[str, list[list[str]]] = {mode: [] for mode in MODES}
     for copies in sizes:
         for copy in range(len(list(docs.iterdir())), copies):
@@ -40,9 +41,9 @@ def growth(bench: Bench) -> Result:
             runs = bench.count(3) if mode == "keyword" and copies < sizes[-1] else 1
             run = median_run(fresh_ingest(docent, files * copies) for _ in range(runs))
             rows[mode].append(row(f"{name}, {copies}×", corpus.size(docs), run, docent))
-            if copies == sizes[-1]:
-                run = median_run(edit(docent, number) for number in range(bench.count(5)))
-                edited = corpus.files(docs / "copy-0")[0].stat().st_size
-                rows[mode].append(row(f"{name}, one edited file in {copies}×", edited, run, docent))
+            for named, path in [("folder", docs), ("file", edited)] if copies == sizes[-1] else []:
+                run = median_run(edit(docent, edited, path) for _ in range(bench.count(5)))
+                work = f"{name}, one file of {copies}× edited, the {named} named"
+                rows[mode].append(row(work, edited.stat().st_size, run, docent))
     shutil.rmtree(project)
     return Result([], [HEADING, *(found for mode in MODES for found in rows[mode])])

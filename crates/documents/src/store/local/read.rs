@@ -135,8 +135,14 @@ impl View<'_> {
             query += &format!("collection = ? AND {column} = ? AND ");
             parameters.extend([&entry.id as &dyn ToSql, value]);
         }
-        query += "first_key >= ? AND first_key < ?";
-        parameters.extend([&keys.start as &dyn ToSql, &keys.end]);
+        let sources = filter.path.as_ref().and_then(|path| sources_around(path.folders()?));
+        if let Some(sources) = &sources {
+            query += "collection = ? AND source >= ? AND source < ?";
+            parameters.extend([&entry.id as &dyn ToSql, &sources.start, &sources.end]);
+        } else {
+            query += "first_key >= ? AND first_key < ?";
+            parameters.extend([&keys.start as &dyn ToSql, &keys.end]);
+        }
         let found = select(self.sql(), &query, &*parameters, |row| {
             let source = row.get_ref(1)?.as_str().unwrap_or_default();
             filter.path.as_ref().is_none_or(|path| path.matches(source)).then(|| read(row)).transpose()
@@ -150,5 +156,31 @@ impl View<'_> {
             Ok(first..first + rows::count(row, 2)? as u64)
         })?;
         Ok(ranges.into_iter().collect())
+    }
+}
+
+/// A range that holds every source in `folders`, so that the index on sources spares a look at all the others.
+fn sources_around(folders: &[String]) -> Option<Range<String>> {
+    let names = || folders.iter().map(|folder| folder.trim_end_matches('/'));
+    // `0` is the character after `/`.
+    Some(names().min()?.to_owned()..names().map(|name| format!("{name}0")).max()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sources::is_within;
+
+    #[test]
+    fn the_range_around_folders_holds_all_that_is_within_them() {
+        let sources =
+            ["/abs/a.md", "a.md", "docs", "docs-old/a.md", "docs/a.md", "docs/é/z.md", "docs0/a.md", "z/a.md"];
+        for folders in [&["docs"][..], &["docs/"], &["docs", "docs-old"], &["é", "docs/é"], &["/"], &["a.md"]] {
+            let range = sources_around(&folders.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
+            for source in sources.iter().filter(|source| folders.iter().any(|folder| is_within(source, folder))) {
+                assert!(range.contains(&source.to_string()), "{source} is not in {range:?}");
+            }
+        }
+        assert!(!sources_around(&["docs".into()]).unwrap().contains(&"docs0/a.md".to_owned()));
     }
 }
