@@ -21,13 +21,23 @@ until url=$(grep -o 'http://.*/mcp' "$work/log"); do
     sleep 0.1
 done
 
+# These checks need prompts, which Docent does not offer, or one of the suite's own sample tools.
+cat >"$work/inapplicable.yaml" <<'END'
+server:
+  - caching:sep-2549-prompts-list-caching-hints
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400
+  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
+  - server-stateless:sep-2575-server-no-log-without-loglevel
+END
+
 status=0
 check() {
     revision=$1
     shift
     for scenario; do
         if "$work/suite/node_modules/.bin/conformance" server --url "$url" --scenario "$scenario" \
-            --spec-version "$revision" --force >"$work/out" 2>&1; then
+            --spec-version "$revision" --force --expected-failures "$work/inapplicable.yaml" >"$work/out" 2>&1; then
             echo "ok: $scenario, $revision: $(grep '^Passed:' "$work/out")"
         else
             cat "$work/out"

@@ -67,7 +67,8 @@ fn runbooks_and_templates_become_skills() {
         pluck(&start["skills"], "/description").contains(&"Rotate keys. Replace the \"signing\" key: yearly.".into())
     );
     assert!(!start["next_actions"].to_string().contains("migrate"));
-    assert!(!project.json(&["skills", "lint"]).to_string().contains("custom"));
+    let problems = pluck(&project.json(&["skills", "lint"])["problems"], "/message");
+    assert_eq!(problems, ["duplicate name: `custom/adr` is also named `adr`"], "only the clash that 0.9 had");
     for trigger in ["quokkas", "wombat"] {
         assert_eq!(project.json(&["skill-search", trigger])["skills"][0]["id"], "custom/adr");
     }

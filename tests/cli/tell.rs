@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::common::tree::{kill_at_random_moments, snapshot};
-use crate::common::{Project, Run, pluck};
+use crate::common::{Project, Run};
 
 fn doc_skill(project: &Project, id: &str, description: &str, metadata: &str, template: &str) {
     let name = id.rsplit('/').next().unwrap();
@@ -39,14 +39,19 @@ fn every_bundled_type_is_written_and_found_by_the_next_ask() {
 
 #[test]
 fn a_document_outside_the_search_paths_is_found_too() {
+    let project = Project::new();
+    project.write(".docent/config.yaml", "search_paths: [docs]\n");
+    let reply = project.json(&["tell", "The aardvark is retired.", "--type", "adr"]);
+    assert!(reply["next_actions"].to_string().contains("`search_paths`"));
+    assert_eq!(project.json(&["ask", "aardvark"])["citations"][0]["source"], reply["path"]);
+}
+
+#[test]
+fn write_approval_guards_the_index_and_not_the_document() {
     let project = Project::new().with_env("DOCCTL_REQUIRE_WRITE_APPROVAL", "1");
     project.write(".docent/config.yaml", "search_paths: [docs]\n");
-    let first = tell(&project, &["The aardvark is retired.", "--type", "adr"]);
-    let project = project.with_env("DOCCTL_REQUIRE_WRITE_APPROVAL", "");
-    doc_skill(&project, "team/memo", "Write a memo.", "  docent-folder: memos\n", "{{statement}}");
-    let second = tell(&project, &["The bittern is retired.", "--type", "memo"]);
-    assert_eq!(pluck(&project.json(&["ask", "aardvark"])["citations"], "/source"), [first]);
-    assert_eq!(pluck(&project.json(&["ask", "bittern"])["citations"], "/source"), [second]);
+    assert!(project.read(&tell(&project, &["It rained."])).contains("It rained."));
+    assert!(!project.path(".docctl").exists());
 }
 
 #[test]
@@ -67,6 +72,7 @@ fn the_statement_picks_its_type() {
             ("Meeting with the design team: we agreed to ship on Friday.", "meeting-notes"),
             ("The outage on Monday had its root cause in an expired certificate.", "postmortem"),
             ("Learned that the cache must be warmed before the tests run.", "journal"),
+            ("Note that the API does not meet its latency target.", "journal"),
             ("The staging cluster has three nodes.", "journal"),
         ] {
             assert_eq!(project.json(&["tell", statement, "--dry-run"])["type"], expected, "{statement}");

@@ -37,7 +37,9 @@ impl Workspace {
     }
 
     /// Makes sure that the next `ask` finds the file at `path`, which is absolute, also outside the search paths.
-    pub(crate) fn remember_for_refresh(&self, path: &Path) -> Result<(), Error> {
+    ///
+    /// Returns whether the search paths cover it, so that every clone finds it.
+    pub(crate) fn remember_for_refresh(&self, path: &Path) -> Result<bool, Error> {
         let covers = |scope: &SearchScope| {
             if scope.recursive { path.starts_with(&scope.path) } else { path.parent() == Some(&scope.path) }
         };
@@ -52,7 +54,7 @@ impl Workspace {
         if !is_covered && !index.is_shared() && self.reason_not_to_write(index.settings(), true).is_none() {
             index.ingest(&IngestRequest { paths: vec![path.to_owned()], ..IngestRequest::default() })?;
         }
-        Ok(())
+        Ok(self.search_scopes().iter().any(covers))
     }
 
     pub(crate) fn reason_not_to_write(&self, settings: &Settings, is_wanted: bool) -> Option<&'static str> {

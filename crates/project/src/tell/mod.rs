@@ -75,13 +75,14 @@ impl Workspace {
             None => fitting().map_or_else(|| types.named(FALLBACK_TYPE).or_else(bundled_journal), Ok)?,
         };
         let mut reply = write(&self.root, &DocType::of(skill)?, request, &skill.id)?;
-        // The document is written, so a busy index is no reason to fail.
-        if !request.dry_run
-            && let Err(error) = self.remember_for_refresh(&self.root.join(&reply.path))
-        {
-            reply
-                .next_actions
-                .push(format!("run `docent ingest` on {}, which could not be indexed: {error}", reply.path));
+        if !request.dry_run {
+            let path = &reply.path;
+            reply.next_actions.extend(match self.remember_for_refresh(&self.root.join(path)) {
+                Ok(true) => None,
+                Ok(false) => Some(format!("add the folder of {path} to `search_paths`, so that every clone finds it")),
+                // The document is written, so a busy index is no reason to fail.
+                Err(error) => Some(format!("run `docent ingest` on {path}, which could not be indexed: {error}")),
+            });
         }
         let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
         if named.is_none() && request.dry_run && !others.is_empty() {

@@ -56,7 +56,9 @@ fn look_alikes(skills: &[Skill]) -> Vec<Problem> {
     let mut first_by_name: HashMap<&str, &Skill> = HashMap::default();
     for skill in skills {
         let first = *first_by_name.entry(&skill.name).or_insert(skill);
-        if first.id != skill.id {
+        // This is how a type of document is overridden.
+        let are_doc_skills = [first, skill].iter().all(|skill| skill.metadata("docent-template").is_some());
+        if first.id != skill.id && !(are_doc_skills && first.origin != skill.origin) {
             let message = |other: &str| format!("duplicate name: `{other}` is also named `{}`", skill.name);
             problems.push(report(skill, first, "name", &message));
         }
