@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
-use crate::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_PAGES, MAX_UNPACKED_BYTES, MIB, WORKER_MEMORY_BYTES};
+use crate::limits::{MAX_NESTING, MAX_PAGES, MAX_UNPACKED_BYTES, MIB, WORKER_MEMORY_BYTES};
 use crate::pdf::PASSWORD_VARIABLE;
 
 /// Why a file gave no text. Messages leave the file's name to the caller.
@@ -47,11 +47,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// The refusal of a file of this size, which is over [`MAX_FILE_BYTES`].
-    pub fn too_large(bytes: u64) -> Error {
-        Error::TooLarge { bytes, limit: MAX_FILE_BYTES }
-    }
-
     pub(crate) fn damaged(format: Format, cause: impl ToString) -> Error {
         Error::Damaged { format, cause: cause.to_string() }
     }
@@ -64,7 +59,7 @@ impl Error {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
-            Error::Empty => return None,
+            Error::Empty => "add text to it, or leave it out".into(),
             Error::Scanned => "add a text layer with an OCR tool such as ocrmypdf, and ingest the result".into(),
             Error::Encoding { .. } | Error::Nul { .. } => "save the file as UTF-8".into(),
             Error::PasswordNeeded | Error::PasswordWrong => format!("set {PASSWORD_VARIABLE} to its password"),

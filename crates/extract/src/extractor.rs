@@ -4,9 +4,8 @@ use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::limits::MAX_TEXT_FILE_BYTES;
 use crate::worker::Pool;
-use crate::{Error, Extracted, Format, MAX_FILE_BYTES, decode, html, office, pdf, text};
+use crate::{Error, Extracted, Format, decode, html, office, pdf, text};
 
 /// Turns files into text. Any number of threads may share one.
 pub struct Extractor {
@@ -35,10 +34,7 @@ impl Extractor {
 
     /// The text of a file, which has at least one block.
     pub fn extract(&self, format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
-        let limit = if format.is_verbatim() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
-        if bytes.len() as u64 > limit {
-            return Err(Error::TooLarge { bytes: bytes.len() as u64, limit });
-        }
+        format.check_size(bytes.len() as u64)?;
         if bytes.is_empty() {
             return Err(Error::Empty);
         }

@@ -4,6 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+use crate::limits::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
+
 /// Every extension that [`Format::of`] knows, in lower case.
 pub const EXTENSIONS: &[&str] =
     &["md", "markdown", "mdx", "txt", "rst", "adoc", "html", "htm", "pdf", "docx", "pptx", "xlsx"];
@@ -48,6 +51,12 @@ impl Format {
     /// Whether the extracted text is the decoded file itself, so that passages are cited by line.
     pub fn is_verbatim(self) -> bool {
         matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc)
+    }
+
+    /// Refuses a file of this size if it is over the format's limit, so that it need not be loaded.
+    pub fn check_size(self, bytes: u64) -> Result<(), Error> {
+        let limit = if self.is_verbatim() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
+        if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
     }
 
     pub(crate) fn name(self) -> &'static str {

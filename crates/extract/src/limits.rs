@@ -1,10 +1,10 @@
-//! What one file may cost. `docs/formats.md` states the same figures.
+//! What one file may cost. `docs/limits.md` states the same figures.
 
 use std::time::Duration;
 
 pub(crate) const MIB: u64 = 1 << 20;
 
-/// The largest file that is read. Callers check it before they load a file.
+/// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 256 * MIB;
 
 /// The largest Markdown or text file. These are read in the main process, at up to fifty times their size in memory.

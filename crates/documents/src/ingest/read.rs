@@ -87,9 +87,7 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError
     };
     let file = std::fs::File::open(&wanted.file.path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(refused(docent_extract::Error::too_large(metadata.len())));
-    }
+    wanted.file.format.check_size(metadata.len()).map_err(refused)?;
     let seen = Fingerprint::of(&metadata);
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
