@@ -1,5 +1,6 @@
 //! How a passage looks: the citation first, then the text with the query's words marked.
 
+use anstream::adapter::strip_str;
 use docent_documents::Passage;
 use docent_rank::Query;
 use unicode_segmentation::UnicodeSegmentation;
@@ -22,7 +23,8 @@ impl Text {
         self.line("");
         for line in passage.text.lines() {
             self.plain(if line.is_empty() { "" } else { INDENT });
-            for word in line.split_word_bounds() {
+            // A saved terminal log reads better without its colour codes than with a mark for each.
+            for word in strip_str(line).to_string().split_word_bounds() {
                 let is_match = query.is_some_and(|query| query.matches(word));
                 if is_match {
                     self.styled(style::MATCH, word)

@@ -3,6 +3,8 @@
 //! An identifier gives its parts and also itself, so `ERR_CONN_4021` is found by `4021` and found first by its whole
 //! name. Scripts written without spaces give overlapping pairs of characters, which needs no dictionary.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -34,7 +36,7 @@ impl Kind {
 /// Calls `visit` with each token of `text`, in order.
 pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
     let mut tokens = Tokens { visit, folded: String::new(), cuts: Vec::new() };
-    for piece in text.split_ascii_whitespace() {
+    for piece in without_colour_codes(text).split_ascii_whitespace() {
         if piece.len() <= MAX_TOKEN_BYTES && piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
             (tokens.visit)(piece, Kind::Word);
         } else if piece.is_ascii() {
@@ -43,6 +45,16 @@ pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
             normalise(piece).split_whitespace().for_each(|piece| tokens.piece(piece));
         }
     }
+}
+
+/// A saved terminal log has codes such as `ESC[1;31m`, whose last letter would join the word that follows.
+fn without_colour_codes(text: &str) -> Cow<'_, str> {
+    fn after_code(rest: &str) -> Option<&str> {
+        rest.strip_prefix('[')?.trim_start_matches(|c| matches!(c, '0'..='?')).strip_prefix(|c| matches!(c, '@'..='~'))
+    }
+    let Some((start, coded)) = text.split_once('\u{1b}') else { return text.into() };
+    let parts = coded.split('\u{1b}').flat_map(|rest| after_code(rest).map_or([" ", rest], |after| ["", after]));
+    std::iter::once(start).chain(parts).collect()
 }
 
 fn normalise(piece: &str) -> String {
@@ -261,9 +273,9 @@ mod tests {
 
     #[test]
     fn any_text_gives_short_tokens_without_white_space() {
-        let alphabet: Vec<char> = "aZ9_-.:'+#($@ \n\u{a0}\u{301}\u{200b}ßİ下。น้ﷺ😀".chars().collect();
+        let alphabet: Vec<char> = "aZ9_-.:'+#($@[\u{1b} \n\u{a0}\u{301}\u{200b}ßİ下。น้ﷺ😀".chars().collect();
         let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..20_000 {
+        for _ in 0..std::env::var("DOCENT_FUZZ_CASES").map_or(20_000, |cases| cases.parse().unwrap()) {
             let text: String = (0..rng.usize(0..12)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();
             for_each_token(&text, |token, _| {
                 assert!(!token.is_empty() && !token.contains(char::is_whitespace), "{text:?} gave {token:?}");
