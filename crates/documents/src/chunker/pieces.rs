@@ -25,6 +25,9 @@ mod cost {
     pub const PIN: i32 = 40;
 }
 
+/// White space and some runs of letters are no tokens by the estimate, so their length needs a bound of its own.
+const MAX_PIECE_BYTES: usize = 4096;
+
 /// Text that is never divided further.
 pub(super) struct Piece {
     pub range: Range<usize>,
@@ -52,7 +55,7 @@ pub(super) fn of(text: &str, blocks: &[Block], limit: u32, always_sentences: boo
     for (index, block) in blocks.iter().enumerate() {
         splitter.block = index as u32;
         let cut = index.checked_sub(1).map_or(0, |before| cost_between(text, &blocks[before], block));
-        let size = estimate(&text[block.range.clone()]);
+        let size = bounded_estimate(&text[block.range.clone()]);
         // Long paragraphs are divided even if they fit, so that a short neighbour need not be left alone.
         let divide = block.kind == Kind::Prose && (always_sentences || size > limit / 2);
         if divide || size > splitter.room() {
@@ -114,6 +117,9 @@ impl Splitter<'_> {
         let opening = &opening[..memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len())];
         let hash = xxh3_64(opening.trim_ascii_end());
         let pin = (hash >> 60) as i32 - cost::PIN * hash.trailing_zeros().min(7) as i32;
+        // A piece that fills a passage has a cut before it, which leaves the gap out.
+        let is_far = self.pieces.last().is_some_and(|last| range.start - last.range.end > MAX_PIECE_BYTES);
+        let size = if is_far { self.limit } else { size };
         self.pieces.push(Piece { range, block: self.block, size, cut: cut + pin });
         self.headings = 0;
     }
@@ -131,7 +137,7 @@ impl Splitter<'_> {
                 Grain::Characters => (first_characters(rest, self.limit), cost::CHARACTER, Grain::Characters),
             };
             let part = rest[..length].trim_end();
-            let size = estimate(part);
+            let size = bounded_estimate(part);
             if size <= self.room() || matches!(grain, Grain::Characters) {
                 self.push(start..start + part.len(), size, cut);
             } else {
@@ -141,6 +147,10 @@ impl Splitter<'_> {
             cut = next_cut;
         }
     }
+}
+
+fn bounded_estimate(text: &str) -> u32 {
+    if text.len() > MAX_PIECE_BYTES { u32::MAX } else { estimate(text) }
 }
 
 fn with((length, cut): (usize, i32), finer: Grain) -> (usize, i32, Grain) {
