@@ -14,14 +14,16 @@ const SHOWN_WORDS: usize = 8;
 
 /// Find the skills that fit a task; with no words, count the skills
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent skill-search open a pull request")]
+#[command(after_help = "Examples:
+  docent skill-search open a pull request
+  docent skill-search ship the new container --explain")]
 pub(super) struct Args {
     /// The task, in any words
     words: Vec<String>,
     /// The most skills to show [default: the config's, else 6]
     #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(1..=MAX_HITS as u64))]
     top_k: Option<usize>,
-    /// Also search this folder of skills, ahead of the config's roots; may be repeated
+    /// Also search this folder of skills, ahead of the config's roots; can be repeated
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
     /// Say which words and fields scored, and whether the hook would inject each skill
@@ -78,6 +80,9 @@ fn explain(score: f64, why: &SkillExplanation, out: &mut Text) {
     let cosine = why.cosine.map(|cosine| format!(", cosine {cosine:.2}")).unwrap_or_default();
     out.styled(style::DIM, format_args!("    score {score:.2}{cosine}, evidence {:.2}: ", why.evidence));
     out.line(if why.inject { "the hook would inject it" } else { "the hook would not inject it" });
+    if let Some(reason) = why.reason {
+        out.field("    because", reason);
+    }
     for (field, words) in [("    description", &why.description), ("    body", &why.body)] {
         let shown = |word: &WordScore| format!("{} {:.1}", one_line(&word.word, 40), word.score);
         if !words.is_empty() {

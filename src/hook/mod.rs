@@ -56,7 +56,10 @@ fn work(agent: Agent, host: &Host, deadline: Instant, answers: &Sender<Answer>) 
     }
     workspace.skills_for_turn(&turn.prompt, deadline, |block| {
         let envelope = block.map(|block| agent.envelope(&turn, &block));
-        let _ = answers.send(envelope.ok_or_else(|| "no skill matches well enough".into()));
+        let _ = answers.send(
+            envelope
+                .ok_or_else(|| "no skill matches well enough; `docent skill-search --explain PROMPT` says why".into()),
+        );
     });
     Ok(())
 }

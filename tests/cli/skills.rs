@@ -166,6 +166,29 @@ fn explain_names_the_words_the_fields_and_the_hooks_choice() {
 }
 
 #[test]
+fn explain_says_which_rule_keeps_a_skill_from_the_hook() {
+    let project = Project::new();
+    add_skill(&project, ".docent/skills/deploy", DEPLOY);
+    add_skill(&project, ".docent/skills/ship", "Ship a docker container to production by hand");
+    add_skill(&project, ".docent/skills/linear", "Manage tickets. Thanks");
+    add_skill(&project, ".docent/skills/manual", "Rotate the keys\ndisable-model-invocation: true");
+    let cases = [
+        ("", "rotate the keys", "manual", "disable-model-invocation"),
+        ("", "thanks", "linear", "small talk"),
+        ("", "fix the linear model", "linear", "only the skill's name"),
+        ("", "why is the parser slow in production", "deploy", "under 0.5"),
+        ("top_k: 1", "ship a docker container to production with one command", "ship", "`top_k`"),
+        ("inject: false", "ship a docker container", "deploy", "`inject: false`"),
+    ];
+    for (setting, prompt, id, reason) in cases {
+        project.write(".docent/config.yaml", format!("skill-retrieval: {{{setting}}}\n"));
+        let reply = project.json(&["skill-search", "--explain", "--top-k", "20", prompt]);
+        let why = &reply["skills"].as_array().unwrap().iter().find(|skill| skill["id"] == id).unwrap()["explain"];
+        assert!(why["inject"] == false && why["reason"].as_str().unwrap().contains(reason), "{prompt}: {why}");
+    }
+}
+
+#[test]
 fn lint_gives_every_skipped_file_a_reason_and_hides_no_other() {
     let project = Project::new();
     project.write(".docent/config.yaml", "skills:\n  - '*'\n  - git\n");

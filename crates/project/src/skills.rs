@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use docent_documents::{Event, MAX_HITS, MAX_QUERY_BYTES};
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
-use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, WordScore, describe};
+use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, Withheld, WordScore, describe};
 use serde::Serialize;
 
 use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
@@ -91,6 +91,8 @@ pub struct SkillExplanation {
     pub evidence: f64,
     /// Whether the hook would inject it.
     pub inject: bool,
+    /// Why it would not.
+    pub reason: Option<&'static str>,
 }
 
 /// One skill in full.
@@ -120,7 +122,8 @@ impl From<&Hit<'_>> for FoundSkill {
             body: why.body,
             cosine: why.cosine.map(round),
             evidence: round(hit.evidence),
-            inject: hit.injected,
+            inject: hit.is_injected(),
+            reason: hit.withheld.map(Withheld::reason),
         });
         Self { skill: hit.skill.into(), score: round(hit.score), explain }
     }
@@ -198,7 +201,7 @@ impl Workspace {
         }
         let search = Search::new(question, self.config.skill_retrieval.top_k, embedder.as_deref());
         let hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
-        Ok(hits.iter().filter(|hit| hit.injected).map(FoundSkill::from).collect())
+        Ok(hits.iter().filter(|hit| hit.is_injected()).map(FoundSkill::from).collect())
     }
 
     /// The enabled skill with this id, with its steps and files.
@@ -240,7 +243,7 @@ impl Workspace {
         let search = Search::new(prompt, self.config.skill_retrieval.top_k.saturating_add(manual), embedder);
         let mut hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
         self.keep_to_the_hooks_limits(&mut hits);
-        let skills: Vec<&Skill> = hits.iter().filter(|hit| hit.injected).map(|hit| hit.skill).collect();
+        let skills: Vec<&Skill> = hits.iter().filter(|hit| hit.is_injected()).map(|hit| hit.skill).collect();
         let mut blocks = (1..=skills.len()).rev().map(|count| format!("{HEADING}\n{}", describe(&skills[..count])));
         blocks.find(|block| block.len() <= MAX_BLOCK_BYTES)
     }
@@ -249,7 +252,11 @@ impl Workspace {
     fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
         let retrieval = &self.config.skill_retrieval;
         let offered = hits.iter_mut().filter(|hit| !hit.skill.is_manual());
-        offered.skip(if retrieval.inject { retrieval.top_k } else { 0 }).for_each(|hit| hit.injected = false);
+        if retrieval.inject {
+            offered.skip(retrieval.top_k).for_each(|hit| hit.withheld = hit.withheld.or(Some(Withheld::PastTopK)));
+        } else {
+            offered.for_each(|hit| hit.withheld = Some(Withheld::HookIsOff));
+        }
     }
 }
 

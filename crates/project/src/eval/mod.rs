@@ -190,7 +190,7 @@ impl<'a> Run<'a> {
             let mut outcome = self.outcome(query, started);
             let id_of = |hit: &docent_skills::Hit<'_>| ids.get(&hit.skill.id).cloned().unwrap_or_default();
             outcome.extend_ranking(hits.iter().map(id_of));
-            outcome.offered = hits.iter().take(injected_at_most).filter(|hit| hit.injected).map(id_of).collect();
+            outcome.offered = hits.iter().take(injected_at_most).filter(|hit| hit.is_injected()).map(id_of).collect();
             outcome.spoke_up = !outcome.offered.is_empty();
             outcome
         };

@@ -5,6 +5,7 @@
 
 use docent_rank::{Bm25, Bm25Params, Language, Query, QueryWord, for_each_term};
 
+use super::Withheld;
 use crate::skill::Skill;
 
 pub(super) const THRESHOLD: f32 = 0.5;
@@ -116,11 +117,14 @@ struct Match<'a> {
 }
 
 impl Evidence<'_> {
-    /// From 0 to 1.
-    pub fn of(&self, skill: &Skill, cosine: Option<f32>) -> f32 {
+    /// From 0 to 1, or why there is none at all.
+    pub fn of(&self, skill: &Skill, cosine: Option<f32>) -> Result<f32, Withheld> {
         let matches = self.matches(skill);
-        if matches.is_empty() || self.is_coincidence(&matches) {
-            return 0.0;
+        if matches.is_empty() {
+            return Err(Withheld::SmallTalk);
+        }
+        if self.is_coincidence(&matches) {
+            return Err(Withheld::OnlyItsName);
         }
         let sum = |part: fn(&Match) -> f32| matches.iter().map(part).sum::<f32>();
         let length = sum(|found| found.word.weight).max(1.0);
@@ -140,7 +144,7 @@ impl Evidence<'_> {
             excess: (length / FITTED_WORDS).ln().max(0.0),
         };
         let odds = features.dot(if cosine.is_some() { &WITH_MODEL } else { &WITHOUT_MODEL });
-        1.0 / (1.0 + (-odds).exp())
+        Ok(1.0 / (1.0 + (-odds).exp()))
     }
 
     fn matches(&self, skill: &Skill) -> Vec<Match<'_>> {

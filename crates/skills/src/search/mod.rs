@@ -5,12 +5,14 @@ mod prompt;
 mod ranker;
 #[cfg(test)]
 mod tests;
+mod withheld;
 
 use docent_encoder::Embedder;
 use docent_rank::Mode;
 use serde::Serialize;
 
 use self::ranker::Ranker;
+pub use self::withheld::Withheld;
 use crate::library::Library;
 use crate::skill::Skill;
 
@@ -56,10 +58,17 @@ pub struct Hit<'a> {
     pub score: f32,
     /// From 0 to 1: how surely the query calls for this skill, comparable between queries.
     pub evidence: f32,
-    /// Whether the evidence is enough for the hook, and the skill is not manual.
-    pub injected: bool,
+    /// Why the hook would leave it out, if it would.
+    pub withheld: Option<Withheld>,
     /// If it was asked for.
     pub explanation: Option<Explanation>,
+}
+
+impl Hit<'_> {
+    /// Whether the hook would inject it.
+    pub fn is_injected(&self) -> bool {
+        self.withheld.is_none()
+    }
 }
 
 /// Why a skill scored what it did.
@@ -110,7 +119,9 @@ fn merge(rankings: Vec<Ranking<'_>>, top_k: usize) -> Vec<Hit<'_>> {
     hits.dedup_by(|lower, kept| {
         let is_same = lower.skill.id == kept.skill.id;
         if is_same {
-            (kept.evidence, kept.injected) = (kept.evidence.max(lower.evidence), kept.injected || lower.injected);
+            let surer = if lower.evidence > kept.evidence { lower.withheld } else { kept.withheld };
+            kept.withheld = kept.withheld.and(lower.withheld).and(surer);
+            kept.evidence = kept.evidence.max(lower.evidence);
         }
         is_same
     });

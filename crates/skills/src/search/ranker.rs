@@ -6,7 +6,7 @@ use docent_rank::{
 use foldhash::HashSet;
 
 use super::evidence::{Evidence, THRESHOLD};
-use super::{Explanation, Hit, Ranking, Search, WordScore};
+use super::{Explanation, Hit, Ranking, Search, Withheld, WordScore};
 use crate::library::Library;
 use crate::skill::Skill;
 
@@ -73,11 +73,20 @@ impl<'a, 's> Ranker<'a, 's> {
             let (skill, cosine) = (self.skills[key as usize], cosines[key as usize]);
             let evidence = evidence.of(skill, cosine.map(|cosine| self.likeness(cosine)));
             let explain = || Explanation { description: words(&summary, skill), body: words(&whole, skill), cosine };
-            let injected = evidence >= THRESHOLD
-                && score >= min_score
-                && !skill.is_manual()
-                && offered.insert(skill.facts.passage);
-            Hit { skill, score, evidence, injected, explanation: self.search.explain.then(explain) }
+            let withheld = match evidence {
+                _ if skill.is_manual() => Some(Withheld::Manual),
+                Err(withheld) => Some(withheld),
+                Ok(THRESHOLD..) if score < min_score => Some(Withheld::Outscored),
+                Ok(THRESHOLD..) => (!offered.insert(skill.facts.passage)).then_some(Withheld::Duplicate),
+                Ok(_) => Some(Withheld::WeakEvidence),
+            };
+            Hit {
+                skill,
+                score,
+                evidence: evidence.unwrap_or(0.0),
+                withheld,
+                explanation: self.search.explain.then(explain),
+            }
         };
         Ranking { mode, hits: best.iter().map(hit).collect() }
     }

@@ -50,5 +50,5 @@ fn of_two_copies_of_a_skill_one_is_injected() {
     }
     let library = shelf.open();
     let hits = library.search("ship the docker container", 5, None).hits;
-    assert_eq!(hits.iter().map(|hit| hit.injected).collect::<Vec<_>>(), [true, false]);
+    assert_eq!(hits.iter().map(|hit| hit.withheld).collect::<Vec<_>>(), [None, Some(crate::Withheld::Duplicate)]);
 }
