@@ -4,12 +4,18 @@ mod ask;
 mod bundled_skills;
 mod common;
 mod concurrency;
+mod downloads;
 mod eval;
 mod faults;
 mod formats;
+mod fuzz;
+mod guarantees;
 mod hook;
 mod ingest;
 mod init;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manual;
 mod mcp;
 mod mcp_http;
 mod migrate;
@@ -23,6 +29,9 @@ mod start;
 mod stores;
 mod teams;
 mod tell;
+mod terminal;
+mod versions;
+mod usage;
 
 #[test]
 fn every_test_file_is_registered() {
