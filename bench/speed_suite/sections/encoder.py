@@ -10,8 +10,13 @@ from ..results import Figure, Result, faster, speedup
 VNNI = "avx512-vnni"
 # Fastest first; a processor that runs one runs those after it.
 KERNELS = [VNNI, "avx2", "portable"]
-# Tokens a second at which two cores of a 2.6 GHz Ice Lake would do nothing but this model's multiplications.
-ROOFLINE = 52_000
+LAYERS, HIDDEN, INTERMEDIATE = 6, 384, 1536
+
+
+def roofline(bench: Bench, passage_tokens: float) -> float:
+    """Tokens a second if the cores did nothing but the model's products. Attention's have 16 bits and cost double."""
+    linear, attention = 4 * HIDDEN**2 + 2 * HIDDEN * INTERMEDIATE, 2 * HIDDEN * passage_tokens
+    return float(bench.example("roofline").run().json()["products_per_second"] / (LAYERS * (linear + 2 * attention)))
 
 
 def embed(bench: Bench) -> Result:
@@ -31,7 +36,8 @@ def embed(bench: Bench) -> Result:
         target, label = (1.6 if is_vnni else None), ("embedding" if ours is best else "")
         figures.append(speedup(work, shown, "onnxruntime int8", f"{their_rate:,.0f}", rate / their_rate, target, label))
         if is_vnni:
-            figures.append(Figure("the same", shown, f"the roofline: {ROOFLINE:,}", f"{rate / ROOFLINE:.0%} of it"))
+            limit = roofline(bench, ours["tokens"] / len(json.loads(passages.read_text())))
+            figures.append(Figure("the same", shown, f"the roofline: {limit:,.0f}", f"{rate / limit:.0%} of it"))
     return Result(figures)
 
 
