@@ -10,4 +10,4 @@ mod mcp;
 mod session;
 mod ui;
 
-pub use cli::{Persona, main};
+pub use cli::{Persona, definition, main};

@@ -12,6 +12,7 @@ use crate::fields::Fields;
 use crate::ui::{print_json, to_json};
 
 const MAX_LINE_BYTES: usize = 4 << 20;
+const EXPECTED: &str = r#"send one JSON object a line, such as {"id": 1, "op": "search", "query": "backups"}"#;
 
 /// Answers until stdin ends. A bad request gets an error reply, and the session goes on.
 pub(crate) fn serve(context: &Context) -> Result {
@@ -25,11 +26,13 @@ pub(crate) fn serve(context: &Context) -> Result {
         }
         let request = if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            Err(Failure::new(Exit::Other, format!("the request is longer than the limit of {MAX_LINE_BYTES} bytes")))
+            Err(Failure::new(Exit::Other, format!("the request is longer than the limit of {MAX_LINE_BYTES} bytes"))
+                .with_hint(EXPECTED))
         } else if line.trim_ascii().is_empty() {
             continue;
         } else {
-            serde_json::from_slice::<Value>(&line).map_err(|error| Failure::new(Exit::Other, error.to_string()))
+            serde_json::from_slice::<Value>(&line)
+                .map_err(|error| Failure::new(Exit::Other, error.to_string()).with_hint(EXPECTED))
         };
         let id = request.as_ref().map_or(Value::Null, |request| request["id"].clone());
         print_json(&match request.and_then(|request| answer(context, &request)) {
@@ -44,7 +47,9 @@ pub(crate) fn serve(context: &Context) -> Result {
 }
 
 fn answer(context: &Context, request: &Value) -> Result<Value> {
-    let object = request.as_object().ok_or_else(|| Failure::new(Exit::Other, "invalid session request payload"))?;
+    let object = request
+        .as_object()
+        .ok_or_else(|| Failure::new(Exit::Other, "invalid session request payload").with_hint(EXPECTED))?;
     let fields = Fields { object, kind: "session request" };
     let operation: String = fields.required("op")?;
     let workspace = context.workspace()?;

@@ -7,12 +7,14 @@ use crate::ui::{Text, style, to_json};
 
 /// Get the passages that answer a question, and the skills that apply; indexes the project as needed
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent ask \"how long are backups kept?\"")]
+#[command(after_help = "Examples:
+  docent ask \"how long are backups kept?\"
+  docent ask \"how do I clear a paper jam?\" --path manuals --limit 3 --json")]
 pub(super) struct Args {
-    /// Plain words
+    /// The question, in plain words
     #[arg(required = true, value_name = "QUESTION")]
     words: Vec<String>,
-    /// The most citations, from 1 to 100
+    /// The most passages to cite, from 1 to 100
     #[arg(long, default_value_t = 5, value_name = "N", value_parser = hit_count())]
     limit: usize,
     /// Answer from the index as it is, and write nothing

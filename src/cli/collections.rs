@@ -18,9 +18,9 @@ enum Action {
     /// Delete a collection; its files stay on disk
     #[command(after_help = "Example:\n  docent collections drop manuals")]
     Drop {
-        /// The collection
+        /// The collection, as `collections list` names it
         name: String,
-        /// Approve the change, where DOCCTL_REQUIRE_WRITE_APPROVAL=1
+        /// Approve the change; needed only if DOCCTL_REQUIRE_WRITE_APPROVAL=1
         #[arg(long)]
         approve_write: bool,
     },

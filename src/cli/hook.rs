@@ -4,7 +4,7 @@ use super::Context;
 use crate::failure::Result;
 use crate::hook::{self, Agent};
 
-/// Print the skills that fit the agent's turn on stdin, or nothing; always exits 0
+/// Print the skills that fit the prompt on stdin, or nothing; always exits 0
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo 'open a pull request' | docent hook")]
 pub(super) struct Args {

@@ -16,7 +16,7 @@ pub(super) struct Args {
     /// Replace the index that is there
     #[arg(long)]
     replace: bool,
-    /// Approve the change, where DOCCTL_REQUIRE_WRITE_APPROVAL=1
+    /// Approve the change; needed only if DOCCTL_REQUIRE_WRITE_APPROVAL=1
     #[arg(long)]
     approve_write: bool,
 }

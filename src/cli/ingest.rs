@@ -9,9 +9,11 @@ use crate::ui::{Text, count, style};
 
 /// Index files and folders, or bring their part of the index up to date
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent ingest docs manuals/printer.pdf")]
+#[command(after_help = "Examples:
+  docent ingest docs manuals/printer.pdf
+  docent ingest manuals --glob '*.pdf' --collection manuals")]
 pub(super) struct Args {
-    /// Files and folders
+    /// Files and folders of PDF, Word, Markdown, text and other documents
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Look in subfolders [default for docent]
@@ -29,7 +31,7 @@ pub(super) struct Args {
     /// The embedding model: a Hugging Face name, a folder, or `multilingual`
     #[arg(long, value_name = "NAME_OR_FOLDER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
-    /// Approve the change, where DOCCTL_REQUIRE_WRITE_APPROVAL=1
+    /// Approve the change; needed only if DOCCTL_REQUIRE_WRITE_APPROVAL=1
     #[arg(long)]
     approve_write: bool,
 }

@@ -10,7 +10,10 @@ use crate::ui::style;
 
 /// Write a config that fits this project, and connect coding agents
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent init --agent claude")]
+#[command(after_help = "Examples:
+  docent init --agent claude
+  docent init --agent claude,codex --user --dry-run
+  docent init --remove")]
 #[command(group = clap::ArgGroup::new("agents_or_remove").args(["agent", "remove"]).multiple(true))]
 pub(super) struct Args {
     /// Register the MCP server and the hook with this agent; can be repeated

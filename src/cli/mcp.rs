@@ -14,7 +14,7 @@ const DEFAULT_PORT: &str = "7341";
     after_help = "Examples:\n  docent mcp\n  DOCENT_TOKEN=... docent mcp --http 0.0.0.0:7341 --allow-host docs.example.com"
 )]
 pub(super) struct Args {
-    /// Serve this project over HTTP at /mcp. ADDR is HOST:PORT, or a port on loopback; any other host needs DOCENT_TOKEN
+    /// Serve over HTTP at /mcp, on a port of loopback (7341 if left out) or, with DOCENT_TOKEN, on any HOST:PORT
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = DEFAULT_PORT, value_parser = parse_address)]
     http: Option<SocketAddr>,
     /// Offer `tell` over HTTP, so that clients can write documents

@@ -3,6 +3,7 @@
 pub(crate) mod ask;
 mod catalog;
 mod collections;
+mod completions;
 mod doctor;
 mod eval;
 mod export;
@@ -10,6 +11,7 @@ mod hook;
 mod import;
 mod ingest;
 mod init;
+mod man;
 mod mcp;
 mod migrate;
 mod models;
@@ -31,7 +33,7 @@ use std::time::Instant;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use docent_documents::Index;
 use docent_extract::Extractor;
 use docent_project::{Host, Options, Workspace};
@@ -41,6 +43,10 @@ use crate::failure::{Exit, Failure, Result};
 use crate::ui::Ui;
 
 const EXTRACT_WORKER: &str = "extract-worker";
+const EXAMPLES: &str = "Examples:
+  docent ask \"how long are backups kept?\"
+  docent init --agent claude
+  docent help ask";
 
 /// The name that the program runs under. The two differ only in three defaults.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,10 +57,19 @@ pub enum Persona {
     Docctl,
 }
 
+impl Persona {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Docent => "docent",
+            Self::Docctl => "docctl",
+        }
+    }
+}
+
 /// Tells a coding agent what a project knows and how it works: cited passages, and the skills that fit
 #[derive(Parser)]
 #[command(version, propagate_version = true, arg_required_else_help = true, args_override_self = true)]
-#[command(after_help = "Example:\n  docent ask \"how long are backups kept?\"")]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{}", include_str!("reference.txt")))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -66,12 +81,12 @@ struct Cli {
 #[command(next_help_heading = "Global options")]
 struct GlobalArgs {
     /// The index folder [default: .docctl in the project root]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     index_path: Option<PathBuf>,
-    /// The collection [default: the config's, else `default`]
+    /// Which collection of documents to use [default: the config's, else `default`]
     #[arg(long, global = true, value_name = "NAME")]
     collection: Option<String>,
-    /// How to rank [default: auto; for docctl, vector]
+    /// Rank by meaning, by keywords or both; auto is hybrid once the model is there [default: auto; docctl: vector]
     #[arg(long, global = true, value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>()))]
     mode: Option<Mode>,
     /// Print one line of JSON
@@ -118,6 +133,8 @@ enum Command {
     /// Answer JSON requests, one a line, keeping the models loaded
     #[command(after_help = "Example:\n  echo '{\"id\":1,\"op\":\"search\",\"query\":\"backups\"}' | docent session")]
     Session,
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// What every command gets.
@@ -204,11 +221,14 @@ fn run(command: Command, context: &Context) -> Result {
         Command::Migrate(args) => migrate::run(&args, context),
         Command::Doctor(_) => doctor::run(context),
         Command::Session => crate::session::serve(context),
+        Command::Completions(args) => completions::run(&args, context),
+        Command::Man(args) => man::run(&args, context),
     }
 }
 
-fn definition(persona: Persona) -> clap::Command {
-    Cli::command().name(if persona == Persona::Docctl { "docctl" } else { "docent" })
+/// Every command and flag. The help, the completions, the man pages and `docs/commands.md` are all made from it.
+pub fn definition(persona: Persona) -> clap::Command {
+    Cli::command().name(persona.name())
 }
 
 fn report(ui: &Ui, failure: &Failure) -> ExitCode {

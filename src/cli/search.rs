@@ -4,7 +4,7 @@ use super::Context;
 use crate::failure::Result;
 use crate::ui::Text;
 
-/// Find the passages that best match a query
+/// Find the passages that best match a query, in the index as it is
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  docent search \"rotate the TLS certificate\" --path docs\n  docent search -- --force"
@@ -23,22 +23,22 @@ pub(super) struct Args {
 /// The filters and reranking flags, which `ask` has too.
 #[derive(clap::Args)]
 pub(super) struct Narrowing {
-    /// Only the document with this id
+    /// Only the document with this id, which `catalog` shows
     #[arg(long, value_name = "ID")]
     doc_id: Option<String>,
     /// Only this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     source: Option<String>,
-    /// Only files with this name, less its extension
+    /// Only files with this name, without its extension
     #[arg(long)]
     title: Option<String>,
     /// Only files in this folder, or that match this glob
-    #[arg(long, value_name = "FOLDER_OR_GLOB")]
+    #[arg(long, value_name = "FOLDER_OR_GLOB", value_hint = clap::ValueHint::AnyPath)]
     path: Option<String>,
     /// Only hits with at least this score, from 0 to 1
     #[arg(long, value_name = "SCORE", value_parser = parse_score)]
     min_score: Option<f64>,
-    /// Order the hits with a cross-encoder: slower, and more often right
+    /// Order the hits with a second model: slower, and more often right
     #[arg(long, overrides_with = "no_rerank")]
     rerank: bool,
     /// Do not rerank [default]

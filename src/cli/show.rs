@@ -1,11 +1,11 @@
 use super::Context;
 use crate::failure::Result;
 
-/// Print one chunk, and on request those around it
+/// Print one chunk, which is an indexed passage, and on request those around it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent show backups-5d41402abc:c0002:9a0364b9 --context 1")]
 pub(super) struct Args {
-    /// An id from `search` or `ask`
+    /// A chunk id from `search` or `ask`
     chunk_id: String,
     /// Also this many chunks on either side, up to 100
     #[arg(long, value_name = "N")]

@@ -27,10 +27,10 @@ enum Action {
     /// Show one skill's steps and the files beside it
     #[command(after_help = "Example:\n  docent skills show git/commit")]
     Show {
-        /// The skill's id
+        /// The skill's id, as `skills list` or `skill-search` gives it
         id: String,
     },
-    /// Report skipped, shadowed and duplicate skills, and breaches of the specification
+    /// Report skipped, shadowed and duplicate skills, and breaches of the SKILL.md format
     #[command(after_help = "Example:\n  docent skills lint .claude/skills")]
     Lint {
         /// Check only the skills in this folder [default: all of the project's, and its config]

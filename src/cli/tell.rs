@@ -8,7 +8,9 @@ use crate::ui::style;
 
 /// Write a decision, lesson or note into the project, as a document that `ask` will find
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent tell \"We decided to use SQLite, because it needs no server.\"")]
+#[command(after_help = "Examples:
+  docent tell \"We decided to use SQLite, because it needs no server.\"
+  docent tell - --type runbook --title \"Restore a backup\" < steps.md")]
 pub(super) struct Args {
     /// What to record, kept as typed; `-` reads it from stdin
     #[arg(required = true)]
@@ -49,7 +51,8 @@ fn read_statement() -> Result<String> {
     let limit = 2 * MAX_STATEMENT_BYTES + 2;
     let mut bytes = Vec::new();
     if io::stdin().take(limit as u64 + 1).read_to_end(&mut bytes)? > limit {
-        return Err(Failure::new(Exit::Other, "the statement is longer than the limit of 1 MiB"));
+        return Err(Failure::new(Exit::Other, "the statement is longer than the limit of 1 MiB")
+            .with_hint("split it, or save it as a file in the project's docs folder"));
     }
     let unreadable =
         |error| Failure::new(Exit::Unreadable, format!("cannot read the statement: {error}")).with_hint("send UTF-8");

@@ -15,7 +15,7 @@ const EXPECTED: &str = r#"give JSON such as {"citations": [{"chunk_id": "ID", "q
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent ask \"how long are backups kept?\" --json | docent verify")]
 pub(super) struct Args {
-    /// JSON with `citations`, each a `chunk_id` and at will a `source`, `title` and `quote` [default: stdin]
+    /// JSON with `citations`, each with a `chunk_id` and optionally a `source`, `title` and `quote` [default: stdin]
     file: Option<PathBuf>,
 }
 
@@ -29,7 +29,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     let name = file.as_ref().map_or("stdin".into(), |file| file.display().to_string());
     let refuse = |exit, cause: String| Failure::new(exit, format!("{name}: {cause}")).with_hint(EXPECTED);
     let input: Box<dyn Read> = match file {
-        Some(file) => Box::new(std::fs::File::open(file).map_err(|error| refuse(Exit::BadPath, error.to_string()))?),
+        Some(file) => Box::new(std::fs::File::open(file).map_err(|error| {
+            refuse(Exit::BadPath, error.to_string()).with_hint("check the path, or send the JSON on stdin")
+        })?),
         None => Box::new(std::io::stdin()),
     };
     let mut bytes = Vec::new();
@@ -38,7 +40,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
         .read_to_end(&mut bytes)
         .map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
     if bytes.len() as u64 > MAX_INPUT_BYTES {
-        return Err(refuse(Exit::Other, format!("longer than the limit of {MAX_INPUT_BYTES} bytes")));
+        return Err(refuse(Exit::Other, format!("longer than the limit of {MAX_INPUT_BYTES} bytes"))
+            .with_hint("verify the citations in several parts"));
     }
     let text = docent_extract::decode(&bytes).map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
     let answer: Answer = serde_json::from_str(&text).map_err(|error| refuse(Exit::Other, error.to_string()))?;

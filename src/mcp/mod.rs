@@ -61,7 +61,10 @@ pub(crate) fn serve_stdio(context: &Context) -> Result {
     run(async {
         let (input, output) = rmcp::transport::stdio();
         let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_REQUEST_BYTES);
-        let broken = |cause: String| Failure::new(Exit::Other, format!("the MCP connection failed: {cause}"));
+        let broken = |cause: String| {
+            Failure::new(Exit::Other, format!("the MCP connection failed: {cause}"))
+                .with_hint("an agent starts this server; `docent init --agent NAME` sets that up")
+        };
         match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| broken(error.to_string())),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -49,7 +49,7 @@ impl Error {
             }
             Error::WrongRole { .. } => "`docent models list` shows what each model is for".into(),
             Error::Damaged { .. } => "delete the file and get it again, with `docent models fetch` for a hub model".into(),
-            Error::Io { .. } => return None,
+            Error::Io { .. } => "check the free space and the permissions, then run it again".into(),
             Error::Kernel { available, .. } => format!("unset it, or choose from {}", available.join(", ")),
             Error::Endpoint { .. } => "check --embeddings-url, --model and the key, and that the server is running".into(),
         })

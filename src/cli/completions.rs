@@ -1,0 +1,26 @@
+use clap_complete::Shell;
+use serde_json::json;
+
+use super::{Context, definition};
+use crate::failure::Result;
+
+/// Print the script that makes a shell complete commands and flags
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  docent completions bash > ~/.local/share/bash-completion/completions/docent
+  docent completions fish > ~/.config/fish/completions/docent.fish")]
+pub(super) struct Args {
+    /// The shell to write it for
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result {
+    // The generator panics if a write fails, so it never gets stdout itself.
+    let mut bytes = Vec::new();
+    clap_complete::generate(args.shell, &mut definition(context.persona), context.persona.name(), &mut bytes);
+    let script = String::from_utf8_lossy(&bytes);
+    context.ui.reply(&json!({"script": script}), |_, out| {
+        out.plain(&script);
+    })
+}
