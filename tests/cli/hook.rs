@@ -81,6 +81,23 @@ fn the_bundled_skills_answer_to_everyday_requests() {
 }
 
 #[test]
+fn a_trigger_phrase_calls_for_a_skill_whose_description_has_other_words() {
+    let project = Project::with_model();
+    let prompt = "Add a column for the time of the last login to the users table";
+    let add = |frontmatter: &str| {
+        add_skill(&project, ".docent/skills/alembic", &format!("Create and apply an Alembic revision\n{frontmatter}"));
+    };
+    for too_little in ["tags: add a column", "triggers: column, for the", "triggers: drop a column"] {
+        add(too_little);
+        assert_eq!(injected(&project, prompt), [""; 0], "{too_little}");
+    }
+    add("triggers: change the schema, add a column");
+    assert_eq!(injected(&project, prompt), ["alembic"]);
+    project.write(".docent/config.yaml", "skill-retrieval: {triggers: false}");
+    assert_eq!(injected(&project, prompt), [""; 0]);
+}
+
+#[test]
 fn it_keeps_to_the_config_and_leaves_manual_skills_out() {
     let project = Project::new();
     add_skill(&project, ".docent/skills/a", &format!("{DEPLOY}\ndisable-model-invocation: true"));
@@ -139,6 +156,27 @@ fn input_that_is_never_closed_is_still_answered() {
         let run = Run::from(child.wait_with_output().unwrap());
         assert_eq!(run.succeeds().contains("(deploy)"), is_answered, "{agent} {input}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn it_ends_while_its_work_is_stuck() {
+    // A read from a pipe that stays open and empty is like one from a network drive that has gone.
+    let project = with_deploy(Project::new());
+    let folder = project.home.join("hub/models--sentence-transformers--all-MiniLM-L6-v2/refs");
+    std::fs::create_dir_all(&folder).unwrap();
+    let pipe = folder.join("main");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let writer = std::thread::spawn(|| std::fs::File::options().write(true).open(pipe).unwrap());
+    let hub = project.home.join("hub");
+    let project = project.with_env("HF_HUB_CACHE", hub);
+    // On a busy machine the hook's time can be up before it has come to the model.
+    let got_stuck = (0..20).any(|_| {
+        let run = project.run_with_input(&["hook"], PROMPT);
+        assert_eq!((run.code, &*run.stderr), (0, ""));
+        writer.is_finished()
+    });
+    assert!(got_stuck);
 }
 
 #[test]

@@ -165,6 +165,9 @@ impl Workspace {
             }
             _ => {}
         }
+        if request.explain && library.disabled_count() > 0 {
+            warnings.push(format!("`skills` in the config leaves out {} of the skills", library.disabled_count()));
+        }
         let retrieval = &self.config.skill_retrieval;
         let search = Search::new(&request.query, request.top_k.unwrap_or(retrieval.top_k), embedder.as_deref());
         let mut ranking = library.search_with(&Search { mode: self.mode(), explain: request.explain, ..search });
@@ -285,8 +288,12 @@ fn no_skill(library: &Library, id: &str) -> Error {
     };
     let hint = match library.skills().iter().find(is_near) {
         _ if library.is_disabled(id) => format!("it exists, but `skills` in {CONFIG_FILE} leaves it out"),
+        _ if library.was_skipped(id) => "its file cannot be loaded; `docent skills lint` says why".into(),
         Some(near) => format!("did you mean `{}`?", near.id),
-        None => "`docent skills list` shows the ids, and `docent skills lint` the files that were skipped".into(),
+        None => format!(
+            "`docent skills list` shows the ids; skills are read from {PROJECT_SKILLS}, \
+             and from `skill-retrieval.roots` in {CONFIG_FILE}"
+        ),
     };
     Error::NoSkill { id: id.to_owned(), hint }
 }

@@ -15,6 +15,8 @@ const MAX_BYTES: u64 = 2 << 20;
 /// In lower case and without `-` or `_`, since files spell them every way.
 const TRIGGER_KEYS: [&str; 8] =
     ["triggers", "trigger", "triggerkeywords", "triggerphrases", "tags", "keywords", "whentouse", "usewhen"];
+/// Those that hold what a user would say, and not topics or prose.
+const PHRASE_KEYS: [&str; 3] = ["triggers", "trigger", "triggerphrases"];
 
 /// The content of a `SKILL.md` that has a name and a description.
 #[derive(Clone, Debug)]
@@ -88,8 +90,15 @@ impl SkillFile {
     /// The trigger phrases and tags, at any depth.
     pub fn triggers(&self) -> Vec<&str> {
         let mut found = Vec::new();
-        collect_triggers(&self.frontmatter, false, &mut found);
+        collect_triggers(&self.frontmatter, &TRIGGER_KEYS, false, &mut found);
         found
+    }
+
+    /// The trigger phrases alone, from lists and from text with commas.
+    pub(crate) fn trigger_phrases(&self) -> impl Iterator<Item = &str> {
+        let mut found = Vec::new();
+        collect_triggers(&self.frontmatter, &PHRASE_KEYS, false, &mut found);
+        found.into_iter().flat_map(|list| list.split(','))
     }
 
     /// The text values of `metadata` whose keys start with `docent-`.
@@ -104,14 +113,14 @@ fn line_of(key_lines: &[(String, usize)], key: &str) -> Option<usize> {
     key_lines.iter().rfind(|(other, _)| other == key).map(|&(_, line)| line)
 }
 
-fn collect_triggers<'a>(value: &'a Value, is_trigger: bool, found: &mut Vec<&'a str>) {
+fn collect_triggers<'a>(value: &'a Value, keys: &[&str], is_trigger: bool, found: &mut Vec<&'a str>) {
     match value {
         Value::String(text) if is_trigger => found.push(text),
-        Value::Array(items) => items.iter().for_each(|item| collect_triggers(item, is_trigger, found)),
+        Value::Array(items) => items.iter().for_each(|item| collect_triggers(item, keys, is_trigger, found)),
         Value::Object(fields) => {
             for (key, value) in fields {
                 let key = key.replace(['-', '_'], "").to_ascii_lowercase();
-                collect_triggers(value, is_trigger || TRIGGER_KEYS.contains(&key.as_str()), found);
+                collect_triggers(value, keys, is_trigger || keys.contains(&key.as_str()), found);
             }
         }
         _ => {}

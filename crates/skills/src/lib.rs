@@ -24,5 +24,5 @@ pub use file::SkillFile;
 pub use library::{Library, Settings};
 pub use lint::{lint, lint_folder};
 pub use problem::{Level, Problem};
-pub use search::{Explanation, Hit, Ranking, Search, Withheld, WordScore};
+pub use search::{Explanation, Hit, Ranking, Search, Withheld, WordScore, spaced_words};
 pub use skill::{Origin, Skill};

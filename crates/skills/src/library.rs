@@ -54,6 +54,7 @@ pub struct Library {
     pub(crate) problems: Vec<Problem>,
     /// The model that [`Library::fill_vectors`] was last given, and each root's vectors from it.
     pub(crate) vectors: Option<(String, Vec<Vectors>)>,
+    pub(crate) uses_triggers: bool,
     roots: Vec<PathBuf>,
 }
 
@@ -62,7 +63,7 @@ impl Library {
     ///
     /// At `deadline` it stops reading files, saves its progress and holds what it has.
     pub fn open(settings: &Settings, deadline: Option<Instant>) -> Self {
-        let mut library = Self::default();
+        let mut library = Self { uses_triggers: settings.triggers, ..Self::default() };
         let mut layers: Vec<_> = settings.project.iter().map(|path| (Origin::Project, path.clone())).collect();
         layers.extend(settings.roots.iter().map(|path| (Origin::Root, path.clone())));
         if settings.bundled {
@@ -153,6 +154,16 @@ impl Library {
     /// Whether a skill with this id exists, but the `skills` globs leave it out.
     pub fn is_disabled(&self, id: &str) -> bool {
         find(&self.disabled, id).is_some()
+    }
+
+    /// Whether the folder of this id holds a file that could not be loaded.
+    pub fn was_skipped(&self, id: &str) -> bool {
+        self.skipped.iter().any(|path| path.ends_with(Path::new(id).join(FILE_NAME)))
+    }
+
+    /// How many skills the `skills` globs leave out.
+    pub fn disabled_count(&self) -> usize {
+        self.disabled.len()
     }
 
     /// The absolute paths of the `roots` that exist.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use docent_skills::{Hit, Library, Origin, Search, Skill};
+use docent_skills::{Hit, Library, Origin, Search, Skill, spaced_words};
 
 use super::doc_type::type_of;
 use super::naming::one_line;
@@ -80,10 +80,4 @@ fn first_cue(skill: &Skill, text: &str) -> Option<usize> {
     let file = skill.read().ok()?;
     let phrases = file.triggers().into_iter().flat_map(|list| list.split(',')).chain(type_of(skill));
     phrases.map(spaced_words).filter(|phrase| !phrase.trim().is_empty()).filter_map(|phrase| text.find(&phrase)).min()
-}
-
-/// In lower case, with one space around each word.
-fn spaced_words(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
 }

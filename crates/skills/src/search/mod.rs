@@ -5,6 +5,7 @@ mod prompt;
 mod ranker;
 #[cfg(test)]
 mod tests;
+mod trigger;
 mod withheld;
 
 use docent_encoder::Embedder;
@@ -12,6 +13,7 @@ use docent_rank::Mode;
 use serde::Serialize;
 
 use self::ranker::Ranker;
+pub use self::trigger::spaced_words;
 pub use self::withheld::Withheld;
 use crate::library::Library;
 use crate::skill::Skill;

@@ -6,6 +6,7 @@ use docent_rank::{
 use foldhash::HashSet;
 
 use super::evidence::{Evidence, THRESHOLD};
+use super::trigger::is_triggered;
 use super::{Explanation, Hit, Ranking, Search, Withheld, WordScore};
 use crate::library::Library;
 use crate::skill::Skill;
@@ -31,6 +32,7 @@ pub(super) struct Ranker<'a, 's> {
     /// Empty if the model is not used.
     vectors: Vec<VectorSegment>,
     baseline: f32,
+    uses_triggers: bool,
 }
 
 impl<'a, 's> Ranker<'a, 's> {
@@ -41,6 +43,7 @@ impl<'a, 's> Ranker<'a, 's> {
         let vectors = library.vectors.iter().filter(|(name, _)| Some(name.as_str()) == model).flat_map(|(_, all)| all);
         Self {
             search,
+            uses_triggers: library.uses_triggers,
             skills: library.enabled.iter().filter(|skill| search.within.is_none_or(|within| within(skill))).collect(),
             live: library.enabled.iter().map(|skill| skill.facts.key).collect(),
             languages: codes.into_iter().filter_map(Language::from_code).chain([Language::ENGLISH]).collect(),
@@ -71,7 +74,16 @@ impl<'a, 's> Ranker<'a, 's> {
         let mut offered = HashSet::default();
         let hit = |&Scored { key, score }: &Scored| {
             let (skill, cosine) = (self.skills[key as usize], cosines[key as usize]);
-            let evidence = evidence.of(skill, cosine.map(|cosine| self.likeness(cosine)));
+            let mut evidence = evidence.of(skill, cosine.map(|cosine| self.likeness(cosine)));
+            // The file is read only where a phrase could be in the prompt, and would make a difference.
+            if matches!(evidence, Ok(..THRESHOLD) | Err(Withheld::OnlyItsName))
+                && self.uses_triggers
+                && score >= min_score
+                && summary.of(skill.facts.key) > 0.0
+                && is_triggered(skill, prompt)
+            {
+                evidence = Ok(THRESHOLD);
+            }
             let explain = || Explanation { description: words(&summary, skill), body: words(&whole, skill), cosine };
             let withheld = match evidence {
                 _ if skill.is_manual() => Some(Withheld::Manual),

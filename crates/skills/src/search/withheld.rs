@@ -22,7 +22,7 @@ impl Withheld {
             Self::SmallTalk => "the prompt is small talk",
             Self::OnlyItsName => "its description shares only the skill's name with the prompt, which may be chance",
             Self::WeakEvidence => {
-                "the evidence is under 0.5; put the prompt's words into its description or `triggers`"
+                "the evidence is under 0.5; add the prompt's words to its description, or a phrase of it to `triggers`"
             }
             Self::Outscored => "another skill scores over twice as much",
             Self::Duplicate => "a copy of it is injected",
