@@ -55,11 +55,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
 
 fn render(reply: &IngestReply, out: &mut Text) {
     out.styled(style::STRONG, format_args!("Indexed {}", count(reply.files_indexed, "file")));
-    out.plain(format_args!(" ({}, {} newly embedded)", count(reply.chunks_indexed, "chunk"), reply.chunks_embedded));
+    out.plain(format_args!(" ({})", count(reply.chunks_indexed, "chunk")));
     let others =
         [(reply.files_skipped, "unchanged"), (reply.files_removed, "removed"), (reply.errors.len(), "not readable")];
     for (number, state) in others.into_iter().filter(|&(number, _)| number > 0) {
         out.plain(format_args!(", {number} {state}"));
+    }
+    if reply.chunks_embedded > 0 {
+        out.plain(format_args!("; embedded {}", count(reply.chunks_embedded, "chunk")));
     }
     out.line(".");
     for passed in &reply.passed_over {

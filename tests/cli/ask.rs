@@ -55,6 +55,8 @@ fn noise_is_not_cited() {
     let reply = project.json(&["ask", QUESTION]);
     assert_eq!(reply["limitations"][0], CANNOT_VERIFY);
     assert_says(&reply, "next_actions", "docent ingest manuals");
+    std::fs::rename(project.path("manuals"), project.path("Printers")).unwrap();
+    assert_says(&project.json(&["ask", QUESTION]), "next_actions", "docent ingest Printers");
     assert!(!project.path(".docctl").exists());
 }
 

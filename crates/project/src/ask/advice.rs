@@ -6,10 +6,10 @@ use docent_documents::{Refreshed, SearchReply, SearchRequest};
 use docent_rank::Language;
 
 use super::{CANNOT_VERIFY, Confidence, Selection};
+use crate::init::likeliest_document_folder;
 
 /// Longer lists would crowd the citations out of an agent's reply.
 const MAX_NAMED: usize = 3;
-const LIKELY_FOLDERS: [&str; 8] = ["docs", "doc", "documentation", "documents", "manual", "manuals", "wiki", "notes"];
 
 #[derive(Default)]
 pub(super) struct Advice {
@@ -40,7 +40,7 @@ impl Advice {
     pub fn on_ranking(&mut self, found: &SearchReply, chunks_pending: usize, may_write: bool) {
         if chunks_pending > 0 {
             let then = if may_write {
-                "each ask adds more, and `docent ingest PATH` all"
+                "each ask adds some, and `docent ingest PATH` adds them all"
             } else {
                 "`docent ingest PATH` adds them"
             };
@@ -54,9 +54,11 @@ impl Advice {
     pub fn on_empty_index(&mut self, root: &Path, may_write: bool) {
         self.limitations.insert(0, CANNOT_VERIFY.into());
         self.limitations.push("no documents are indexed".into());
-        let likely = LIKELY_FOLDERS.into_iter().find(|folder| root.join(folder).is_dir());
-        self.next_actions
-            .push(format!("index the documents with {}, and ask again", ingest_command(likely.unwrap_or("PATH"))));
+        let likely = likeliest_document_folder(root);
+        self.next_actions.push(format!(
+            "index the documents with {}, and ask again",
+            ingest_command(likely.as_deref().unwrap_or("PATH"))
+        ));
         if may_write {
             self.next_actions.push("or list their folders under `search_paths` in .docent/config.yaml".into());
         }

@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::agent::Agent;
 use self::agent::{MARK, Part};
 use self::program::Program;
-pub(crate) use self::survey::skills_block;
+pub(crate) use self::survey::{likeliest_document_folder, skills_block};
 use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
 use crate::writer::Writer;
 use crate::yaml::Fault;

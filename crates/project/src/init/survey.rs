@@ -122,6 +122,14 @@ fn search_paths(root: &Path) -> Option<Vec<String>> {
     Some([".docent".into()].into_iter().chain(folders).chain(loose).collect())
 }
 
+/// A folder with one of the usual names, or else the first that holds a document.
+pub(crate) fn likeliest_document_folder(root: &Path) -> Option<String> {
+    let mut usual = Vec::new();
+    find_document_folders(root, "", &mut usual);
+    let holds_documents = |name: &String| !NOT_OURS.contains(&&**name) && contains(&root.join(name), 2, &is_document);
+    usual.into_iter().next().or_else(|| names_in(root).into_iter().find(holds_documents))
+}
+
 /// At the top, any of the usual names; in the packages of a larger repository, only `docs` and `doc`.
 fn find_document_folders(root: &Path, prefix: &str, found: &mut Vec<String>) {
     let depth = prefix.matches('/').count();
