@@ -57,8 +57,15 @@ fn parse_threshold(text: &str) -> Result<(String, f64), String> {
 
 pub(super) fn run(args: Args, context: &Context) -> Result {
     let model = args.model.as_deref().map(canonical_name);
-    let reply =
-        context.workspace()?.eval(&EvalRequest { path: args.path, model, rerank: args.rerank, worst: args.worst })?;
+    let reply = context
+        .workspace()?
+        .eval(&EvalRequest { path: args.path, model, rerank: args.rerank, worst: args.worst })
+        .map_err(|error| match Failure::from(error) {
+            failure if failure.exit == Exit::BadPath => {
+                failure.with_hint("name a folder with queries.jsonl, or a file of queries; see `docent help eval`")
+            }
+            failure => failure,
+        })?;
     context.ui.warn_people(&reply.warnings);
     context.ui.reply(&reply, render)?;
     for (name, floor) in args.at_least {

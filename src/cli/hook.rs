@@ -1,5 +1,3 @@
-use std::env;
-
 use super::Context;
 use crate::failure::Result;
 use crate::hook::{self, Agent};
@@ -16,9 +14,4 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Result {
     hook::serve(args.agent, context);
     Ok(())
-}
-
-/// Whether a command line that cannot be parsed was meant for the hook. The usage code would block the agent's turn.
-pub(super) fn was_meant(definition: &clap::Command) -> bool {
-    env::args_os().skip(1).find(|word| definition.find_subcommand(word).is_some()).is_some_and(|word| word == "hook")
 }

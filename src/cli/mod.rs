@@ -23,6 +23,7 @@ mod skills;
 mod start;
 mod stats;
 mod tell;
+mod usage;
 pub(crate) mod verify;
 
 use std::io;
@@ -32,14 +33,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 use docent_documents::Index;
 use docent_extract::Extractor;
 use docent_project::{Host, Options, Workspace};
 use docent_rank::Mode;
 
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Failure, Result};
 use crate::ui::Ui;
 
 const EXTRACT_WORKER: &str = "extract-worker";
@@ -184,11 +184,7 @@ pub fn main(persona: Persona) -> ExitCode {
     }
     let cli = match definition(persona).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(error) if hook::was_meant(&definition(persona)) => {
-            explain_usage(&error);
-            return ExitCode::SUCCESS;
-        }
-        Err(error) => return explain_usage(&error),
+        Err(error) => return usage::explain(error, &definition(persona)),
     };
     let context = Context::new(persona, cli.global);
     let outcome = run(cli.command, &context);
@@ -234,16 +230,6 @@ pub fn definition(persona: Persona) -> clap::Command {
 fn report(ui: &Ui, failure: &Failure) -> ExitCode {
     ui.show_failure(failure);
     ExitCode::from(failure.exit as u8)
-}
-
-/// With no arguments, docctl prints its help on stdout and still exits with the usage code.
-fn explain_usage(error: &clap::Error) -> ExitCode {
-    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-        let _ = io::Write::write_all(&mut anstream::stdout(), error.render().ansi().to_string().as_bytes());
-    } else {
-        let _ = error.print();
-    }
-    if error.use_stderr() { ExitCode::from(Exit::Usage as u8) } else { ExitCode::SUCCESS }
 }
 
 /// On Linux this still names the running program after an upgrade has replaced its file.

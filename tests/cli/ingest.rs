@@ -86,6 +86,19 @@ fn a_missing_folder_keeps_its_documents() {
 }
 
 #[test]
+fn an_empty_mount_point_keeps_its_documents() {
+    let project = Project::new().with_handbook();
+    project.json(&["ingest", "docs"]);
+    // Mounting needs privileges, so the store is told that the file was on another drive.
+    let store = rusqlite::Connection::open(project.path(".docctl/docent.sqlite3")).unwrap();
+    store.execute("UPDATE documents SET seen_device = seen_device + 1 WHERE source LIKE 'docs/ops/%'", []).unwrap();
+    fs::remove_file(project.path("docs/ops/tls.md")).unwrap();
+    fs::remove_file(project.path("docs/leave.txt")).unwrap();
+    project.json(&["ingest", "docs"]);
+    assert_eq!(project.sources(), ["docs/backups.md", "docs/ops/tls.md"]);
+}
+
+#[test]
 fn a_walk_says_what_it_passed_over_and_a_named_path_is_always_taken() {
     let project = Project::new();
     project.write(".gitignore", "build/\n*.log.txt\n").write(".docent/config.yaml", "exclude: [\"archive/**\"]\n");
@@ -180,7 +193,7 @@ fn collections_are_independent() {
         |at: usize| (listed["collections"][at]["name"].clone(), listed["collections"][at]["document_count"].clone());
     assert_eq!([summary(0), summary(1)], [(json!("default"), json!(2)), (json!("ops"), json!(1))]);
     project.json(&["collections", "drop", "ops"]);
-    project.run(&["stats", "--collection", "ops"]).fails(20, "choose one of default");
+    project.run(&["stats", "--collection", "ops"]).fails(20, "name one that exists (default)");
     assert_eq!(project.found(&["certbot vacation"]), ["docs/leave.txt"]);
 }
 

@@ -151,6 +151,15 @@ fn mistakes_are_answered_with_what_to_do() {
 }
 
 #[test]
+fn likely_slips_are_put_right() {
+    let project = Project::new();
+    project.run(&["how", "long", "are", "backups", "kept"]).fails(2, "docent ask \"QUESTION\"");
+    project.run(&["ask", "backups", "--top-k=3"]).fails(2, "called '--limit'");
+    project.run(&["search", "backups", "--limit", "3"]).fails(2, "called '--top-k'");
+    project.run(&["eval", "."]).fails(10, "hint: name a folder with queries.jsonl");
+}
+
+#[test]
 fn the_command_reference_is_current() {
     let reference = reference();
     if std::env::var_os("DOCENT_TEST_UPDATE").is_some() {
@@ -170,8 +179,8 @@ fn reference() -> String {
     );
     let link = |name: String| format!("[`{name}`](#{})", name.replace(' ', "-"));
     page += &table("Command", leaves.iter().map(|(words, command)| (link(words.join(" ")), about(command))));
-    page += "\n## Global options\n\nThey go before or after the command.\n";
-    page += &table("Option", program.get_arguments().map(describe));
+    page += "\n## Global options\n\nThey go before or after the command, as do `--help` and `--version`.\n";
+    page += &table("Option", program.get_arguments().filter(|option| option.is_global_set()).map(describe));
     for (words, command) in leaves {
         let usage = command.clone().render_usage().to_string();
         let usage = usage.trim_start_matches("Usage: ");

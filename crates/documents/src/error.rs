@@ -84,9 +84,9 @@ impl Error {
             Self::BadGlob { .. } => "write a literal [, { or * in brackets, as in [{]".into(),
             Self::BadArchive { .. } => "a snapshot is a .zip file made by `docent export` or `docctl export`".into(),
             Self::NoIndex(_) | Self::EmptyCollection(_) => "run `docent ingest PATH` first".into(),
-            Self::NoCollection { known, .. } => {
+            Self::NoCollection { name, known } => {
                 format!(
-                    "choose one of {} with --collection, or fill this one with `docent ingest PATH`",
+                    "name one that exists ({}), or make this one with `docent ingest PATH --collection {name}`",
                     known.join(", ")
                 )
             }

@@ -1,0 +1,38 @@
+//! Command lines that run nothing: a mistake, or a request for help.
+
+use std::env;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+use crate::failure::Exit;
+
+/// Prints the help, or the mistake.
+pub(super) fn explain(mut error: clap::Error, definition: &clap::Command) -> ExitCode {
+    let meant = env::args_os().skip(1).find_map(|word| definition.find_subcommand(word)).map(clap::Command::get_name);
+    if let Some(tip) = tip(&error, meant) {
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        // With no arguments, docctl prints its help on stdout and still exits with the usage code.
+        let _ = anstream::stdout().write_all(error.render().ansi().to_string().as_bytes());
+    } else {
+        let _ = error.print();
+    }
+    // The usage code from a hook would block the agent's turn.
+    if error.use_stderr() && meant != Some("hook") { ExitCode::from(Exit::Usage as u8) } else { ExitCode::SUCCESS }
+}
+
+/// Advice for the likely mistakes that are not misspellings.
+fn tip(error: &clap::Error, command: Option<&str>) -> Option<&'static str> {
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    match (error.kind(), command, flag.as_deref()) {
+        (ErrorKind::InvalidSubcommand, None, _) => Some("to ask a question, run 'docent ask \"QUESTION\"'"),
+        (ErrorKind::UnknownArgument, Some("ask"), Some("--top-k")) => Some("here that flag is called '--limit'"),
+        (ErrorKind::UnknownArgument, Some("search" | "skill-search"), Some("--limit")) => {
+            Some("here that flag is called '--top-k'")
+        }
+        _ => None,
+    }
+}
