@@ -182,9 +182,10 @@ mod examples {
         assert!(ran >= 30 && parsed >= 5, "only {ran} examples ran and {parsed} were parsed");
     }
 
-    /// Scores differ a little from one processor to the next.
-    fn without_scores(output: &str) -> Vec<&str> {
-        output.lines().map(|line| line.split("  score ").next().unwrap()).collect()
+    /// Without scores and the count of pending vectors, which depend on the processor.
+    fn stable_part(output: &str) -> Vec<&str> {
+        let lines = output.lines().filter(|line| !line.starts_with("note: vectors are still pending"));
+        lines.map(|line| line.split("  score ").next().unwrap()).collect()
     }
 
     #[test]
@@ -198,7 +199,8 @@ mod examples {
         let command = command.strip_prefix("$ ").unwrap().replace(BUILD_AND_RUN, "docent");
         // A first `ask` gives vectors only a second, and how far that goes depends on the machine.
         project.json(&["ingest", "docs", "ARCHITECTURE.md"]);
-        assert_eq!(without_scores(&shell(&project, &command)), without_scores(shown));
+        let printed = shell(&project, &command);
+        assert!(stable_part(&printed) == stable_part(shown), "the README should show:\n{printed}");
     }
 
     #[test]
