@@ -151,7 +151,8 @@ mod examples {
     #[test]
     fn every_command_runs_or_at_least_parses() {
         let (mut ran, mut parsed) = (0, 0);
-        for page in pages() {
+        // The reference is generated from the help, whose examples `usage.rs` checks.
+        for page in pages().iter().filter(|page| !page.path.ends_with("commands.md")) {
             let project = example_project();
             for block in page.blocks_in("sh") {
                 for line in block.lines() {
