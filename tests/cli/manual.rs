@@ -169,11 +169,10 @@ mod examples {
                         continue;
                     }
                     for words in &commands {
-                        let mut words = words.iter().map(String::as_str).skip_while(|word| word.contains('='));
-                        if words.next().is_some_and(is_ours) {
-                            // clap refuses an unknown command, flag or value before it comes to `--help`.
-                            let run = project.run(&words.chain(["--help"]).collect::<Vec<_>>());
-                            assert!(run.code == 0 && run.stdout.contains("Usage:"), "{line}: {run:?}");
+                        let mut words = words.iter().skip_while(|word| word.contains('=')).peekable();
+                        if words.peek().is_some_and(|word| is_ours(word)) {
+                            let matches = docent::definition(docent::Persona::Docent).try_get_matches_from(words);
+                            matches.unwrap_or_else(|error| panic!("{line}: {error}"));
                             parsed += 1;
                         }
                     }
