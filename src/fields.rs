@@ -16,7 +16,10 @@ pub(crate) struct Fields<'a> {
 impl Fields<'_> {
     /// A field that may be absent or null.
     pub fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        Option::deserialize(self.object.get(name).unwrap_or(&Value::Null)).map_err(|error| self.invalid(name, error))
+        let value = self.object.get(name).unwrap_or(&Value::Null);
+        // Clients that have only one type of number write 5 as 5.0.
+        let whole = value.as_f64().filter(|number| number.fract() == 0.0).map(|number| Value::from(number as i64));
+        Option::deserialize(whole.as_ref().unwrap_or(value)).map_err(|error| self.invalid(name, error))
     }
 
     pub fn required<T: DeserializeOwned>(&self, name: &str) -> Result<T> {

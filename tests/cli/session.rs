@@ -68,6 +68,15 @@ fn a_bad_line_gets_an_error_and_the_session_goes_on() {
 }
 
 #[test]
+fn a_whole_number_may_have_a_decimal_point() {
+    let project = Project::new().with_handbook();
+    project.json(&["ingest", "docs"]);
+    let search = |top_k: f64| replies(&project, json!({"op": "search", "query": "days", "top_k": top_k}).to_string());
+    assert_eq!(search(1.0)[0]["result"], project.json(&["search", "days", "--top-k", "1"]));
+    assert_eq!(search(1.5)[0]["error"]["message"], "invalid session request field 'top_k'");
+}
+
+#[test]
 fn input_as_windows_writes_it_is_read() {
     let project = Project::new().with_handbook();
     project.json(&["ingest", "docs"]);
