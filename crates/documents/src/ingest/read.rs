@@ -40,7 +40,10 @@ pub(super) enum Reading {
     Failed(FileError),
 }
 
-/// Calls `consume` on this thread with each file's reading, in order, until it breaks or fails.
+/// Calls `consume` on this thread with each file's reading, in order, until it fails or breaks.
+///
+/// A break takes effect at the end of a batch. Its files have been read by then, and a slow one would otherwise be read
+/// again by every later run.
 pub(super) fn read_all(
     wanted: &[Wanted<'_>],
     extractor: &Extractor,
@@ -52,8 +55,12 @@ pub(super) fn read_all(
     std::thread::scope(|threads| {
         let (sender, receiver) = std::sync::mpsc::sync_channel(1);
         threads.spawn(move || batches(wanted).try_for_each(|batch| sender.send(read_batch(batch)).ok()));
-        for (wanted, reading) in wanted.iter().zip(receiver.into_iter().flatten()) {
-            if consume(wanted, reading)?.is_break() {
+        for (batch, readings) in batches(wanted).zip(receiver) {
+            let mut is_over = false;
+            for (wanted, reading) in batch.iter().zip(readings) {
+                is_over |= consume(wanted, reading)?.is_break();
+            }
+            if is_over {
                 break;
             }
         }
@@ -117,4 +124,23 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError
     };
     let warnings = extracted.warnings.iter().map(|warning| format!("{source}: {warning}")).collect();
     Ok(Reading::New { document, chunks, warnings })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_break_throws_away_nothing_of_its_batch() {
+        let file =
+            File { path: "missing.md".into(), format: docent_extract::Format::Markdown, bytes: 1, fingerprint: None };
+        let one = |_| Wanted { source: "missing.md", file: &file, indexed_hash: None, is_indexed: false };
+        let (wanted, mut consumed) = ((0..3 * BATCH_FILES).map(one).collect::<Vec<_>>(), 0);
+        let stop = |_: &Wanted<'_>, _| {
+            consumed += 1;
+            Ok(ControlFlow::Break(()))
+        };
+        read_all(&wanted, &Extractor::in_process(), stop).unwrap();
+        assert_eq!(consumed, BATCH_FILES);
+    }
 }

@@ -29,7 +29,7 @@ impl Advice {
             self.limitations.push(format!("not indexed: {}", some_of(&causes)));
         }
         if *files_unread > 0 {
-            self.limitations.push(format!("{files_unread} files are still pending; each ask indexes more of them"));
+            self.limitations.push(format!("files still pending: {files_unread}; each ask indexes more of them"));
         }
         if !untrusted.is_empty() {
             self.limitations.push(format!("not refreshed, as it leads outside the project: {}", some_of(untrusted)));
