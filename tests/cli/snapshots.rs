@@ -122,6 +122,19 @@ fn a_snapshot_of_docctl_is_embedded_again() {
     assert_eq!(project.json(&["stats", "--collection", "other"])["chunks_pending"], 0);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_another_folder_of_docctl_is_not_carried_over() {
+    for (target, link) in [("", ".docctl/chroma"), ("chroma.sqlite3", ".docctl/chroma/chroma.sqlite3")] {
+        let project = Project::new();
+        chroma_database(&project);
+        fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(project.home.join(target), project.path(link)).unwrap();
+        project.run(&["ask", "unused vacation"]).fails(50, "symbolic link");
+        assert!(!project.path(".docctl/docent.sqlite3").exists());
+    }
+}
+
 #[test]
 fn a_folder_of_docctl_is_carried_over_and_left_as_it_was() {
     let project = Project::new().with_handbook();

@@ -21,6 +21,7 @@ use crate::records::{Chunk, Document};
 use crate::store::Writer;
 
 const DATABASE: &str = "chroma/chroma.sqlite3";
+const JOURNAL: &str = "chroma/chroma.sqlite3-journal";
 const COPY: &str = "copy.sqlite3";
 const TABLES: [&str; 4] = ["collections", "segments", "embeddings", "embedding_metadata"];
 /// Every chunk as (collection, source, id, text), a document's together.
@@ -51,15 +52,17 @@ impl Chroma {
     }
 
     fn in_place(folder: &Path) -> Result<Self> {
+        // The folder may have come with a clone, and a link in it would bring in text from outside the project.
+        let names = ["chroma", DATABASE, JOURNAL, MANIFEST];
+        if let Some(link) = names.map(|name| folder.join(name)).into_iter().find(|path| path.is_symlink()) {
+            return Err(Error::LinkedIndex(link));
+        }
         let origin = folder.join(DATABASE);
         let manifest = std::fs::read(folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let database = File::open(&origin).map_err(Error::io(&origin))?;
         let chroma = Self::copy(database, origin, manifest.unwrap_or_default())?;
         // A killed docctl leaves a journal, without which its database may be half written.
-        let _ = std::fs::copy(
-            folder.join(format!("{DATABASE}-journal")),
-            chroma.copy.path().join(format!("{COPY}-journal")),
-        );
+        let _ = std::fs::copy(folder.join(JOURNAL), chroma.copy.path().join(format!("{COPY}-journal")));
         Ok(chroma)
     }
 
