@@ -1,52 +1,23 @@
 //! Every format through the real binary, and the worker processes that read them.
 
 #[path = "../../crates/extract/src/tests/fixtures.rs"]
-mod fixtures;
-
-use std::process::{Command, Output};
+pub mod fixtures;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-const DOCENT: &str = env!("CARGO_BIN_EXE_docent");
+use crate::common::Project;
 
-/// A project whose `docs` folder has these files, searched by keyword so that no model is needed.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, Vec<u8>)]) -> Folder {
-        let root = TempDir::new().unwrap();
-        std::fs::create_dir_all(root.path().join(".git")).unwrap();
-        std::fs::create_dir_all(root.path().join("docs")).unwrap();
-        for (name, bytes) in files {
-            std::fs::write(root.path().join("docs").join(name), bytes).unwrap();
-        }
-        Folder(root)
-    }
-
-    fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(DOCENT);
-        command.current_dir(self.0.path()).env_clear().args(["--json", "--mode", "keyword"]).args(args);
-        for variable in ["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HF_HOME"] {
-            command.env(variable, self.0.path().join("home"));
-        }
-        command
-    }
-
-    fn json(&self, args: &[&str]) -> Value {
-        reply(self.command(args).output().unwrap())
-    }
-}
-
-fn reply(output: Output) -> Value {
-    assert!(output.status.success(), "{output:?}");
-    serde_json::from_slice(&output.stdout).unwrap()
+/// A project whose `docs` folder has these files.
+fn project_with(files: &[(&str, Vec<u8>)]) -> Project {
+    let project = Project::new();
+    files.iter().fold(&project, |project, (name, bytes)| project.write(&format!("docs/{name}"), bytes));
+    project
 }
 
 #[test]
 fn each_format_is_found_and_cited() {
     let word = fixtures::docx_heading(1, "Leave") + &fixtures::docx_paragraph("Feed the gecko.");
-    let folder = Folder::with(&[
+    let project = project_with(&[
         ("a.MD", "\u{FEFF}Intro.\r\n\r\n# Ops\r\n\r\n## Pets\r\n\r\nFeed the aardvark.\r\n".into()),
         ("b.mdx", "---\ntitle: T\n---\n# Zoo\n\nFeed the badger.\n".into()),
         ("c.rst", "Intro.\n\nFarm\n====\n\nFeed the camel.\n".into()),
@@ -58,7 +29,7 @@ fn each_format_is_found_and_cited() {
         ("i.pptx", fixtures::pptx(&[("Welcome", "Hello"), ("Plan", "Feed the ibis.")])),
         ("j.xlsx", fixtures::xlsx(&[("Costs", "Item,Price"), ("Q 2", "\njackal,12")])),
     ]);
-    assert_eq!(folder.json(&["ingest", "docs"])["files_indexed"], 10);
+    assert_eq!(project.json(&["ingest", "docs"])["files_indexed"], 10);
     for (word, citation, section) in [
         ("aardvark", "docs/a.MD:3-7", json!("Ops > Pets")),
         ("badger", "docs/b.mdx:1-6", json!("Zoo")),
@@ -71,7 +42,7 @@ fn each_format_is_found_and_cited() {
         ("ibis", "docs/i.pptx#slide=2", json!("Plan")),
         ("jackal", "docs/j.xlsx#'Q 2'!2:2", json!("Q 2")),
     ] {
-        let hit = &folder.json(&["search", word])["hits"][0];
+        let hit = &project.json(&["search", word])["hits"][0];
         assert!(hit["citation"].as_str().is_some_and(|cited| cited.starts_with(citation)), "{word}: {hit}");
         assert_eq!(hit["metadata"]["section"], section, "{word}");
         assert_eq!(hit["text"].as_str().unwrap().matches(word).count(), 1, "{hit}");
@@ -91,23 +62,31 @@ fn a_refused_file_names_its_cause_and_does_not_stop_the_rest() {
     ];
     let mut files: Vec<_> = refused.iter().map(|(name, bytes, ..)| (*name, bytes.clone())).collect();
     files.push(("half.pdf", fixtures::pdf(&["Cover", ""])));
-    let folder = Folder::with(&files);
+    let project = project_with(&files);
     for (name, _, code, cause) in &refused {
-        let output = folder.command(&["ingest", &format!("docs/{name}")]).output().unwrap();
-        assert_eq!(output.status.code(), Some(*code), "{output:?}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+        project.run(&["ingest", &format!("docs/{name}")]).fails(*code, cause);
     }
-    let report = folder.json(&["ingest", "docs"]);
+    let report = project.json(&["ingest", "docs"]);
     assert_eq!(report["files_indexed"], 1);
     assert_eq!(report["errors"].as_array().unwrap().len(), refused.len(), "{report}");
     assert!(report["warnings"].to_string().contains("page 2 has no text"), "{report}");
 }
 
 #[test]
+fn a_stray_nul_is_text_but_unmarked_utf16_is_not() {
+    let text = "Съешь же ещё этих мягких французских булок, да выпей чаю.\0\nFeed the kiwi.";
+    let utf16 = text.repeat(9).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = project_with(&[("export.md", text.into()), ("wide.txt", utf16)]);
+    project.run(&["ingest", "docs/wide.txt"]).fails(11, "UTF-16 without a byte order mark");
+    project.json(&["ingest", "docs/export.md"]);
+    assert_eq!(project.json(&["search", "kiwi"])["hits"][0]["text"], text);
+}
+
+#[test]
 fn a_locked_pdf_opens_with_the_password_from_the_environment() {
-    let folder = Folder::with(&[("locked.pdf", fixtures::locked_pdf())]);
-    reply(folder.command(&["ingest", "docs"]).env("DOCENT_PDF_PASSWORD", "walrus").output().unwrap());
-    assert_eq!(folder.json(&["search", "words"])["hits"][0]["text"], "Locked words");
+    let project = project_with(&[("locked.pdf", fixtures::locked_pdf())]).with_env("DOCENT_PDF_PASSWORD", "walrus");
+    project.json(&["ingest", "docs"]);
+    assert_eq!(project.json(&["search", "words"])["hits"][0]["text"], "Locked words");
 }
 
 #[cfg(target_os = "linux")]
@@ -118,7 +97,8 @@ mod workers {
     use docent_extract::{Error, Extractor, Format};
     use tempfile::NamedTempFile;
 
-    use super::{DOCENT, fixtures};
+    use super::fixtures;
+    use crate::common::DOCENT;
 
     /// The real worker, started by a shell that first runs `prelude` and notes the process's id.
     fn extractor(prelude: &str, id_file: &NamedTempFile) -> Extractor {

@@ -11,9 +11,19 @@ use crate::text::lines;
 ///
 /// Other encodings are refused rather than guessed, since a wrong guess would be quoted as the document's words.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    decode_with_nuls(bytes, 0)
+}
+
+/// The same, but exports and logs may have a stray NUL. Binary files and unmarked UTF-16 have far more.
+pub(crate) fn decode_document(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    decode_with_nuls(bytes, bytes.len() / 100)
+}
+
+fn decode_with_nuls(bytes: &[u8], allowed: usize) -> Result<Cow<'_, str>, Error> {
     let (text, encoding, malformed): (_, &Encoding, _) = UTF_8.decode(bytes);
     let line_at = |offset: usize| lines(&text).take_while(|line| line.start <= offset).count();
-    if let Some(offset) = memchr::memchr(0, text.as_bytes()) {
+    let nuls = || memchr::memchr_iter(0, text.as_bytes());
+    if let Some(offset) = nuls().nth(allowed).and(nuls().next()) {
         return Err(Error::Nul { line: line_at(offset) });
     }
     if malformed {

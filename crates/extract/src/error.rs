@@ -61,7 +61,8 @@ impl Error {
         Some(match self {
             Error::Empty => "add text to it, or leave it out".into(),
             Error::Scanned => "add a text layer with an OCR tool such as ocrmypdf, and ingest the result".into(),
-            Error::Encoding { .. } | Error::Nul { .. } => "save the file as UTF-8".into(),
+            Error::Encoding { .. } => "save the file as UTF-8".into(),
+            Error::Nul { .. } => "save the file as UTF-8, without NUL bytes".into(),
             Error::PasswordNeeded | Error::PasswordWrong => format!("set {PASSWORD_VARIABLE} to its password"),
             Error::LockedOrLegacy { .. } => "save a copy in the current format, without a password".into(),
             Error::Damaged { .. } | Error::Crashed { .. } | Error::TooDeep => {

@@ -4,8 +4,9 @@ use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::decode::decode_document;
 use crate::worker::Pool;
-use crate::{Error, Extracted, Format, decode, html, office, pdf, text};
+use crate::{Error, Extracted, Format, html, office, pdf, text};
 
 /// Turns files into text. Any number of threads may share one.
 pub struct Extractor {
@@ -55,8 +56,10 @@ pub(crate) fn extract_here(format: Format, bytes: &[u8]) -> Result<Extracted, Er
 
 fn read(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
     match format {
-        Format::Markdown | Format::Text | Format::AsciiDoc => Ok(text::extract(format, decode(bytes)?.into_owned())),
-        Format::Html => Ok(html::extract(&decode(bytes)?)),
+        Format::Markdown | Format::Text | Format::AsciiDoc => {
+            Ok(text::extract(format, decode_document(bytes)?.into_owned()))
+        }
+        Format::Html => Ok(html::extract(&decode_document(bytes)?)),
         Format::Pdf => {
             let password = std::env::var(pdf::PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty());
             pdf::extract(bytes, password.as_deref())
