@@ -71,12 +71,13 @@ fn a_writer_says_what_it_waits_for_and_then_goes_on_or_gives_up() {
 }
 
 #[test]
-fn readers_and_ask_do_not_wait_for_a_long_ingest() {
+fn readers_ask_and_the_hook_do_not_wait_for_a_long_ingest() {
     let project = Project::with_model().with_handbook();
     project.json(&["ingest", "docs"]);
     project.write("docs/piano.md", "Tune the piano twice a year.");
     let lock = hold(&project, "write");
     assert_eq!(project.found(&["vacation"])[0], "docs/leave.txt");
+    assert!(project.run_with_input(&["hook"], "commit my changes").succeeds().contains("(git/commit)"));
     let asked = project.json(&["ask", "when does unused vacation expire"]);
     assert_eq!(asked["citations"][0]["source"], "docs/leave.txt");
     assert!(asked["limitations"].to_string().contains("an ingest (process 1) is writing"), "{asked}");

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::common::tree::copy_folder;
 use crate::common::{Project, Run, prose};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
@@ -15,18 +16,6 @@ fn write_documents(project: &Project, seed: u64, files: usize) {
     let mut rng = fastrand::Rng::with_seed(seed);
     (0..files)
         .fold(project, |project, number| project.write(&format!("docs/{number}.md"), prose::document(&mut rng, 3)));
-}
-
-fn copy_index(project: &Project, from: &str, to: &str) {
-    let _ = fs::remove_dir_all(project.path(to));
-    for folder in ["", "derived"] {
-        fs::create_dir_all(project.path(to).join(folder)).unwrap();
-        for entry in
-            fs::read_dir(project.path(from).join(folder)).unwrap().flatten().filter(|entry| entry.path().is_file())
-        {
-            fs::copy(entry.path(), project.path(to).join(folder).join(entry.file_name())).unwrap();
-        }
-    }
 }
 
 fn derived_files(project: &Project) -> Vec<PathBuf> {
@@ -41,20 +30,26 @@ fn store_is_sound(project: &Project) -> bool {
 /// Kills `command` at moments spread over its run. Each document must then be whole, in its old or its new version,
 /// and a second run must end where a clean one does.
 fn survives_kills(project: &Project, command: &[&str]) {
-    copy_index(project, ".docctl", "saved");
+    copy_folder(&project.path(".docctl"), &project.path("saved"));
     let old = project.index_state(&[]);
     let started = Instant::now();
     project.json(command);
-    let (duration, new) = (started.elapsed(), project.index_state(&[]));
+    let (mut duration, new) = (started.elapsed(), project.index_state(&[]));
     assert_ne!(old, new);
     let versions = [&old, &new].map(|state| state["documents"].as_array().unwrap());
     let mut rng = fastrand::Rng::with_seed(12);
-    for round in 0..KILLS_PER_COMMAND {
-        copy_index(project, "saved", ".docctl");
+    let mut kills = 0;
+    while kills < KILLS_PER_COMMAND {
+        copy_folder(&project.path("saved"), &project.path(".docctl"));
         let mut child = project.command(command).spawn().unwrap();
-        std::thread::sleep(duration.mul_f64((f64::from(round) + rng.f64()) / f64::from(KILLS_PER_COMMAND)));
+        std::thread::sleep(duration.mul_f64((f64::from(kills) + rng.f64()) / f64::from(KILLS_PER_COMMAND)));
         child.kill().unwrap();
-        child.wait().unwrap();
+        // A run that had ended does not count, and shows that runs have become quicker.
+        if child.wait().unwrap().success() {
+            duration = duration.mul_f64(0.8);
+            continue;
+        }
+        kills += 1;
 
         let state = project.index_state(&[]);
         let documents = state["documents"].as_array().unwrap();
@@ -62,7 +57,7 @@ fn survives_kills(project: &Project, command: &[&str]) {
         assert!(documents.len() >= versions[0].len().min(versions[1].len()) && store_is_sound(project));
         // A `remove` that got through has nothing left to remove.
         assert!(project.run(command).code == 0 || state == new);
-        assert_eq!(project.index_state(&[]), new, "round {round}");
+        assert_eq!(project.index_state(&[]), new, "kill {kills}");
     }
 }
 

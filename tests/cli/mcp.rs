@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -16,16 +16,23 @@ struct Client {
 
 impl Client {
     fn spawn(project: &Project, meta: Option<Value>) -> Self {
-        let mut server = project.command(&["mcp", "--verbose"]).stderr(std::process::Stdio::null()).spawn().unwrap();
+        Self::start(project.command(&["mcp", "--verbose"]), meta)
+    }
+
+    fn start(mut command: Command, meta: Option<Value>) -> Self {
+        let mut server = command.stderr(Stdio::null()).spawn().unwrap();
         Self { replies: BufReader::new(server.stdout.take().unwrap()), server, meta }
     }
 
     fn connect(project: &Project) -> Self {
-        let mut client = Self::spawn(project, None);
+        Self::spawn(project, None).greeted()
+    }
+
+    fn greeted(mut self) -> Self {
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(client.request("initialize", hello)["result"]["serverInfo"]["name"], "docent");
-        client.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
-        client
+        assert_eq!(self.request("initialize", hello)["result"]["serverInfo"]["name"], "docent");
+        self.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+        self
     }
 
     fn send(&mut self, line: &str) {
@@ -135,6 +142,23 @@ fn bad_requests_are_refused_and_the_server_stays_up() {
     let oversized = client.request("tools/call", json!({"name": "ask", "arguments": {"query": "a".repeat(5 << 20)}}));
     assert_eq!(oversized["error"]["code"], -32600);
     client.call("start", json!({}));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_parser_that_dies_costs_one_file_and_not_the_server() {
+    let project = Project::new();
+    // Each paragraph takes many times its four bytes in the worker, which aborts at the cap.
+    project.write("docs/huge.html", "<p>a".repeat(3 << 20)).write("docs/a.html", "<p>The bittern.");
+    let mut command = project.command_of("sh", &["-c", "ulimit -d 80000 && exec \"$0\" mcp", crate::common::DOCENT]);
+    command.env("RAYON_NUM_THREADS", "2");
+    let mut client = Client::start(command, None).greeted();
+    let asked = client.call("ask", json!({"query": "bittern"}));
+    assert_eq!(asked["citations"][0]["source"], "docs/a.html");
+    let limitations = asked["limitations"].to_string();
+    assert!(limitations.contains("docs/huge.html") && limitations.contains("more memory"), "{asked}");
+    project.write("docs/b.html", "<p>The capybara.");
+    assert_eq!(client.call("ask", json!({"query": "capybara"}))["citations"][0]["source"], "docs/b.html");
 }
 
 #[test]

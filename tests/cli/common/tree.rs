@@ -1,4 +1,4 @@
-//! Comparing folders, before and after a run that ends or is killed.
+//! Copying and comparing folders, before and after a run that ends or is killed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,6 +21,19 @@ pub fn snapshot(folder: &Path) -> Snapshot {
         }
     }
     files
+}
+
+/// Makes `to` a copy of `from`, whatever it held.
+pub fn copy_folder(from: &Path, to: &Path) {
+    let _ = fs::remove_dir_all(to);
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.file_type().unwrap().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
 }
 
 /// Kills `docent ARGS` in `kills` fresh projects, and gives `check` each one with what a clean run leaves.

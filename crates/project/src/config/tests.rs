@@ -135,7 +135,7 @@ fn any_text_loads_or_is_refused() {
     let pieces =
         ["skills", ":", " ", "\n", "- ", "[", "]", "{", "}", ",", "!", "*", "&a", "#", "'", "\"", "é", "\\", "|"];
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
+    for _ in 0..std::env::var("DOCENT_FUZZ_CASES").map_or(20_000, |cases| cases.parse().unwrap()) {
         let text: String = (0..random.usize(..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         if let Err(fault) = yaml::parse(&text) {
             assert!((1..=text.lines().count() + 2).contains(&fault.line), "{text:?}: {fault:?}");
