@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::common::cap::Cap;
 use crate::common::tree::copy_folder;
 use crate::common::{Project, Run, prose};
 
@@ -175,6 +176,27 @@ fn a_damaged_store_is_reported_and_never_emptied() {
         .execute("DELETE FROM chunks WHERE key % 2 = 0", [])
         .unwrap();
     assert!(!store_is_sound(&project));
+}
+
+#[test]
+fn a_wrong_key_in_the_store_is_reported_and_not_counted_up_to() {
+    let project = Project::with_model().with_handbook();
+    project.json(&["ingest", "docs"]);
+    copy_folder(&project.path(".docctl"), &project.path("sound"));
+    project.write("docs/new.md", "More vacation.");
+    for damage in [
+        "UPDATE collections SET next_key = 1 << 60",
+        "UPDATE collections SET next_key = next_key + (1 << 39)",
+        "UPDATE collections SET embedded_until = 1 << 60",
+        "UPDATE segments SET end = -(1 << 60)",
+    ] {
+        copy_folder(&project.path("sound"), &project.path(".docctl"));
+        rusqlite::Connection::open(project.path(DATABASE)).unwrap().execute(damage, []).unwrap();
+        let run = |args: &[&str]| Run::of(&mut Cap { mebibytes: 500, seconds: 20 }.command(&project, args), "");
+        run(&["search", "vacation"]).fails(50, "damaged");
+        run(&["ingest", "docs"]).fails(50, "damaged");
+        assert!(run(&["doctor"]).stdout.contains("move the index folder aside"), "{damage}");
+    }
 }
 
 #[test]

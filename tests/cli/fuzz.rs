@@ -6,6 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::common::cap::Cap;
 use crate::common::tree::copy_folder;
 use crate::common::{Project, Run};
 use crate::snapshots::{member, zip_of};
@@ -20,6 +21,11 @@ fn seeds() -> impl Iterator<Item = (u64, Rng)> {
 
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
     items[rng.usize(..items.len())]
+}
+
+/// A run that goes astray must not take the machine with it.
+fn run_capped(project: &Project, args: &[&str]) -> Run {
+    Run::of(&mut Cap { mebibytes: 500, seconds: 20 }.command(project, args), "")
 }
 
 /// A panic ends with 101, and a signal with no code.
@@ -75,14 +81,14 @@ fn a_damaged_snapshot_is_refused_or_gives_a_sound_index() {
         if rng.u8(..5) == 0 {
             overwrite_some_bytes(&mut archive, &mut rng);
         }
-        let run = project.write("bad.zip", archive).run(&["import", "bad.zip", "--replace"]);
+        let run = run_capped(project.write("bad.zip", archive), &["import", "bad.zip", "--replace"]);
         if run.code != 0 {
             assert!(matches!(run.code, 13 | 23), "seed {seed}: {run:?}");
             assert_eq!(project.index_state(&[]), before, "seed {seed}");
             continue;
         }
         for command in [&["catalog"][..], &["search", "days"], &["ask", "days"], &["export", "again.zip"]] {
-            let run = project.run(command);
+            let run = run_capped(&project, command);
             assert!(matches!(run.code, 0 | 20 | 30), "seed {seed}: {run:?}");
         }
         project.json(&["import", "good.zip", "--replace"]);
@@ -108,7 +114,7 @@ fn a_damaged_index_file_never_crashes_a_command() {
         overwrite_some_bytes(used[at], &mut rng);
         fs::write(file, bytes).unwrap();
         for command in [&["search", "backups kept for days, vacation, certbot"][..], &["doctor"], &["ingest", "docs"]] {
-            assert_orderly(&project.run(command), seed);
+            assert_orderly(&run_capped(&project, command), seed);
         }
     }
 }
@@ -144,7 +150,7 @@ fn a_scrambled_file_of_the_project_never_crashes_a_command() {
                 let end = text.floor_char_boundary(start + pick(&mut rng, &[0, 0, 1, 12]));
                 text.replace_range(start..end, pick(&mut rng, MARKS));
             }
-            assert_orderly(&project.write(name, text).run(command), seed);
+            assert_orderly(&run_capped(project.write(name, text), command), seed);
         }
     }
 }

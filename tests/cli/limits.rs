@@ -4,7 +4,8 @@ use std::fs::File;
 
 use serde_json::{Value, json};
 
-use crate::common::{DOCENT, Project, Run, prose};
+use crate::common::cap::Cap;
+use crate::common::{Project, Run, prose};
 use crate::formats::fixtures;
 use crate::skills::{DEPLOY, add_skill};
 
@@ -14,19 +15,9 @@ const REFUSAL: Cap = Cap { mebibytes: 60, seconds: 10 };
 /// Work that grows with the square of ten megabytes takes hours.
 const LARGE_FILE: Cap = Cap { mebibytes: 600, seconds: 120 };
 
-#[derive(Clone, Copy)]
-struct Cap {
-    mebibytes: usize,
-    seconds: usize,
-}
-
 impl Cap {
     fn run(self, project: &Project, args: &[&str], input: impl AsRef<[u8]>) -> Run {
-        let script =
-            format!("ulimit -c 0 && ulimit -d {} && ulimit -t {} && exec \"$@\"", self.mebibytes << 10, self.seconds);
-        let args = [&["-c", &script, "sh", DOCENT, "--json", "--mode", "keyword"], args].concat();
-        // Each thread's stack counts as memory.
-        Run::of(project.command_of("sh", &args).env("RAYON_NUM_THREADS", "2"), input)
+        Run::of(&mut self.command(project, &[&["--json", "--mode", "keyword"], args].concat()), input)
     }
 
     fn replies(self, project: &Project, command: &str, input: String) -> Vec<Value> {

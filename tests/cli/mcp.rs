@@ -150,8 +150,7 @@ fn a_parser_that_dies_costs_one_file_and_not_the_server() {
     let project = Project::new();
     // Each paragraph takes many times its four bytes in the worker, which aborts at the cap.
     project.write("docs/huge.html", "<p>a".repeat(3 << 20)).write("docs/a.html", "<p>The bittern.");
-    let mut command = project.command_of("sh", &["-c", "ulimit -d 80000 && exec \"$0\" mcp", crate::common::DOCENT]);
-    command.env("RAYON_NUM_THREADS", "2");
+    let command = crate::common::cap::Cap { mebibytes: 80, seconds: 120 }.command(&project, &["mcp"]);
     let mut client = Client::start(command, None).greeted();
     let asked = client.call("ask", json!({"query": "bittern"}));
     assert_eq!(asked["citations"][0]["source"], "docs/a.html");

@@ -96,6 +96,11 @@ fn a_bad_archive_is_refused_and_changes_nothing() {
         (zip_of(&[("manifest.json", b"{}")]), "chroma"),
         (zip_of(&[("manifest.json", b"{}"), ("chroma/chroma.sqlite3", b"no database")]), "cannot be read"),
         (with(&lines[..lines.len() - 30], ("x", b"")), "collections/1.jsonl, line 7"),
+        (with(&lines.replace(r#""units":1,"#, &format!(r#""units":{},"#, u64::MAX)), ("x", b"")), "number of units"),
+        (
+            zip_of(&[("manifest.json", br#"{"format":"docent-snapshot","version":1,"collections":[]}"#)]),
+            "no collection",
+        ),
         (with(&lines, ("../escape", b"")), "unsafe path"),
         (with(&lines, ("/escape", b"")), "unsafe path"),
         (link.finish().unwrap().into_inner(), "is a link"),

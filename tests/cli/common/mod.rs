@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and the binaries run in it with a clean environment.
 
+pub mod cap;
 pub mod cluster;
 pub mod mock;
 pub mod tree;

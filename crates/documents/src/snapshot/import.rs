@@ -1,5 +1,6 @@
 //! Fills an index from a snapshot, in one transaction.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
@@ -164,6 +165,11 @@ fn read_contents(archive: &mut Archive) -> Result<Contents> {
         return Err(Error::TooNew { what: path.display().to_string(), found, known: VERSION });
     }
     let manifest: Manifest = serde_json::from_value(manifest).map_err(bad_manifest)?;
+    // With `--replace`, either would pass for a success and lose documents.
+    let names: HashSet<_> = manifest.collections.iter().map(|entry| &entry.name).collect();
+    if names.is_empty() || names.len() < manifest.collections.len() {
+        return Err(refusal(&path, format!("its {MANIFEST} lists no collection, or one twice")));
+    }
     match manifest
         .collections
         .iter()
@@ -184,6 +190,9 @@ fn copy_collection(archive: &mut Archive, entry: &CollectionEntry, writer: &mut 
         let document: Document = lines.next()?;
         if document.chunks == 0 || document.doc_id != ids::doc_id(&document.source) {
             return Err(lines.fault("the document has no chunks, or an id that does not fit its source"));
+        }
+        if u32::try_from(document.units).is_err() {
+            return Err(lines.fault("the document has an impossible number of units"));
         }
         let (mut chunks, mut vectors) = (Vec::new(), Vec::new());
         for _ in 0..document.chunks {

@@ -34,6 +34,9 @@ impl Entry {
             chunk_count, languages FROM collections ORDER BY name";
         select(sql, query, [], |row| {
             let (next_key, embedded_until) = (row.get(1)?, row.get(2)?);
+            if embedded_until > next_key {
+                return Err(Error::Damaged("it lists vectors for chunks that do not exist".into()));
+            }
             let collection = Collection {
                 name: row.get(3)?,
                 model: row.get(4)?,
@@ -71,6 +74,12 @@ impl Entry {
         let gaps = select(sql, query, [self.keys().start, self.next_key], |row| {
             Ok(count(row, 0)? as u64..count(row, 1)? as u64)
         })?;
+        // Callers walk through the keys, which a damaged bound would make endless.
+        let deleted = gaps.iter().map(|gap| i128::from(gap.end) - i128::from(gap.start)).sum::<i128>();
+        let end = i128::from(self.keys().start) + deleted + self.collection.chunk_count as i128;
+        if end != self.next_key.into() {
+            return Err(Error::Damaged("its keys do not add up".into()));
+        }
         Ok(gaps.into_iter().collect::<KeySet>().complement())
     }
 

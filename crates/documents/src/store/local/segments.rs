@@ -169,8 +169,11 @@ impl View<'_> {
     pub(super) fn listed<S: Segment>(&self, entry: &Entry) -> Result<Vec<Listed<S>>> {
         let query = "SELECT start, end, file FROM segments WHERE collection = ?1 AND kind = ?2 ORDER BY start";
         select(self.sql(), query, params![entry.id, S::KIND], |row| {
-            let file: String = row.get(2)?;
-            Ok(Listed { keys: row.get(0)?..row.get(1)?, segment: self.open_file(&file), file })
+            let (keys, file): (Range<i64>, String) = (row.get(0)?..row.get(1)?, row.get(2)?);
+            if keys.end < entry.keys().start {
+                return Err(Error::Damaged("a derived file is listed under keys that do not exist".into()));
+            }
+            Ok(Listed { keys, segment: self.open_file(&file), file })
         })
     }
 
@@ -196,16 +199,14 @@ impl View<'_> {
     /// few segments, and a row is rewritten only a few times.
     fn write_kind<S: Segment>(&self, entry: &Entry, reach: Reach) -> Result<()> {
         let listed = self.listed::<S>(entry)?;
-        let mut tail: Vec<_> = pieces(covered_until(&listed, entry)..S::end(entry)).collect();
-        if reach == Reach::LongTails {
-            tail.retain(|keys| keys.end - keys.start == PIECE_KEYS);
-            if tail.is_empty() {
-                return Ok(());
-            }
+        let is_due = |keys: &Range<i64>| reach == Reach::Everything || keys.end - keys.start == PIECE_KEYS;
+        let mut tail = pieces(covered_until(&listed, entry)..S::end(entry)).take_while(is_due).peekable();
+        if reach == Reach::LongTails && tail.peek().is_none() {
+            return Ok(());
         }
         let live = entry.live_keys(self.sql())?;
         let live_rows = |segment: &S| live.count_among(segment.contents().1);
-        let unwritten = tail.into_iter().map(|keys| Listed { keys, file: String::new(), segment: None });
+        let unwritten = tail.map(|keys| Listed { keys, file: String::new(), segment: None });
         let mut written: Vec<(Range<i64>, String, S)> = Vec::new();
         for Listed { mut keys, file, segment } in listed.into_iter().chain(unwritten) {
             let is_on_disk = segment.is_some();
