@@ -4,11 +4,11 @@ use serde_json::json;
 use super::{Context, definition};
 use crate::failure::Result;
 
-/// Print the script that makes a shell complete commands and flags
+/// Print the script that makes a shell complete commands and flags; load it in the shell's start-up file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  docent completions bash > ~/.local/share/bash-completion/completions/docent
-  docent completions fish > ~/.config/fish/completions/docent.fish")]
+  eval \"$(docent completions bash)\"
+  docent completions fish | source")]
 pub(super) struct Args {
     /// The shell to write it for
     #[arg(ignore_case = true)]

@@ -30,6 +30,7 @@ fn section<'a>(help: &'a str, title: &str) -> Vec<&'a str> {
 
 /// The calls of `docent` in a line of shell, without variables and redirections.
 fn calls(line: &str) -> Vec<Vec<String>> {
+    let line = line.split_once("$(").map_or(line, |(_, inner)| inner.trim_end_matches([')', '"']));
     let words = shlex::split(line).unwrap_or_else(|| panic!("a shell cannot read {line}"));
     let call = |stage: &[String]| -> Vec<String> {
         let call = stage.iter().skip_while(|word| *word != "docent");
