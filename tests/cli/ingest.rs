@@ -122,6 +122,31 @@ fn a_walk_says_what_it_passed_over_and_a_named_path_is_always_taken() {
 }
 
 #[test]
+fn gitignore_files_apply_as_in_git() {
+    let project = Project::new();
+    project.write(".gitignore", "*.txt\n/docs/top.md\n").write("docs/a/.gitignore", "!kept.txt\ndraft.md\n");
+    project.write("docs/other/.git/HEAD", "");
+    let kept = ["docs/a/b/kept.txt", "docs/a/top.md", "docs/b/draft.md", "docs/other/own.txt"];
+    for name in kept.into_iter().chain(["docs/top.md", "docs/a/b/draft.md", "docs/a/x.txt", "docs/b/kept.txt"]) {
+        project.write(name, "Some words.");
+    }
+    project.json(&["ingest", "docs"]);
+    assert_eq!(project.sources(), kept);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_gitignore_that_is_a_link_is_not_read() {
+    let project = Project::new().with_handbook();
+    for link in [".gitignore", "docs/.gitignore", "docs/ops/.gitignore"] {
+        std::os::unix::fs::symlink("/dev/zero", project.path(link)).unwrap();
+    }
+    let cap = crate::common::cap::Cap { mebibytes: 100, seconds: 20 };
+    Run::of(&mut cap.command(&project, &["ask", "vacation"]), "").succeeds();
+    assert_eq!(project.sources().len(), 3);
+}
+
+#[test]
 fn sources_are_literal_and_the_same_from_any_folder() {
     let project = Project::new();
     let names = ["docs/$(x).md", "docs/my file.md", "docs/my-file.md", "docs/{.md"];

@@ -1,5 +1,6 @@
 //! Brings a collection in line with files on disk: walk, compare, read what changed, and then embed.
 
+mod gitignore;
 mod plan;
 mod read;
 mod refresh;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use docent_extract::Format;
 use ignore::{DirEntry, WalkBuilder};
 
+use super::gitignore::Gitignores;
 use super::scope::{Exclusions, Scope};
 use crate::error::Result;
 use crate::freshness::Fingerprint;
@@ -51,6 +52,7 @@ struct Rules {
 #[derive(Default)]
 struct State {
     found: Found,
+    gitignores: Gitignores,
     /// Entries that got past `.gitignore`, in the present walk.
     entries_seen: usize,
     /// The targets of the links that were followed, in the present walk.
@@ -79,13 +81,12 @@ impl<'a> Walker<'a> {
         if !scope.is_named && (is_excluded || self.rules.is_barred(&scope.path, project_root)) {
             return;
         }
-        let is_in_repository = scope.path.ancestors().any(|above| above.join(".git").exists());
+        if scope.path.is_dir() {
+            self.rules.state().gitignores = Gitignores::at(&scope.path, project_root);
+        }
         let (rules, walked) = (self.rules.clone(), scope.clone());
         let walk = WalkBuilder::new(&scope.path)
             .standard_filters(false)
-            .git_ignore(true)
-            .require_git(is_in_repository)
-            .parents(is_in_repository || scope.path.starts_with(project_root) && scope.path != *project_root)
             .follow_links(true)
             .filter_entry(move |entry| rules.admits(entry, &walked, !is_excluded))
             .build();
@@ -152,8 +153,11 @@ impl Rules {
 
     fn admits(&self, entry: &DirEntry, scope: &Scope, applies_exclusions: bool) -> bool {
         let mut state = self.state();
-        state.entries_seen += 1;
         let (name, path, is_folder) = (entry.file_name().to_string_lossy(), entry.path(), is_folder(entry));
+        if state.gitignores.hide(path, is_folder) {
+            return false;
+        }
+        state.entries_seen += 1;
         let objection = if is_folder
             && (NEVER_WALKED.contains(&&*name) || self.barred_folders.iter().any(|barred| barred == path))
         {
@@ -171,7 +175,12 @@ impl Rules {
         } else {
             None
         };
-        objection.inspect(|reason| state.pass_over(reason, 1)).is_none()
+        match objection {
+            Some(reason) => state.pass_over(reason, 1),
+            None if is_folder => state.gitignores.enter(path),
+            None => {}
+        }
+        objection.is_none()
     }
 
     fn objection_to_link(&self, link: &DirEntry, scope: &Scope, state: &mut State) -> Option<&'static str> {
