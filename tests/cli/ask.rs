@@ -42,6 +42,26 @@ fn a_fresh_clone_needs_no_set_up() {
 }
 
 #[test]
+fn two_documents_that_fit_alike_are_no_sure_answer_but_a_copy_is_no_rival() {
+    let project = Project::with_model().with_handbook();
+    project.write("docs/copy.txt", project.read("docs/leave.txt"));
+    assert_eq!(project.json(&["ask", QUESTION])["confidence"], "high");
+    project.write("docs/interns.txt", "Interns get ten days of vacation. Unused vacation expires when they leave.");
+    for limit in ["1", "5"] {
+        assert_eq!(project.json(&["ask", QUESTION, "--limit", limit])["confidence"], "medium");
+    }
+}
+
+#[test]
+fn a_model_that_finds_everything_alike_still_knows_noise() {
+    let model = "intfloat/e5-small-v2";
+    let project = Project::new().with_models(&[model]).with_handbook();
+    project.json(&["ingest", "docs", "--model", model]);
+    assert_eq!(cited(&project.json(&["ask", QUESTION]))[0], "docs/leave.txt");
+    assert_eq!(cited(&project.json(&["ask", "who painted the ceiling of the chapel?"])), [""; 0]);
+}
+
+#[test]
 fn noise_is_not_cited() {
     for project in [Project::new(), Project::with_model()] {
         let reply = project.with_handbook().json(&["ask", "how many days does it take to tune a grand piano?"]);

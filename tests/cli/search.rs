@@ -148,6 +148,29 @@ fn any_string_is_a_query_and_finds_its_term() {
 }
 
 #[test]
+fn words_in_one_sentence_beat_the_same_words_apart() {
+    let project = Project::new();
+    project.write("docs/apart.txt", "Otters sleep by day. Herons eat the fish.");
+    project.write("docs/together.txt", "Herons sleep by day. Otters eat the fish.");
+    project.json(&["ingest", "docs"]);
+    assert_eq!(project.found(&["what do otters eat?"]), ["docs/together.txt", "docs/apart.txt"]);
+}
+
+#[test]
+fn a_longer_list_starts_with_the_shorter_one() {
+    let (project, mut rng) = (Project::new(), fastrand::Rng::with_seed(5));
+    for number in 0..12 {
+        project.write(&format!("docs/{number}.md"), crate::common::prose::document(&mut rng, 10));
+    }
+    project.json(&["ingest", "docs"]);
+    let hits = |count| project.json(&["search", "anchor river zebra", "--top-k", count])["hits"].clone();
+    let all = hits("60");
+    for count in ["1", "5", "30"] {
+        assert_eq!(hits(count).as_array().unwrap()[..], all.as_array().unwrap()[..count.parse().unwrap()]);
+    }
+}
+
+#[test]
 fn one_code_is_found_among_two_hundred_alike() {
     let project = Project::with_model();
     let lines = (4001..=4200).map(|code| format!("ERR_CONN_{code}: the connection to the upstream service failed.\n"));

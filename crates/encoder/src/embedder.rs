@@ -1,15 +1,29 @@
 //! Text to vectors of unit length.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
 use crate::Error;
 use crate::network::{Network, Sequence};
 use crate::remote::Endpoint;
 
+/// No query here has to do with any of the passages.
+const PROBE_QUERIES: [&str; 3] =
+    ["why is the sky blue", "rename this variable and run the tests", "suggest a birthday present for my aunt"];
+const PROBE_PASSAGES: [&str; 3] = [
+    "invoices: Create, send and track invoices for customers.",
+    "genomics: Align sequencing reads and call variants.",
+    "firewall: Configure network rules and open ports on a server.",
+];
+/// Leaves a scale to measure on, even if a model cannot tell the probes apart.
+const MAX_UNRELATED_COSINE: f32 = 0.9;
+
 /// An embedding model, on this machine or behind an endpoint.
 pub struct Embedder {
     name: String,
     engine: Engine,
+    unrelated_cosine: OnceLock<f32>,
 }
 
 enum Engine {
@@ -22,13 +36,15 @@ impl Embedder {
         let usage = &network.file.contents.usage;
         let [query_prompt, passage_prompt] = [&usage.query_prompt, &usage.passage_prompt]
             .map(|prompt| network.tokenize(prompt.trim_end(), usage.length / 2));
-        Embedder { name, engine: Engine::Local(Box::new(Local { network, query_prompt, passage_prompt })) }
+        let engine = Engine::Local(Box::new(Local { network, query_prompt, passage_prompt }));
+        Embedder { name, engine, unrelated_cosine: OnceLock::new() }
     }
 
     /// Embeds through an OpenAI-compatible endpoint. One request is made now, to learn the vectors' width.
     pub fn remote(url: &str, model: &str, api_key: Option<String>) -> Result<Embedder, Error> {
         let endpoint = Endpoint::connect(url, model, api_key)?;
-        Ok(Embedder { name: model.to_owned(), engine: Engine::Remote(Box::new(endpoint)) })
+        let engine = Engine::Remote(Box::new(endpoint));
+        Ok(Embedder { name: model.to_owned(), engine, unrelated_cosine: OnceLock::new() })
     }
 
     /// The model's canonical name.
@@ -74,6 +90,20 @@ impl Embedder {
             Engine::Local(local) => local.network.tokenize(text, usize::MAX).len(),
             Engine::Remote(_) => Endpoint::estimate_tokens(text),
         }
+    }
+
+    /// The cosine of texts that have nothing in common: about 0 for some models, and over 0.7 for others.
+    pub fn unrelated_cosine(&self) -> Result<f32, Error> {
+        if let Some(&known) = self.unrelated_cosine.get() {
+            return Ok(known);
+        }
+        let (passages, mut sum) = (self.embed_passages(&PROBE_PASSAGES)?, 0.0);
+        for query in PROBE_QUERIES {
+            let query = self.embed_query(query)?;
+            sum += passages.iter().flat_map(|row| row.iter().zip(&query)).map(|(a, b)| a * b).sum::<f32>();
+        }
+        let mean = sum / (PROBE_QUERIES.len() * PROBE_PASSAGES.len()) as f32;
+        Ok(*self.unrelated_cosine.get_or_init(|| mean.min(MAX_UNRELATED_COSINE)))
     }
 
     /// Embeds as much of a query as fits the window, on the calling thread.

@@ -23,5 +23,5 @@ mod tokenizer;
 pub use embedder::Embedder;
 pub use error::Error;
 pub use models::{ModelInfo, Models, Role};
-pub use names::{DEFAULT_EMBEDDING_MODEL, canonical_name, default_reranker};
+pub use names::{DEFAULT_EMBEDDING_MODEL, MULTILINGUAL, canonical_name, default_reranker};
 pub use reranker::Reranker;

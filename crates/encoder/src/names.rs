@@ -4,7 +4,8 @@ use std::path::Path;
 
 /// The embedding model of a collection that names no other.
 pub const DEFAULT_EMBEDDING_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub(crate) const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+/// The model that `multilingual` stands for.
+pub const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 pub(crate) const E5_SMALL: &str = "intfloat/e5-small-v2";
 pub(crate) const RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 pub(crate) const MULTILINGUAL_RERANKER: &str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";

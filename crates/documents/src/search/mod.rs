@@ -2,14 +2,15 @@
 
 mod evidence;
 mod request;
+mod wording;
 
 use std::collections::HashMap;
 
-use docent_encoder::{Embedder, default_reranker};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, MULTILINGUAL, default_reranker};
 use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
 use serde::Serialize;
 
-use self::evidence::{Judge, Judged};
+use self::evidence::{Judge, Judged, ModelTraits};
 pub use self::request::{Filters, MAX_HITS, MAX_QUERY_BYTES, SearchRequest};
 use crate::error::{Error, Result};
 use crate::filter::{Filter, PathFilter};
@@ -100,12 +101,12 @@ impl Index {
         vector.iter().try_for_each(|vector| opened.collection.accept_width(vector.len()))?;
         let vector = vector.map(|vector| VectorQuery::new(&vector));
         let terms = Query::new(&request.query, opened.collection.languages());
-        let crosses_languages = embedder.as_ref().is_some_and(|embedder| embedder.is_multilingual());
+        let model = embedder.as_deref().map(traits).transpose()?.unwrap_or_default();
 
         let filter = self.resolve(&request.filters, &opened)?;
         let probe = Probe { keywords: &terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
         let candidates = opened.reader.candidates(self.name(), &probe)?;
-        let judge = Judge::new(&terms, &candidates.word_values, mode, &opened.collection, crosses_languages);
+        let judge = Judge::new(&terms, &candidates.word_values, mode, &opened.collection, model);
         let mut judged = judge.best(candidates.rows, request.depth(), |key| opened.reader.locate(self.name(), key))?;
         if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
             embed_the_pending(&mut judged, embedder, vector)?;
@@ -123,7 +124,7 @@ impl Index {
             mode,
             hits,
             terms,
-            crosses_languages,
+            crosses_languages: model.is_multilingual,
         })
     }
 
@@ -187,6 +188,13 @@ impl Index {
         let texts: Vec<String> = judged.iter().map(|row| row.located.chunk.embedded_text()).collect();
         Ok(self.engine.reranker(name)?.score(query, &texts.iter().map(String::as_str).collect::<Vec<_>>())?)
     }
+}
+
+fn traits(embedder: &Embedder) -> Result<ModelTraits> {
+    // The weights were chosen with these two, whose unrelated texts have about 0. That spares each search the probe.
+    let is_usual = [DEFAULT_EMBEDDING_MODEL, MULTILINGUAL].contains(&embedder.name());
+    let unrelated_cosine = if is_usual { 0.0 } else { embedder.unrelated_cosine()? };
+    Ok(ModelTraits { is_multilingual: embedder.is_multilingual(), unrelated_cosine })
 }
 
 /// In `vector` mode every hit needs a distance, so the few that keywords found ahead of their vectors get one now.

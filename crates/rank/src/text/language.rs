@@ -155,6 +155,11 @@ impl Stemming {
     }
 }
 
+/// Chinese has no stemmer, but its question words are rare in statements and would otherwise count the most.
+pub(super) fn is_chinese_stop_word(gram: &str) -> bool {
+    stop_words::lookup("zh").is_some_and(|words| words.contains(&gram))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

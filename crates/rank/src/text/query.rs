@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::language::is_chinese_stop_word;
 use super::{Kind, Language, Stemming, Term, for_each_token};
 
 /// Words past this many different ones are left out, which bounds the cost of a pasted log.
@@ -18,6 +19,8 @@ pub struct QueryWord {
     pub text: String,
     /// How much a match counts; 1 for an ordinary word that occurs once.
     pub weight: f32,
+    /// Whether it is a spelling with punctuation, such as `node.js` or `--force`.
+    pub is_literal: bool,
     /// Its term in each language where it is not a stop word. A row holds at most one of them.
     pub terms: Vec<Term>,
     /// Its term in the languages where it is a stop word. These never score, but show how common the word is.
@@ -30,6 +33,8 @@ pub struct Query {
     words: Vec<QueryWord>,
     stemmings: Vec<Stemming>,
     is_all_stop_words: bool,
+    /// How the words and their terms begin, sorted.
+    beginnings: Vec<[u8; PREFIX_BYTES]>,
 }
 
 impl Query {
@@ -64,7 +69,10 @@ impl Query {
             words.iter_mut().for_each(|word| word.terms = std::mem::take(&mut word.stopped));
         }
         words.retain(|word| !word.terms.is_empty());
-        Self { words, stemmings, is_all_stop_words }
+        let spellings = words.iter().flat_map(|word| word.terms.iter().map(|term| &term.text).chain([&word.text]));
+        let mut beginnings: Vec<_> = spellings.map(|spelling| beginning(spelling)).collect();
+        beginnings.sort_unstable();
+        Self { words, stemmings, is_all_stop_words, beginnings }
     }
 
     /// Whether the words count only because the query has no others.
@@ -77,26 +85,19 @@ impl Query {
         &self.words
     }
 
-    /// Calls `visit` with the position in `text`, counted in words, and the index in [`Query::words`] of each match.
-    /// Returns the length of `text` in words.
-    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(usize, usize)) -> usize {
+    /// Calls `visit` with the index in [`Query::words`] of each match in `text`.
+    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(usize)) {
         let stemming = Stemming::of(language);
-        let mut length = 0;
         for_each_token(text, |token, kind| {
-            length += usize::from(matches!(kind, Kind::Word | Kind::Gram));
-            // Stemming is the slow part, and leaves the beginning of a word as it is.
-            let start = &token.as_bytes()[..token.len().min(PREFIX_BYTES)];
-            let could_match = |word: &QueryWord| {
-                word.text.as_bytes().starts_with(start) || word.terms[0].text.as_bytes().starts_with(start)
-            };
-            if kind.is_stemmed() && !start.is_ascii() || self.words.iter().any(could_match) {
+            // Stemming is the slow part, and leaves the beginning of a word as it is, accents aside.
+            let has_accent = kind.is_stemmed() && !token.as_bytes()[..token.len().min(PREFIX_BYTES)].is_ascii();
+            if has_accent || self.beginnings.binary_search(&beginning(token)).is_ok() {
                 let term = Term::new(token, kind, stemming);
                 if let Some(index) = self.words.iter().position(|word| word.terms.contains(&term)) {
-                    visit(length.saturating_sub(1), index);
+                    visit(index);
                 }
             }
         });
-        length
     }
 
     /// Whether `text`, such as one word of a result, holds any term of the query.
@@ -112,15 +113,21 @@ impl Query {
     }
 }
 
+fn beginning(token: &str) -> [u8; PREFIX_BYTES] {
+    std::array::from_fn(|index| token.as_bytes().get(index).copied().unwrap_or(0))
+}
+
 impl QueryWord {
     fn new(token: &str, kind: Kind, stemmings: &[Stemming], has_english: bool) -> Self {
         let weight = if matches!(kind, Kind::Part | Kind::Literal) { ECHO_WEIGHT } else { 1.0 };
-        let mut word = Self { text: token.to_owned(), weight, terms: Vec::new(), stopped: Vec::new() };
+        let is_literal = kind == Kind::Literal;
+        let mut word = Self { text: token.to_owned(), weight, is_literal, terms: Vec::new(), stopped: Vec::new() };
         let in_english = Stemming::ENGLISH.is_stop_word(token);
         let stemmings = if kind.is_stemmed() { stemmings } else { &stemmings[..1] };
         for &stemming in stemmings {
             // Rows of no known language are stemmed as English, but are probably in the collection's own.
             let is_stop_word = match stemming {
+                _ if kind == Kind::Gram => is_chinese_stop_word(token),
                 Stemming::ENGLISH if !has_english => stemmings.iter().any(|other| other.is_stop_word(token)),
                 _ => in_english || stemming.is_stop_word(token),
             };
@@ -143,6 +150,7 @@ mod tests {
     fn stop_words_count_only_alone() {
         assert_eq!(words("How are the backups kept?", &[]), ["backups", "kept"]);
         assert_eq!(words("to be or not", &[]), ["to", "be", "or", "not"]);
+        assert_eq!(words("合約 什么", &["zh"]), ["合", "約", "合約", "什"]);
     }
 
     #[test]

@@ -16,15 +16,6 @@ const SAVE_EVERY: usize = 2048;
 /// Twice what the specification allows a description; more would blur the vector and cost time.
 const MAX_PASSAGE_BYTES: usize = 2048;
 
-/// No prompt here has to do with any of the descriptions.
-const PROBE_PROMPTS: [&str; 3] =
-    ["why is the sky blue", "rename this variable and run the tests", "suggest a birthday present for my aunt"];
-const PROBE_DESCRIPTIONS: [&str; 3] = [
-    "invoices: Create, send and track invoices for customers.",
-    "genomics: Align sequencing reads and call variants.",
-    "firewall: Configure network rules and open ports on a server.",
-];
-
 /// One root's vectors from one model.
 pub(crate) struct Vectors {
     pub rows: VectorSegment,
@@ -34,13 +25,7 @@ pub(crate) struct Vectors {
 
 impl Vectors {
     fn new(embedder: &Embedder) -> Option<Self> {
-        let descriptions = embedder.embed_passages(&PROBE_DESCRIPTIONS).ok()?;
-        let mut sum = 0.0;
-        for prompt in PROBE_PROMPTS {
-            let prompt = embedder.embed_query(prompt).ok()?;
-            sum += descriptions.iter().flat_map(|row| row.iter().zip(&prompt)).map(|(a, b)| a * b).sum::<f32>();
-        }
-        let baseline = sum / (PROBE_PROMPTS.len() * PROBE_DESCRIPTIONS.len()) as f32;
+        let baseline = embedder.unrelated_cosine().ok()?;
         Some(Self { rows: VectorBuilder::default().finish(), baseline })
     }
 

@@ -118,7 +118,7 @@ impl<'a, 's> Ranker<'a, 's> {
 
     /// A cosine on a scale where unrelated texts have 0, whatever the model.
     fn likeness(&self, cosine: f32) -> f32 {
-        (cosine - self.baseline) / (1.0 - self.baseline).max(f32::EPSILON)
+        (cosine - self.baseline) / (1.0 - self.baseline)
     }
 
     /// The best skills, keyed by position.
