@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::common::cap::Cap;
-use crate::common::tree::copy_folder;
+use crate::common::tree::{copy_folder, snapshot};
 use crate::common::{Project, Run, prose};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
@@ -121,6 +121,24 @@ fn a_write_that_the_system_refuses_midway_loses_nothing() {
     Run::of(&mut project.command_of("sh", &["-c", script, crate::common::DOCENT]), "").fails(50, "free space");
     assert_eq!(project.index_state(&[]), old);
     assert_eq!(project.json(&["ingest", "docs"])["files_indexed"], 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_refused_write_leaves_the_projects_own_files_as_they_were() {
+    let project = Project::new();
+    let long = "A long line. ".repeat(60_000);
+    project.write(".docent/runbooks/deploy.md", format!("# Deploy\n\n{long}"));
+    project.run_with_input(&["tell", "-", "--type", "journal"], &long).succeeds();
+    let before = snapshot(&project.root);
+    for command in ["tell more --type journal", "migrate"] {
+        let script = format!("trap '' XFSZ; ulimit -f 600; exec \"$0\" {command}");
+        Run::of(&mut project.command_of("sh", &["-c", &script, crate::common::DOCENT]), "").fails(50, "cannot write");
+        let after = snapshot(&project.root);
+        assert!(before.iter().all(|(path, text)| after.get(path) == Some(text)), "{command}");
+    }
+    project.json(&["migrate"]);
+    assert!(project.read(".docent/skills/custom/deploy/SKILL.md").contains(long.trim_end()));
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn a_query_is_answered_up_to_its_limit() {
 fn a_request_past_the_limit_is_refused_and_the_next_is_answered() {
     let project = Project::new().with_handbook();
     project.json(&["ingest", "docs"]);
-    let endless = format!(r#"{{"jsonrpc":"2.0","id":2,"method":"ping","x":"{}"}}"#, "x".repeat(80 * MIB)) + "\n";
+    let endless = format!(r#"{{"jsonrpc":"2.0","id":2,"method":"ping","x":"{}"}}"#, "x".repeat(200 * MIB)) + "\n";
     let replies = REFUSAL.replies(&project, "session", format!("{endless}{}\n", json!({"op": "stats"})));
     assert_eq!(replies[0]["error"]["message"], "the request is longer than the limit of 4194304 bytes");
     assert_eq!(replies[1]["result"]["document_count"], 3);
@@ -104,7 +104,7 @@ fn a_request_past_the_limit_is_refused_and_the_next_is_answered() {
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello});
     let ping = json!({"jsonrpc": "2.0", "id": 3, "method": "ping"});
-    let replies = REFUSAL.replies(&project, "mcp", format!("{hello}\n{endless}{ping}\n"));
+    let replies = REFUSAL.for_mcp().replies(&project, "mcp", format!("{hello}\n{endless}{ping}\n"));
     assert!(replies.iter().any(|reply| reply["error"]["code"] == -32600), "{replies:?}");
     assert!(replies.iter().any(|reply| reply["id"] == 3 && reply["result"].is_object()), "{replies:?}");
 

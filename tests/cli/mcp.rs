@@ -148,9 +148,10 @@ fn bad_requests_are_refused_and_the_server_stays_up() {
 #[test]
 fn a_parser_that_dies_costs_one_file_and_not_the_server() {
     let project = Project::new();
-    // Each paragraph takes many times its four bytes in the worker, which aborts at the cap.
-    project.write("docs/huge.html", "<p>a".repeat(3 << 20)).write("docs/a.html", "<p>The bittern.");
-    let command = crate::common::cap::Cap { mebibytes: 80, seconds: 120 }.command(&project, &["mcp"]);
+    // Each short heading gets a copy of the long ones above it, until the worker aborts at the cap.
+    let above: String = (1..=5).map(|level| format!("<h{level}>{}</h{level}>", "中".repeat(200))).collect();
+    project.write("docs/huge.html", above + &"<h6>a</h6>".repeat(200_000)).write("docs/a.html", "<p>The bittern.");
+    let command = crate::common::cap::Cap { mebibytes: 60, seconds: 120 }.for_mcp().command(&project, &["mcp"]);
     let mut client = Client::start(command, None).greeted();
     let asked = client.call("ask", json!({"query": "bittern"}));
     assert_eq!(asked["citations"][0]["source"], "docs/a.html");

@@ -6,7 +6,8 @@ use std::io::{Cursor, Read, Write};
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
-use crate::common::Project;
+use crate::common::cap::Cap;
+use crate::common::{Project, Run};
 
 pub fn zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -106,7 +107,8 @@ fn a_bad_archive_is_refused_and_changes_nothing() {
         (link.finish().unwrap().into_inner(), "is a link"),
         (with(&lines, ("bomb", &vec![0; 130 << 20])), "would unpack to"),
     ] {
-        project.write("bad.zip", bytes).run(&["import", "bad.zip", "--replace"]).fails(13, cause);
+        let (cap, import) = (Cap { mebibytes: 60, seconds: 10 }, ["import", "bad.zip", "--replace"]);
+        Run::of(&mut cap.command(project.write("bad.zip", bytes), &import), "").fails(13, cause);
     }
     project.run(&["import", "missing.zip", "--replace"]).fails(13, "missing.zip");
     project.run(&["export", "index.tar"]).fails(13, ".zip");

@@ -7,7 +7,7 @@ pub(crate) const MIB: u64 = 1 << 20;
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 256 * MIB;
 
-/// The largest Markdown or text file. These are read in the main process, at up to fifty times their size in memory.
+/// The largest Markdown or text file. These are read in the main process, where dense markup takes fifty times its size.
 pub(crate) const MAX_TEXT_FILE_BYTES: u64 = 64 * MIB;
 
 /// The most that an Office file, or one stream of a PDF, may unpack to.

@@ -11,6 +11,11 @@ pub struct Cap {
 }
 
 impl Cap {
+    /// With room for the stacks of the MCP server's sixteen threads, which count as memory even while unused.
+    pub fn for_mcp(self) -> Self {
+        Self { mebibytes: self.mebibytes + 16 * 8, ..self }
+    }
+
     pub fn command(self, project: &Project, args: &[&str]) -> Command {
         if !cfg!(target_os = "linux") {
             return project.command(args);
