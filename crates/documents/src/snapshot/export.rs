@@ -41,6 +41,7 @@ impl Index {
             return Err(no_index());
         }
         let folder = path.parent().unwrap_or(&path);
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
