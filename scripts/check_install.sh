@@ -60,7 +60,10 @@ try_programs() (
 )
 
 check_cargo() {
-    cargo install --locked --git "file://$checkout" --root "$work/cargo"
+    # Cargo would take our crates as last built in the checkout for those of the commit, and the other way round.
+    # A wrapper's path is part of the name of what is built through it, so a new one keeps the two apart.
+    ln -s "$(command -v env)" "$work/env"
+    RUSTC_WORKSPACE_WRAPPER=$work/env cargo install --locked --git "file://$checkout" --root "$work/cargo"
     try_programs "cargo install" "$work/cargo/bin"
 }
 
