@@ -7,7 +7,9 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::common::cap::Cap;
-use crate::common::tree::{copy_folder, snapshot};
+use crate::common::tree::copy_folder;
+#[cfg(unix)]
+use crate::common::tree::snapshot;
 use crate::common::{Project, Run, prose};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";

@@ -3,6 +3,7 @@
 use crate::common::{Project, Run};
 
 /// Sets the window's title, rings, clears the screen in two spellings, and backs up over a character.
+#[cfg(unix)]
 const CONTROLS: &str = "\u{1b}]0;title\u{7}\u{1b}[2J\u{9b}2J\u{8}\u{7f}";
 
 #[cfg(unix)]
@@ -49,6 +50,7 @@ fn no_command_passes_on_a_control_character() {
     }
 }
 
+#[cfg(unix)]
 fn has_control_besides_colour(output: &str) -> bool {
     let is_colour = |rest: &str| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('m');
     let mut controls = output.char_indices().filter(|(_, c)| c.is_control() && !matches!(c, '\n' | '\t'));

@@ -12,6 +12,7 @@ pub struct Cap {
 
 impl Cap {
     /// With room for the stacks of the MCP server's sixteen threads, which count as memory even while unused.
+    #[cfg(target_os = "linux")]
     pub fn for_mcp(self) -> Self {
         Self { mebibytes: self.mebibytes + 16 * 8, ..self }
     }
