@@ -30,8 +30,8 @@ mod stores;
 mod teams;
 mod tell;
 mod terminal;
-mod versions;
 mod usage;
+mod versions;
 
 #[test]
 fn every_test_file_is_registered() {

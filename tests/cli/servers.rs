@@ -270,7 +270,8 @@ fn an_endpoint_embeds_in_batches_with_its_key_and_after_a_refusal() {
 
 #[test]
 fn an_endpoint_that_answers_wrongly_gives_41_and_loses_no_text() {
-    let faults: [(fn(&mut Value), &str); 3] = [
+    type Fault = fn(&mut Value);
+    let faults: [(Fault, &str); 3] = [
         (|data| drop(data.as_array_mut().unwrap().pop()), "1 vectors for 2 texts"),
         (|data| data[0]["index"] = 0.into(), "indexes"),
         (|data| data[0]["embedding"] = json!([1, 2]), "2 numbers"),

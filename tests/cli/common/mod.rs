@@ -64,8 +64,8 @@ impl Project {
     pub fn with_models(self, names: &[&str]) -> Self {
         // Preparing a model takes a moment, so all tests share one cache folder.
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        let hub = names.iter().map(|name| fetch(name, &cache)).last().unwrap();
-        self.with_env("HF_HUB_CACHE", hub).with_env("XDG_CACHE_HOME", cache)
+        let hubs: Vec<_> = names.iter().map(|name| fetch(name, &cache)).collect();
+        self.with_env("HF_HUB_CACHE", &hubs[0]).with_env("XDG_CACHE_HOME", cache)
     }
 
     pub fn with_env(mut self, name: &str, value: impl Into<OsString>) -> Self {
