@@ -11,11 +11,12 @@ use super::tokens::{TOKEN, estimate};
 mod cost {
     pub const PAGE: i32 = -300;
     pub const PARAGRAPH: i32 = 0;
-    pub const ROW: i32 = 40;
     /// Between a listing or a list and the sentence that introduces it.
     pub const INTRODUCTION: i32 = 90;
     pub const SENTENCE: i32 = 130;
     pub const LINE: i32 = 190;
+    /// Rows that are parted from their table's heading lose their meaning.
+    pub const ROW: i32 = 650;
     /// At a line end in the middle of a sentence, or after a comma.
     pub const CLAUSE: i32 = 700;
     pub const WORD: i32 = 1000;
@@ -90,7 +91,7 @@ fn cost_between(text: &str, before: &Block, after: &Block) -> i32 {
     } else if text[before.range.clone()].ends_with([':', '：']) || before.kind == Kind::Prose && after.kind == Kind::Row
     {
         cost::INTRODUCTION
-    } else if after.kind == Kind::Row {
+    } else if before.kind == Kind::Row && after.kind == Kind::Row {
         cost::ROW
     } else {
         cost::PARAGRAPH

@@ -185,6 +185,17 @@ fn a_listing_or_row_that_fits_stays_whole() {
 }
 
 #[test]
+fn a_small_table_keeps_its_heading_row() {
+    for seed in 0..100 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let rows: String = (0..6).map(|_| format!("| limit {} | thirty days |\n", random.u8(..))).collect();
+        let table = format!("| what | how long |\n|-|-|\n{}", rows.trim_end());
+        let passages = markdown(&format!("{}\n\n{table}\n\n{}", paragraph(random, 8), paragraph(random, 8)), 190);
+        assert!(passages.iter().any(|passage| passage.text.contains(&table)), "{:#?}", texts(&passages));
+    }
+}
+
+#[test]
 fn overlap_repeats_whole_sentences_within_a_section() {
     let text: String = (0..60).map(|number| format!("This is step {number} of the plan. ")).collect();
     let passages = passages_of(Format::Markdown, &format!("{text}\n\n# Next\n\nOther."), 60, 12);

@@ -51,7 +51,7 @@ fn markdown_has_headings_listings_and_rows() {
             (Prose, linux, "> # Quoted"),
             (Prose, linux, "- one"),
             (Prose, linux, "- two"),
-            (Prose, linux, "| a | b |\n|---|---|"),
+            (Row, linux, "| a | b |\n|---|---|"),
             (Row, linux, "| 1 | 2 |"),
             (Prose, linux, "[link]: /target"),
             (Heading, "Next", "# Next"),

@@ -40,6 +40,10 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
             Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => containers -= 1,
             Event::Start(Tag::Paragraph | Tag::HtmlBlock | Tag::Table(_)) => cutter.cut_before(range.start),
             Event::Start(Tag::CodeBlock(_)) => cutter.whole(Kind::Code, range),
+            Event::Start(Tag::TableHead) => {
+                let rule = lines(&text[range.end..]).find(|line| !line.is_blank());
+                cutter.whole(Kind::Row, range.start..range.end + rule.map_or(0, |rule| rule.end()));
+            }
             Event::Start(Tag::TableRow) => cutter.whole(Kind::Row, range),
             _ => {}
         }
