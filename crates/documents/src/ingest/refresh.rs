@@ -77,7 +77,7 @@ impl Index {
         let wanted_model = self.settings.required_model.as_ref();
         let outcome =
             self.update(&Job { root: &root, scopes: &scopes, found: &walker.finish(), wanted_model, reason })?;
-        match self.embed_pending(self.name(), Duration::ZERO, Some(Instant::now() + VECTOR_BUDGET)) {
+        match self.embed_pending(self.name(), Duration::ZERO, Some(VECTOR_BUDGET)) {
             Ok(_) | Err(Error::Locked { .. }) => {
                 Ok(Refreshed { errors: outcome.errors, files_unread: outcome.unread, untrusted })
             }

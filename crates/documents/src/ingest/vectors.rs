@@ -25,7 +25,7 @@ impl Index {
     }
 
     /// Returns how many were computed. The write lock is held only to store a batch, so text can change meanwhile.
-    pub(crate) fn embed_pending(&self, name: &str, patience: Duration, deadline: Option<Instant>) -> Result<usize> {
+    pub(crate) fn embed_pending(&self, name: &str, patience: Duration, budget: Option<Duration>) -> Result<usize> {
         let model_with_pending = |reader: &dyn Reader| -> Result<_> {
             let collection = reader.collection(name)?;
             Ok(collection.filter(|found| found.has_pending && self.uses_vectors(&found.model)).map(|found| found.model))
@@ -35,6 +35,8 @@ impl Index {
         let Some(embedder) = self.embedder(&model)? else { return Ok(0) };
         let _turn = self.queue(PURPOSE, patience, |turn| self.store.embedding_turn(turn))?;
 
+        // It starts only now, so that downloading the model does not use it up.
+        let deadline = budget.map(|budget| Instant::now() + budget);
         let (batch_size, write_patience) =
             deadline.map_or((BATCH, self.settings.lock_wait), |_| (SMALL_BATCH, REFRESH_PATIENCE));
         let total = self.store.read()?.map_or(Ok(0), |reader| reader.pending_count(name))?;
