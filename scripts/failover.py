@@ -46,7 +46,7 @@ class Trial:
 
     def docent(self, *words: str) -> Any:
         command = [str(self.binary), "--json", "--mode", "keyword", "--server", self.url, "--collection", "failover"]
-        environment = os.environ | {"XDG_CACHE_HOME": str(self.project / "cache")}
+        environment = os.environ | {name: str(self.project / "home") for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME")}
         run = subprocess.run(
             [*command, *words], cwd=self.project, env=environment, capture_output=True, text=True, check=False
         )

@@ -77,6 +77,7 @@ impl From<docent_project::Error> for Failure {
             Documents(error) => return error.into(),
             Invalid { .. } | NewerConfig { .. } => Exit::InvalidFile,
             NoSkill { .. } => Exit::NotFound,
+            Locked(_) => Exit::LockedOrNewer,
             Request { .. } | Escapes { .. } | Io { .. } => Exit::Other,
         };
         Self { exit, message: error.to_string(), hint: error.hint() }

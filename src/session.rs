@@ -53,6 +53,10 @@ fn answer(context: &Context, request: &Value) -> Result<Value> {
     let fields = Fields { object, kind: "session request" };
     let operation: String = fields.required("op")?;
     let workspace = context.workspace()?;
+    // Unknown fields are ignored, but this one is a filter on the command line.
+    if object.contains_key("path") {
+        context.ui.warn("a session ignores `path`; the filter for a folder or glob is `path_glob`");
+    }
     Ok(match operation.as_str() {
         "search" if object.get("top_k").is_some_and(Value::is_null) => {
             return Err(fields.invalid("top_k", "it cannot be null"));

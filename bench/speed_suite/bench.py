@@ -38,7 +38,7 @@ class Bench:
     def environment(self, **more: str) -> dict[str, str]:
         """Keeps the user's own settings and indexes out of it, but not the models that they have."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("DOCENT_", "DOCCTL_"))}
-        places = {"XDG_CACHE_HOME": str(self.work / "cache"), "XDG_CONFIG_HOME": str(self.work / "config")}
+        places = {f"XDG_{kind.upper()}_HOME": str(self.work / kind) for kind in ("cache", "config", "data")}
         silence = {"ANONYMIZED_TELEMETRY": "False", "HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
         return {"HF_HOME": str(USER_CACHE / "huggingface")} | inherited | places | silence | more
 

@@ -1,6 +1,7 @@
 //! Command lines that run nothing: a mistake, or a request for help.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -10,7 +11,7 @@ use crate::failure::Exit;
 
 /// Prints the help, or the mistake.
 pub(super) fn explain(mut error: clap::Error, definition: &clap::Command) -> ExitCode {
-    let meant = env::args_os().skip(1).find_map(|word| definition.find_subcommand(word)).map(clap::Command::get_name);
+    let meant = meant_command(definition);
     if let Some(tip) = tip(&error, meant) {
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     }
@@ -22,6 +23,18 @@ pub(super) fn explain(mut error: clap::Error, definition: &clap::Command) -> Exi
     }
     // The usage code from a hook would block the agent's turn.
     if error.use_stderr() && meant != Some("hook") { ExitCode::from(Exit::Usage as u8) } else { ExitCode::SUCCESS }
+}
+
+/// The first word that names a command and is no flag's value.
+fn meant_command(definition: &clap::Command) -> Option<&str> {
+    let takes_value = |word: &OsString| {
+        let name = word.to_str().and_then(|word| word.strip_prefix("--"));
+        name.is_some()
+            && definition.get_arguments().any(|flag| flag.get_long() == name && flag.get_action().takes_values())
+    };
+    let words: Vec<_> = env::args_os().collect();
+    let mut candidates = words.windows(2).filter(|pair| !takes_value(&pair[0]));
+    candidates.find_map(|pair| definition.find_subcommand(&pair[1])).map(clap::Command::get_name)
 }
 
 /// Advice for the likely mistakes that are not misspellings.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const SHORT_TEXT_CHARS: usize = 200;
 
 /// Shortens a reply of `ask` or `skill_search`, giving up first what matters least. No passage is ever cut.
-pub(super) fn fit_ranking(reply: &mut Value) {
+pub(super) fn fit_ranking(reply: &mut Value, count_name: &str) {
     if !fits(reply) {
         shorten(&mut reply["query"]);
     }
@@ -19,7 +19,8 @@ pub(super) fn fit_ranking(reply: &mut Value) {
     if fits(reply) {
         return;
     }
-    let note = json!("the weakest results were left out to stay under 8 KB; pass a count to get them all");
+    let note =
+        json!(format!("the weakest results were left out to stay under 8 KB; pass `{count_name}` to get them all"));
     match reply["limitations"].as_array_mut() {
         Some(limitations) => limitations.push(note),
         None => reply["limitations"] = json!([note]),

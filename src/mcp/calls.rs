@@ -69,7 +69,7 @@ fn ask(server: &Server, fields: &Fields) -> Result<Value> {
     if reply.has_vectors_to_finish {
         server.background.finish_vectors(workspace, server.ui.clone());
     }
-    Ok(within_budget(to_json(&reply), fields.count("limit")?))
+    within_budget(to_json(&reply), fields, "limit")
 }
 
 fn tell(server: &Server, fields: &Fields) -> Result<Value> {
@@ -86,7 +86,7 @@ fn skill_search(server: &Server, fields: &Fields) -> Result<Value> {
     let request = SkillSearchRequest { top_k, deadline, ..SkillSearchRequest::new(fields.text("query")?) };
     let reply = workspace(server, fields)?.skill_search(&request)?;
     reply.warnings.iter().for_each(|warning| server.ui.warn(warning));
-    Ok(within_budget(to_json(&reply), top_k))
+    within_budget(to_json(&reply), fields, "top_k")
 }
 
 fn show(server: &Server, fields: &Fields) -> Result<Value> {
@@ -103,10 +103,10 @@ fn show(server: &Server, fields: &Fields) -> Result<Value> {
     }
 }
 
-/// A caller who names a `count` gets that many, whatever their size.
-fn within_budget(mut reply: Value, count: Option<usize>) -> Value {
-    if count.is_none() {
-        budget::fit_ranking(&mut reply);
+/// A caller who names a count gets that many, whatever their size.
+fn within_budget(mut reply: Value, fields: &Fields, count_name: &str) -> Result<Value> {
+    if fields.count(count_name)?.is_none() {
+        budget::fit_ranking(&mut reply, count_name);
     }
-    reply
+    Ok(reply)
 }

@@ -165,6 +165,47 @@ fn next_actions_are_concrete() {
     assert_eq!(reply["search_language"], "de");
 }
 
+#[test]
+fn a_suggested_command_works_from_the_callers_folder_on_the_callers_index() {
+    let project = Project::new().with_handbook();
+    let flags = ["--index-path", "../../my index", "--collection", "staff"];
+    let run = |args: &[&str]| Run::of(project.command(args).current_dir(project.path("docs/ops")), "");
+    let follow = |start: &str| {
+        let reply = run(&[&["--json", "ask", QUESTION, "--no-refresh"], &flags[..]].concat()).json();
+        let actions = pluck(&reply["next_actions"], "");
+        let command = actions.iter().flat_map(|action| action.split('`')).find(|part| part.starts_with(start));
+        let words = shlex::split(command.unwrap_or_else(|| panic!("no {start} in {reply}"))).unwrap();
+        run(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()).succeeds().to_owned()
+    };
+    run(&[&["ingest", ".."], &flags[..]].concat()).succeeds();
+    project.write("docs/leave.txt", "Unused vacation expires in June.");
+    follow("docent ingest ../leave.txt");
+    assert!(follow("docent show").contains("June"));
+    fs::remove_file(project.path("docs/leave.txt")).unwrap();
+    assert!(follow("docent remove").contains("1 document"));
+    assert!(!project.path(".docctl").exists());
+}
+
+#[test]
+fn another_projects_index_does_not_get_this_ones_documents() {
+    let (owner, visitor) = (Project::new().with_handbook(), Project::new());
+    owner.json(&["ingest", "docs"]);
+    let (before, index) = (owner.sources(), owner.path(".docctl"));
+    visitor.write("docs/mine.md", "Unused vacation never expires.");
+    let reply = visitor.json(&["ask", QUESTION, "--index-path", index.to_str().unwrap()]);
+    assert_eq!((cited(&reply), owner.sources()), (vec!["docs/leave.txt".into()], before));
+    assert_says(&reply, "limitations", "this index belongs to");
+}
+
+#[test]
+fn a_misspelt_search_path_is_named_when_nothing_is_found() {
+    let project = Project::new().with_handbook();
+    for paths in ["[dcos]", "[dcos, docs/ops]"] {
+        project.write(".docent/config.yaml", format!("search_paths: {paths}"));
+        assert_says(&project.json(&["ask", QUESTION]), "limitations", "but not there: dcos");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_clone_cannot_send_it_outside_the_project() {

@@ -115,3 +115,11 @@ fn an_open_session_sees_what_other_processes_do() {
     drop(input);
     assert!(session.wait().unwrap().success());
 }
+
+#[test]
+fn the_command_lines_name_for_a_filter_gets_a_warning() {
+    let project = Project::new().with_handbook();
+    project.json(&["ingest", "docs"]);
+    let run = project.run_with_input(&["session"], r#"{"op": "search", "query": "vacation", "path": "docs/ops"}"#);
+    assert!(run.json()["ok"] == true && run.stderr.contains("`path_glob`"));
+}

@@ -148,6 +148,7 @@ fn a_folder_of_docctl_is_carried_over_and_left_as_it_was() {
     let database = chroma_database(&project);
     project.write(".docctl/chroma/chroma.sqlite3", &database).write(".docctl/manifest.json", "{ damaged");
     project.json(&["ask", "vacation", "--no-refresh"]);
+    assert!(project.run(&["start"]).succeeds().contains("carries it over"));
     assert_eq!(fs::read_dir(project.path(".docctl")).unwrap().count(), 2);
     assert_eq!(project.json(&["search", "vacation"])["hits"][0]["citation"], "docs/leave.txt");
     project.json(&["ingest", "docs"]);

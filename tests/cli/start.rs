@@ -51,3 +51,13 @@ fn a_config_is_read_however_it_was_saved_and_its_mistakes_are_named() {
         .fails(14, "config.yaml:2: the config has version 2.0.0");
     project.write(".docent/config.yaml", "#".repeat(2 << 20)).run(&["start"]).fails(14, "limit of 1 MiB");
 }
+
+#[test]
+fn a_config_that_names_another_model_than_the_collections_gets_a_warning() {
+    let project = Project::new().with_handbook();
+    project.json(&["ingest", "docs"]);
+    project.write(".docent/config.yaml", "model: intfloat/e5-small-v2");
+    let switch = "--model intfloat/e5-small-v2 --force";
+    assert!(project.run(&["start"]).succeeds().contains(switch));
+    assert!(project.json(&["ingest", "docs", "--force"])["warnings"].to_string().contains(switch));
+}

@@ -98,8 +98,9 @@ fn a_document_changes_hands_only_when_its_content_does() {
     // The same folder on another machine, as with two laptops of one person.
     std::fs::remove_file(second.path("docs/edited.md")).unwrap();
     let mut elsewhere = second.command(&["--json", "ingest", "docs"]);
-    assert_eq!(Run::of(elsewhere.env("XDG_CACHE_HOME", second.home.join("other")), "").json()["files_removed"], 0);
-    assert_eq!(second.json(&["ingest", "docs"])["files_removed"], 1);
+    assert_eq!(Run::of(elsewhere.env("XDG_DATA_HOME", second.home.join("other")), "").json()["files_removed"], 0);
+    let mut without_cache = second.command(&["--json", "ingest", "docs"]);
+    assert_eq!(Run::of(without_cache.env("XDG_CACHE_HOME", second.home.join("new")), "").json()["files_removed"], 1);
 }
 
 #[test]
@@ -111,6 +112,15 @@ fn a_teammate_without_the_files_asks_and_verifies_and_changes_nothing() {
     assert_eq!(pluck(&answer["citations"], "/source"), ["docs/backups.md"]);
     assert_eq!(reader.run_with_input(&["--json", "verify"], answer.to_string()).json()["ok"], true);
     assert_eq!(catalog(&author).len(), 1);
+}
+
+#[test]
+fn a_suggested_command_names_the_server_but_not_its_password() {
+    let Some((shared, [project])) = machines() else { return };
+    project.write("docs/backups.md", "Backups are kept for thirty days.").json(&["ingest", "docs"]);
+    let with_login = shared.url.replacen("://", "://reader:s3same@", 1);
+    let actions = project.json(&["ask", "backups", "--server", &with_login])["next_actions"].to_string();
+    assert!(actions.contains("docent verify --server") && !actions.contains("s3same"), "{actions}");
 }
 
 #[test]

@@ -47,10 +47,33 @@ fn a_document_outside_the_search_paths_is_found_too() {
 }
 
 #[test]
+fn a_document_that_a_walk_would_pass_over_is_found_too() {
+    let (ignored, removed) = (Project::new(), Project::new());
+    ignored.write(".gitignore", "*.md\n");
+    let first = tell(&removed, &["The badger is retired.", "--type", "adr"]);
+    removed.json(&["ask", "badger"]);
+    removed.json(&["remove", first.rsplit_once('/').unwrap().0]);
+    for project in [ignored, removed] {
+        let path = tell(&project, &["The aardvark is retired.", "--type", "adr"]);
+        assert_eq!(project.json(&["ask", "aardvark"])["citations"][0]["source"], path);
+    }
+}
+
+#[test]
+fn a_document_is_never_named_like_a_skill() {
+    let project = Project::new();
+    doc_skill(&project, "mine/memo", "A memo.", "  docent-folder: docs\n", "{{statement}}");
+    assert_eq!(tell(&project, &["Skill", "--type", "memo"]), "docs/skill-2.md");
+}
+
+#[test]
 fn write_approval_guards_the_index_and_not_the_document() {
     let project = Project::new().with_env("DOCCTL_REQUIRE_WRITE_APPROVAL", "1");
     project.write(".docent/config.yaml", "search_paths: [docs]\n");
-    assert!(project.read(&tell(&project, &["It rained."])).contains("It rained."));
+    let reply = project.json(&["tell", "It rained."]);
+    let path = reply["path"].as_str().unwrap();
+    assert!(project.read(path).contains("It rained."));
+    assert!(reply["next_actions"].to_string().contains(&format!("`docent ingest {path}`")));
     assert!(!project.path(".docctl").exists());
 }
 

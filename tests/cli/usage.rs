@@ -221,3 +221,8 @@ fn table(heading: &str, rows: impl Iterator<Item = (String, String)>) -> String 
     let rows: String = rows.map(|(name, meaning)| format!("| {name} | {meaning} |\n")).collect();
     if rows.is_empty() { rows } else { format!("\n| {heading} | Meaning |\n|---|---|\n{rows}") }
 }
+
+#[test]
+fn a_flags_value_is_not_taken_for_the_hook() {
+    Project::new().run(&["--collection", "hook", "search", "--what"]).fails(2, "--what");
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher};
 
 use crate::error::{Error, Result};
 use crate::sources::{Root, is_within};
@@ -62,10 +62,17 @@ impl PathFilter {
 
 /// A glob in which `*` stays within one folder and `**` crosses them.
 pub(crate) fn glob(pattern: &str) -> Result<GlobMatcher> {
-    match GlobBuilder::new(pattern).literal_separator(true).build() {
-        Ok(glob) => Ok(glob.compile_matcher()),
-        Err(error) => Err(Error::BadGlob { pattern: pattern.to_owned(), reason: error.kind().to_string() }),
-    }
+    Ok(parse_glob(pattern)?.compile_matcher())
+}
+
+/// Refuses what is no glob, without the cost of compiling it.
+pub fn check_glob(pattern: &str) -> Result<()> {
+    parse_glob(pattern).map(drop)
+}
+
+fn parse_glob(pattern: &str) -> Result<Glob> {
+    let parsed = GlobBuilder::new(pattern).literal_separator(true).build();
+    parsed.map_err(|error| Error::BadGlob { pattern: pattern.to_owned(), reason: error.kind().to_string() })
 }
 
 #[cfg(test)]

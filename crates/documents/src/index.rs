@@ -140,6 +140,11 @@ impl Index {
         Ok(Root(remembered.unwrap_or_else(|| self.settings.project_root.clone())))
     }
 
+    /// Where the file that results call `source` is, or would be, on this machine.
+    pub fn path_of(&self, source: &str) -> Result<PathBuf> {
+        Ok(self.root(self.store.read()?.as_deref())?.path(source))
+    }
+
     /// Waits up to `patience` for the right to write.
     pub(crate) fn writer(&self, purpose: &str, patience: Duration) -> Result<Box<dyn Writer + '_>> {
         self.queue(purpose, patience, |turn| self.store.write(turn))
@@ -186,6 +191,16 @@ impl Index {
 
     pub(crate) fn uses_vectors(&self, model: &str) -> bool {
         self.engine.uses_vectors(self.settings.mode, model, self.settings.endpoint.as_ref())
+    }
+
+    /// The warning for a config that names another model than the one, `has`, that the collection keeps.
+    pub fn other_model_warning(&self, has: &str) -> Option<String> {
+        let wanted = self.settings.default_model.as_ref().filter(|wanted| *wanted != has)?;
+        Some(format!(
+            "the config's `model` is {wanted}, but the collection `{}` keeps {has}; \
+             switch it with `docent ingest PATH --model {wanted} --force`",
+            self.name()
+        ))
     }
 
     /// The warning for `auto` where it has to do without `model`.

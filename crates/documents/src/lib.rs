@@ -27,6 +27,7 @@ mod store;
 pub use doctor::{Check, DoctorReply};
 pub use engine::{Endpoint, Engine, Event, Listener};
 pub use error::{Error, Result};
+pub use filter::check_glob;
 pub use index::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Index, Settings, missing_model_warning};
 pub use ingest::{FileError, IngestReply, IngestRequest, PassedOver, Refreshed, SearchScope};
 pub use inventory::{CatalogReply, CollectionSummary, CollectionsReply, StatsReply};

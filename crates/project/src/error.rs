@@ -53,6 +53,9 @@ pub enum Error {
         /// Where it leads.
         target: PathBuf,
     },
+    /// Another process kept the right to write in this folder.
+    #[error("another `tell`, `init` or `migrate` has been writing in {} for a minute", .0.display())]
+    Locked(PathBuf),
     /// The file system refused.
     #[error("cannot {action} {}: {source}", path.display())]
     Io {
@@ -74,6 +77,7 @@ impl Error {
             Self::NewerConfig { .. } => "upgrade Docent".into(),
             Self::Request { hint, .. } | Self::NoSkill { hint, .. } => hint.clone(),
             Self::Escapes { .. } => "replace the link with a real file or folder".into(),
+            Self::Locked(_) => "try again when it has finished".into(),
             Self::Io { source, .. } if source.kind() == io::ErrorKind::StorageFull => {
                 "free some disk space and try again".into()
             }

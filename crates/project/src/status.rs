@@ -31,11 +31,19 @@ impl Workspace {
         let (collection, index_path) = (settings.collection.clone(), settings.index_path.clone());
         let mut status =
             IndexStatus { collection, index_path, embedding_model: self.model(), ..IndexStatus::default() };
+        // Reading such an index would carry it over, which writes and can take minutes.
+        if index.awaits_carry_over().unwrap_or(false) {
+            status
+                .advice
+                .push("this is docctl's index: the first `docent ask` or `docent ingest` carries it over".into());
+            return Ok(status);
+        }
         match index.stats().map(|stats| stats.counts) {
             Ok(counts) => {
                 status.ready = counts.chunk_count > 0;
                 (status.document_count, status.chunk_count) = (counts.document_count, counts.chunk_count);
                 (status.chunks_pending, status.last_ingest_at) = (counts.chunks_pending, counts.last_ingest_at);
+                status.advice.extend(index.other_model_warning(&counts.embedding_model));
                 status.embedding_model = counts.embedding_model;
             }
             Err(IndexError::NoIndex(_) | IndexError::NoCollection { .. }) => {}

@@ -151,7 +151,7 @@ impl Workspace {
             password: variable("DOCENT_SERVER_PASSWORD"),
             ca_file: variable("DOCENT_SERVER_CA").map(PathBuf::from),
             // Not among the settings, which people copy from one machine to the next.
-            identity_file: self.host.dirs.cache.join("machine-id"),
+            identity_file: self.host.dirs.data.join("machine-id"),
         }))
     }
 }

@@ -42,7 +42,11 @@ impl Writer {
             let path = std::env::temp_dir().join(format!("docent-{:016x}.lock", hasher.finish()));
             File::options().create(true).write(true).truncate(false).open(path).and_then(lock)
         });
-        Ok(Self { _lock: lock.map_err(Error::io("lock", &base))?, base, confined })
+        match lock {
+            Ok(lock) => Ok(Self { _lock: lock, base, confined }),
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Error::Locked(base)),
+            Err(error) => Err(Error::io("lock", &base)(error)),
+        }
     }
 
     /// The folder, with links resolved.
@@ -106,10 +110,7 @@ fn lock(file: File) -> io::Result<File> {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_WAIT => {
-                let cause = "another `tell`, `init` or `migrate` has been writing there for a minute";
-                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
-            }
+            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_WAIT => return Err(io::ErrorKind::TimedOut.into()),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
         }
     }

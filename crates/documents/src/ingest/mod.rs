@@ -113,6 +113,7 @@ impl Index {
         let chunks_embedded = self.embed_pending(self.name(), self.settings.lock_wait, None)?;
         let mut warnings = [found.warnings, outcome.warnings].concat();
         warnings.extend(self.missing_model_warning(&outcome.model));
+        warnings.extend(self.other_model_warning(&outcome.model).filter(|_| request.force && wanted_model.is_none()));
         if outcome.indexed > 0 {
             warnings.extend(self.language_advice(self.name())?);
         }

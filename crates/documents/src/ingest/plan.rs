@@ -102,7 +102,7 @@ fn amended(ledger: &Ledger, job: &Job<'_>, mark: u64) -> Ledger {
 }
 
 /// `remove` forgets the scopes within what it takes out, so one that is there now was ingested later, and wins.
-fn was_removed(ledger: &Ledger, source: &str) -> bool {
+pub(super) fn was_removed(ledger: &Ledger, source: &str) -> bool {
     ledger.removed.iter().filter(|removed| is_within(source, removed)).any(|removed| {
         !ledger.scopes.iter().any(|scope| is_within(&scope.source, removed) && is_within(source, &scope.source))
     })

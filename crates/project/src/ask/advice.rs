@@ -1,48 +1,64 @@
 //! Words `ask`'s limitations and next actions.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use docent_documents::{Refreshed, SearchReply, SearchRequest};
+use docent_documents::{Index, Refreshed, SearchReply, SearchRequest};
 use docent_rank::Language;
 
+use super::commands::{Commands, quoted};
 use super::{CANNOT_VERIFY, Confidence, Selection};
+use crate::Workspace;
 use crate::init::likeliest_document_folder;
 
 /// Longer lists would crowd the citations out of an agent's reply.
 const MAX_NAMED: usize = 3;
 
-#[derive(Default)]
-pub(super) struct Advice {
+pub(super) struct Advice<'a> {
+    workspace: &'a Workspace,
+    index: &'a Index,
+    commands: Commands<'a>,
     pub limitations: Vec<String>,
     pub next_actions: Vec<String>,
 }
 
-impl Advice {
+impl<'a> Advice<'a> {
+    pub fn new(workspace: &'a Workspace, index: &'a Index) -> Self {
+        Self { workspace, index, commands: Commands::new(workspace), limitations: Vec::new(), next_actions: Vec::new() }
+    }
+
     pub fn on_no_refresh(&mut self, reason: &str) {
         self.limitations
             .push(format!("the index was not refreshed, because {reason}; new and changed files may be missing"));
     }
 
-    pub fn on_refresh(&mut self, Refreshed { errors, files_unread, untrusted }: &Refreshed) {
+    pub fn on_refresh(&mut self, Refreshed { errors, files_unread, untrusted, other_project }: &Refreshed) {
         if !errors.is_empty() {
             let causes: Vec<_> = errors.iter().map(|failure| format!("{} ({})", failure.file, failure.error)).collect();
             self.limitations.push(format!("not indexed: {}", some_of(&causes)));
+            let ingest = self.commands.on_path("ingest", &self.path_of(&errors[0].file));
+            self.next_actions.push(format!("to try again on a file that is not indexed, and see what helps: {ingest}"));
         }
         if *files_unread > 0 {
             self.limitations.push(format!("files still pending: {files_unread}; each ask indexes more of them"));
         }
         if !untrusted.is_empty() {
             self.limitations.push(format!("not refreshed, as it leads outside the project: {}", some_of(untrusted)));
-            self.next_actions.push(format!("if you trust it, index it with {}", ingest_command(&untrusted[0])));
+            let ingest = self.commands.on_path("ingest", &self.path_of(&untrusted[0]));
+            self.next_actions.push(format!("if you trust it, index it with {ingest}"));
+        }
+        if let Some(root) = other_project {
+            self.limitations
+                .push(format!("the search paths are left out, as this index belongs to {}", root.display()));
         }
     }
 
     pub fn on_ranking(&mut self, found: &SearchReply, chunks_pending: usize, may_write: bool) {
         if chunks_pending > 0 {
+            let ingest = self.commands.run("ingest PATH");
             let then = if may_write {
-                "each ask adds some, and `docent ingest PATH` adds them all"
+                format!("each ask adds some, and {ingest} adds them all")
             } else {
-                "`docent ingest PATH` adds them"
+                format!("{ingest} adds them")
             };
             self.limitations.push(format!(
                 "vectors are still pending for {chunks_pending} chunks, which are found by their words alone; {then}"
@@ -51,14 +67,16 @@ impl Advice {
         self.limitations.extend(found.missing_model.clone());
     }
 
-    pub fn on_empty_index(&mut self, root: &Path, may_write: bool) {
+    pub fn on_empty_index(&mut self, may_write: bool) {
         self.limitations.insert(0, CANNOT_VERIFY.into());
         self.limitations.push("no documents are indexed".into());
-        let likely = likeliest_document_folder(root);
-        self.next_actions.push(format!(
-            "index the documents with {}, and ask again",
-            ingest_command(likely.as_deref().unwrap_or("PATH"))
-        ));
+        self.on_missing_search_paths();
+        let root = &self.workspace.root;
+        let ingest = match likeliest_document_folder(root) {
+            Some(folder) => self.commands.on_path("ingest", &root.join(folder)),
+            None => self.commands.run("ingest PATH"),
+        };
+        self.next_actions.push(format!("index the documents with {ingest}, and ask again"));
         if may_write {
             self.next_actions.push("or list their folders under `search_paths` in .docent/config.yaml".into());
         }
@@ -73,6 +91,7 @@ impl Advice {
     ) {
         if selection.hits.is_empty() {
             self.limitations.insert(0, CANNOT_VERIFY.into());
+            self.on_missing_search_paths();
         } else if selection.confidence == Confidence::Low {
             self.limitations.push("the passages match only weakly, and may not answer the question".into());
         }
@@ -81,15 +100,35 @@ impl Advice {
                 "left out, as the file has changed or gone since it was indexed: {}",
                 some_of(&selection.stale_sources)
             ));
-            self.next_actions.push(format!("bring it up to date with {}", ingest_command(first)));
+            let path = self.path_of(first);
+            self.next_actions.push(if path.exists() {
+                format!("bring it up to date with {}", self.commands.on_path("ingest", &path))
+            } else {
+                format!("if it is gone for good, take it out with {}", self.commands.on_path("remove", &path))
+            });
         }
         if selection.confidence != Confidence::High {
             self.on_doubt(selection, question, found, asked_in);
         }
         if let Some(best) = selection.hits.first() {
-            self.next_actions.push(format!("read on with `docent show {} --context 1`", best.passage.id));
-            self.next_actions.push("check your answer's citations and quotes with `docent verify`".into());
+            let show = self.commands.run(&format!("show {} --context 1", quoted(&best.passage.id)));
+            self.next_actions.push(format!("read on with {show}"));
+            self.next_actions
+                .push(format!("check your answer's citations and quotes with {}", self.commands.run("verify")));
         }
+    }
+
+    fn on_missing_search_paths(&mut self) {
+        let Workspace { root, config, .. } = self.workspace;
+        let missing = config.search_paths.iter().flatten().map(|named| &named.path).filter(|path| !path.exists());
+        let missing: Vec<_> = missing.map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy()).collect();
+        if !missing.is_empty() {
+            self.limitations.push(format!("named in `search_paths`, but not there: {}", some_of(&missing)));
+        }
+    }
+
+    fn path_of(&self, source: &str) -> PathBuf {
+        self.index.path_of(source).unwrap_or_else(|_| self.workspace.root.join(source))
     }
 
     fn on_doubt(
@@ -115,8 +154,8 @@ impl Advice {
         }
         if is_lost {
             self.next_actions.push("ask again in the words that a document would use".into());
-            self.next_actions
-                .push("`docent catalog` lists what is indexed; add what is missing with `docent ingest PATH`".into());
+            let [catalog, ingest] = ["catalog", "ingest PATH"].map(|words| self.commands.run(words));
+            self.next_actions.push(format!("{catalog} lists what is indexed; add what is missing with {ingest}"));
         }
     }
 }
@@ -127,13 +166,4 @@ fn some_of(items: &[impl AsRef<str>]) -> String {
         0 => named.join(", "),
         more => format!("{}, and {more} more", named.join(", ")),
     }
-}
-
-fn ingest_command(path: &str) -> String {
-    format!("`docent ingest {}{}`", if path.starts_with('-') { "./" } else { "" }, quoted(path))
-}
-
-/// An agent may paste an action into a shell, where a file's name must stay a name.
-fn quoted(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into_owned()
 }

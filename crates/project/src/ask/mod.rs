@@ -1,6 +1,7 @@
 //! `ask`: the best passages and the skills that apply, from an index that it brings up to date first.
 
 mod advice;
+mod commands;
 mod refresh;
 mod selection;
 
@@ -77,7 +78,7 @@ impl Workspace {
         let question = &request.search;
         question.check()?;
         let index = self.index()?;
-        let mut advice = Advice::default();
+        let mut advice = Advice::new(self, &index);
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
         let found = self.search_if_indexed(&index, question, may_write)?;
@@ -92,7 +93,7 @@ impl Workspace {
                 advice.on_ranking(found, pending, may_write);
                 advice.on_selection(&selection, question, found, search_language);
             }
-            None => advice.on_empty_index(&self.root, may_write),
+            None => advice.on_empty_index(may_write),
         }
         let skills =
             self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET).unwrap_or_else(|error| {

@@ -7,15 +7,20 @@ use docent_documents::{DEFAULT_INDEX_FOLDER, Error as IndexError, Index, IngestR
 use docent_rank::Mode;
 
 use super::advice::Advice;
+use super::commands::Commands;
+use crate::config::DEFAULT_SEARCH_PATHS;
 use crate::{Error, SearchPath, Workspace};
 
-/// Searched where the config names no `search_paths`, together with the documents directly in the root.
-const DEFAULT_SEARCH_PATHS: [&str; 3] = [".docent", "docs", "doc"];
 const REMEMBER_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Workspace {
     /// Returns whether writing is allowed. What could not be done goes into `advice`.
-    pub(super) fn refresh_for_ask(&self, index: &Index, is_wanted: bool, advice: &mut Advice) -> Result<bool, Error> {
+    pub(super) fn refresh_for_ask(
+        &self,
+        index: &Index,
+        is_wanted: bool,
+        advice: &mut Advice<'_>,
+    ) -> Result<bool, Error> {
         if index.is_shared() {
             return Ok(false);
         }
@@ -23,8 +28,7 @@ impl Workspace {
             advice.on_no_refresh(reason);
             return Ok(false);
         }
-        let is_own = index.settings().collection == self.own_collection();
-        match index.refresh(&if is_own { self.search_scopes() } else { Vec::new() }) {
+        match index.refresh(&self.search_scopes_for(index)) {
             Ok(refreshed) => advice.on_refresh(&refreshed),
             Err(IndexError::Locked { holder, .. }) => advice.on_no_refresh(&format!("{holder} is writing to it")),
             Err(error @ (IndexError::Io { .. } | IndexError::Store(_))) => {
@@ -36,25 +40,43 @@ impl Workspace {
         Ok(true)
     }
 
-    /// Makes sure that the next `ask` finds the file at `path`, which is absolute, also outside the search paths.
-    ///
-    /// Returns whether the search paths cover it, so that every clone finds it.
-    pub(crate) fn remember_for_refresh(&self, path: &Path) -> Result<bool, Error> {
+    /// Makes sure that the next `ask` finds the new document at `source`, and says what is left to do for that.
+    pub(crate) fn make_findable(&self, source: &str) -> Vec<String> {
+        let path = self.root.join(source);
         let covers = |scope: &SearchScope| {
             if scope.recursive { path.starts_with(&scope.path) } else { path.parent() == Some(&scope.path) }
         };
+        // The document is written, so a busy index is no reason to fail.
+        let obstacle = match self.index_unless_refresh_will(&path) {
+            Ok(reason) => reason.map(str::to_owned),
+            Err(error) => Some(error.to_string()),
+        };
+        let mut actions = Vec::from_iter(obstacle.map(|obstacle| {
+            let ingest = Commands::new(self).on_path("ingest", &path);
+            format!("index it with {ingest}; `ask` will not find it before, because {obstacle}")
+        }));
+        if !self.search_scopes().iter().any(covers) {
+            actions.push(format!("add the folder of {source} to `search_paths`, so that every clone finds it"));
+        }
+        actions
+    }
+
+    /// Returns the reason, if neither may happen.
+    fn index_unless_refresh_will(&self, path: &Path) -> Result<Option<&'static str>, Error> {
         let settings = Settings {
             mode: Mode::Keyword,
             required_model: None,
+            default_model: Some(self.model()),
             lock_wait: REMEMBER_PATIENCE,
             ..self.index_settings()?
         };
-        let is_covered = settings.collection == self.own_collection() && self.search_scopes().iter().any(covers);
-        let index = Index::new(self.host.engine.clone(), Settings { default_model: Some(self.model()), ..settings })?;
-        if !is_covered && !index.is_shared() && self.reason_not_to_write(index.settings(), true).is_none() {
+        let index = Index::new(self.host.engine.clone(), settings)?;
+        let shared = index.is_shared().then_some("it never refreshes a shared collection");
+        let reason = shared.or_else(|| self.reason_not_to_write(index.settings(), true));
+        if reason.is_none() && !index.refresh_reaches(path, &self.search_scopes_for(&index))? {
             index.ingest(&IngestRequest { paths: vec![path.to_owned()], ..IngestRequest::default() })?;
         }
-        Ok(self.search_scopes().iter().any(covers))
+        Ok(reason)
     }
 
     pub(crate) fn reason_not_to_write(&self, settings: &Settings, is_wanted: bool) -> Option<&'static str> {
@@ -74,6 +96,10 @@ impl Workspace {
         } else {
             (cfg!(unix) && is_read_only()).then_some("its folder is read-only")
         }
+    }
+
+    fn search_scopes_for(&self, index: &Index) -> Vec<SearchScope> {
+        if index.settings().collection == self.own_collection() { self.search_scopes() } else { Vec::new() }
     }
 
     fn search_scopes(&self) -> Vec<SearchScope> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Config, SearchPath, UserDirs};
+use super::{Config, DEFAULT_SEARCH_PATHS, SearchPath, UserDirs};
 use crate::yaml::{Entry, Fault};
 use crate::{Error, files};
 
@@ -60,8 +60,8 @@ impl Layer<'_> {
         match entry.key.as_str() {
             key if !KEYS.contains(&key) && !OLDER_KEYS.contains(&key) => self.warn_unknown(entry, &KEYS),
             _ if entry.is_null() => {}
-            "skills" => self.config.skills = Some(patterns(entry)?),
-            "exclude" => self.config.exclude = patterns(entry)?,
+            "skills" => self.config.skills = Some(words(entry)?.into_iter().map(|(text, _)| text.into()).collect()),
+            "exclude" => self.set_exclude(entry)?,
             "refresh" => self.config.refresh = entry.flag()?,
             "model" => self.config.model = Some(self.model(entry)?),
             "rerank_model" => self.config.rerank_model = Some(self.model(entry)?),
@@ -106,12 +106,25 @@ impl Layer<'_> {
         Ok(())
     }
 
+    fn set_exclude(&mut self, entry: &Entry) -> Result<(), Fault> {
+        self.config.exclude.clear();
+        for (pattern, line) in words(entry)? {
+            docent_documents::check_glob(pattern).map_err(|error| Fault::new(line, error.to_string()))?;
+            if pattern.starts_with('!') {
+                let why = "`exclude` has no exceptions; `docent ingest FILE` takes a file all the same";
+                self.warn(line, &format!("`{pattern}` is ignored: {why}"));
+            } else {
+                self.config.exclude.push(pattern.into());
+            }
+        }
+        Ok(())
+    }
+
     fn set_search_paths(&mut self, entry: &Entry) -> Result<(), Fault> {
         let mut named = words(entry)?;
         // `root` was the one folder of documents beside `.docent`. It says nothing new if the default has it.
         if entry.key == "root" {
-            let is_default =
-                |path| [".docent", "docs", "doc"].iter().any(|name| self.root.join(name) == self.resolve(path));
+            let is_default = |path| DEFAULT_SEARCH_PATHS.iter().any(|name| self.root.join(name) == self.resolve(path));
             if self.config.search_paths.is_some() || named.iter().all(|&(path, _)| is_default(path)) {
                 return Ok(());
             }
@@ -164,10 +177,6 @@ impl Layer<'_> {
     fn warn(&mut self, line: usize, message: &str) {
         self.config.warnings.push(format!("{}:{line}: {message}", self.file.display()));
     }
-}
-
-fn patterns(entry: &Entry) -> Result<Vec<String>, Fault> {
-    Ok(words(entry)?.into_iter().map(|(text, _)| text.into()).collect())
 }
 
 fn word(entry: &Entry) -> Result<&str, Fault> {

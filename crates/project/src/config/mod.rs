@@ -16,6 +16,8 @@ use crate::{Error, files, yaml};
 pub(crate) const CONFIG_FILE: &str = ".docent/config.yaml";
 /// Where else a project's config can be, strongest first.
 pub(crate) const OLDER_CONFIG_FILES: [&str; 4] = [".docent/config.yml", ".docentrc.yaml", ".docentrc.yml", ".docentrc"];
+/// Searched where the config names no `search_paths`, together with the documents directly in the root.
+pub(crate) const DEFAULT_SEARCH_PATHS: [&str; 3] = [".docent", "docs", "doc"];
 
 /// The settings in force. Whatever a project's files may not decide has already been left out, with a warning.
 #[derive(Clone, Debug, PartialEq)]

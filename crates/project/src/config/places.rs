@@ -14,20 +14,28 @@ pub struct UserDirs {
     pub config: PathBuf,
     /// Holds what is safe to delete.
     pub cache: PathBuf,
+    /// Holds what belongs to this machine, and must outlast the cache.
+    pub data: PathBuf,
 }
 
 impl UserDirs {
-    /// The platform's folders. `XDG_CONFIG_HOME` and `XDG_CACHE_HOME` are honoured on every platform.
+    /// The platform's folders. The `XDG_*_HOME` variables are honoured on every platform.
     pub fn from_env() -> Self {
         let platform = etcetera::choose_base_strategy().ok();
         let named = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
         let config = named("XDG_CONFIG_HOME").or_else(|| Some(platform.as_ref()?.config_dir()));
         let cache = named("XDG_CACHE_HOME").or_else(|| Some(platform.as_ref()?.cache_dir()));
+        // Windows copies its data folder from machine to machine; only the one for caches stays put.
+        let local = |platform: &_| {
+            if cfg!(windows) { BaseStrategy::cache_dir(platform) } else { BaseStrategy::data_dir(platform) }
+        };
+        let data = named("XDG_DATA_HOME").or_else(|| platform.as_ref().map(local));
         Self {
             home: platform.map(|platform| platform.home_dir().into()),
             // The user config is trusted, so it must never fall back to a folder that others can write.
             config: config.unwrap_or_else(|| "/nonexistent".into()).join("docent"),
             cache: cache.unwrap_or_else(env::temp_dir).join("docent"),
+            data: data.unwrap_or_else(env::temp_dir).join(if cfg!(windows) { "docent-data" } else { "docent" }),
         }
     }
 

@@ -21,7 +21,12 @@ impl Fixture {
     }
 
     fn dirs(&self) -> UserDirs {
-        UserDirs { home: Some(self.path("home")), config: self.path("user"), cache: self.path("cache") }
+        UserDirs {
+            home: Some(self.path("home")),
+            config: self.path("user"),
+            cache: self.path("cache"),
+            data: self.path("data"),
+        }
     }
 
     fn load(&self) -> Result<Config, Error> {
@@ -103,6 +108,14 @@ fn an_unknown_key_names_the_nearest() {
     assert!(warnings[0].ends_with(":1: unknown key `serch_paths` is ignored; the nearest known key is `search_paths`"));
     assert!(warnings[1].ends_with("indent it under `skill-retrieval`"));
     assert!(warnings[2].contains(":4: ") && warnings[2].ends_with("`top_k`"));
+}
+
+#[test]
+fn exclude_takes_only_what_it_can_honour() {
+    let config = load("exclude: [a, '!a/b']").unwrap();
+    assert_eq!(config.exclude, ["a"]);
+    assert!(config.warnings[0].contains("`!a/b` is ignored"));
+    assert!(load("exclude:\n  - a\n  - 'b['").unwrap_err().to_string().contains(":3: invalid glob `b[`"));
 }
 
 #[test]

@@ -76,13 +76,7 @@ impl Workspace {
         };
         let mut reply = write(&self.root, &DocType::of(skill)?, request, &skill.id)?;
         if !request.dry_run {
-            let path = &reply.path;
-            reply.next_actions.extend(match self.remember_for_refresh(&self.root.join(path)) {
-                Ok(true) => None,
-                Ok(false) => Some(format!("add the folder of {path} to `search_paths`, so that every clone finds it")),
-                // The document is written, so a busy index is no reason to fail.
-                Err(error) => Some(format!("run `docent ingest` on {path}, which could not be indexed: {error}")),
-            });
+            reply.next_actions.extend(self.make_findable(&reply.path));
         }
         let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
         if named.is_none() && request.dry_run && !others.is_empty() {
@@ -122,7 +116,9 @@ fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str)
     let folder = writer.resolve(&doc_type.folder)?;
     let number = format!("{:04}", doc_type.file_name.next_number(&files::names_in(&folder)?));
     let name = |attempt| doc_type.file_name.name(&number, &now.date().to_string(), &slug, attempt);
-    let is_free = |name: &String| doc_type.appends || folder.join(name).symlink_metadata().is_err();
+    let is_free = |name: &String| {
+        !name.eq_ignore_ascii_case("SKILL.md") && (doc_type.appends || folder.join(name).symlink_metadata().is_err())
+    };
     let path = destination(&writer, &doc_type.folder.join((1..).map(name).find(is_free).unwrap_or_default()))?;
     let file = writer.base().join(&path);
     let earlier = files::read_bytes(&file, MAX_JOURNAL_BYTES)?.filter(|_| doc_type.appends);

@@ -103,8 +103,11 @@ impl NamePattern {
         let documents = names.iter().map(|name| name.to_lowercase()).filter(|name| name.ends_with(".md"));
         let Some((before, _)) = self.stem.split_once("{{number}}") else { return documents.count() as u64 + 1 };
         let before = before.to_lowercase();
-        // Documents that were numbered by hand often lack the prefix.
-        let number = |name: String| number_after(&before, &name).or_else(|| number_after("", &name));
+        // Documents that were numbered by hand often lack the prefix, but `2025-review.md` is not one of them.
+        let number = |name: String| {
+            let is_serial = |number: &u32| *number < 1000 || name.starts_with('0');
+            number_after(&before, &name).or_else(|| number_after("", &name).filter(is_serial))
+        };
         documents.filter_map(number).max().map_or(1, |highest| u64::from(highest) + 1)
     }
 }
@@ -153,7 +156,7 @@ mod tests {
             NamePattern::parse(pattern).unwrap().next_number(&names.iter().map(|&name| name.into()).collect::<Vec<_>>())
         };
         assert_eq!(next("adr-{{number}}-{{slug}}.md", &["ADR-0007-a.md", "adr-2-b.md", "rfc-9-c.md"]), 8);
-        assert_eq!(next("adr-{{number}}.md", &["0011-a.md", "2026-01-02-b.md", "99.png"]), 12);
+        assert_eq!(next("adr-{{number}}.md", &["0011-a.md", "2026-01-02-b.md", "2025-review.md", "99.png"]), 12);
         assert_eq!(next("{{date}}-{{number}}.md", &["2026-01-02-0004.md"]), 5);
         assert_eq!(next("{{slug}}-{{number}}.md", &["http-2-0004.md"]), 5);
     }
