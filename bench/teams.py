@@ -87,6 +87,8 @@ def fill(bench: Bench, docent: Program, url: str, count: int) -> None:
     expect("chunks, and those without a vector", (stats["chunk_count"], stats["chunks_pending"]), (count, 0))
     row(f"`import` of {count:,} chunks with their vectors", f"{count / seconds:,.0f} chunks/s")
     rest("POST", f"{url}/docent-*/_flush")
+    size = rest("GET", f"{url}/docent-*/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+    row("the index on disk", f"{size / 1e6:,.0f} MB")
 
 
 def search(bench: Bench, docent: Program) -> None:

@@ -28,10 +28,13 @@ def beside_faiss(bench: Bench, project: Path) -> tuple[float, Any]:
 
 
 def vector_stage(bench: Bench) -> Result:
-    ours, varied = beside_faiss(bench, indexes.million(bench))
+    # Each side is done in a second or two, too short to even out what else the machine does.
+    rounds = [beside_faiss(bench, indexes.million(bench)) for _ in range(bench.count(5))]
+    ours, varied = statistics.median(seconds for seconds, _ in rounds), rounds[0][1]
+    theirs = statistics.median(exact["seconds"] for _, exact in rounds)
     _, real = beside_faiss(bench, indexes.real(bench))
     work = f"vector stage, {varied['searched']:,} varied and repeated chunks"
-    figures = [faster(work, ours, "faiss, exact", varied["seconds"], 10, "a million vectors")]
+    figures = [faster(work, ours, "faiss, exact", theirs, 10, "a million vectors")]
     questions = f"{len(corpus.questions(bench))} real questions"
     for kind, exact in [("of those chunks", varied), ("chunks, all real", real)]:
         work, recall = f"its recall@10 on {exact['searched']:,} {kind}", exact["recall"]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use globset::{Glob, GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher, GlobSet};
 
 use crate::error::{Error, Result};
 use crate::sources::{Root, is_within};
@@ -34,7 +34,7 @@ impl Filter {
 #[derive(Clone, Debug)]
 pub(crate) struct PathFilter {
     spellings: Vec<String>,
-    globs: Vec<GlobMatcher>,
+    globs: GlobSet,
 }
 
 impl PathFilter {
@@ -46,7 +46,9 @@ impl PathFilter {
             patterns.extend(spellings.iter().cloned());
             patterns.extend((!typed.contains('/')).then(|| format!("**/{typed}")));
         }
-        Self { globs: patterns.iter().filter_map(|pattern| glob(pattern).ok()).collect(), spellings }
+        // What lies below a folder that matches, matches too.
+        let patterns = patterns.iter().flat_map(|pattern| [parse_glob(pattern), parse_glob(&format!("{pattern}/**"))]);
+        Self { globs: GlobSet::new(patterns.flatten()).unwrap_or_default(), spellings }
     }
 
     /// The sources that it matches with all below them, if it is no more than that.
@@ -55,8 +57,7 @@ impl PathFilter {
     }
 
     pub fn matches(&self, source: &str) -> bool {
-        self.spellings.iter().any(|folder| is_within(source, folder))
-            || self.globs.iter().any(|glob| Path::new(source).ancestors().any(|path| glob.is_match(path)))
+        self.globs.is_match(source) || self.spellings.iter().any(|folder| is_within(source, folder))
     }
 }
 
@@ -91,6 +92,8 @@ mod tests {
         assert_eq!(matching("./docs/", ""), ["docs/a.md", "docs/deep/b.pdf"]);
         assert_eq!(matching("docs/*.md", ""), ["docs/a.md"]);
         assert_eq!(matching("*.pdf", ""), ["docs/deep/b.pdf"]);
+        assert_eq!(matching("de*", ""), ["docs/deep/b.pdf"]);
+        assert_eq!(matching("doc?/**", ""), ["docs/a.md", "docs/deep/b.pdf"]);
         assert_eq!(matching("docs2/{.md", ""), ["docs2/{.md"]);
         assert_eq!(matching(".", "docs"), ["docs/a.md", "docs/deep/b.pdf"]);
         assert_eq!(matching("deep", "docs"), ["docs/deep/b.pdf"]);

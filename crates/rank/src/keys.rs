@@ -33,16 +33,10 @@ impl KeySet {
     /// The positions in `keys`, which ascend, whose key is in the set.
     pub(crate) fn rows(&self, keys: &[u64]) -> Vec<Range<usize>> {
         let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return Vec::new() };
-        // The ends are answered without a search, which would touch several pages of a mapped file.
-        let position = |key: u64| match key {
-            _ if key <= first => 0,
-            _ if key > last => keys.len(),
-            _ => keys.partition_point(|&other| other < key),
-        };
         self.0[self.0.partition_point(|range| range.end <= first)..]
             .iter()
             .take_while(|range| range.start <= last)
-            .map(|range| position(range.start)..position(range.end))
+            .map(|range| position(keys, range.start)..position(keys, range.end))
             .filter(|rows| !rows.is_empty())
             .collect()
     }
@@ -50,7 +44,18 @@ impl KeySet {
 
 /// The position of `key` in `keys`, which ascend.
 pub(crate) fn row_of(keys: &[u64], key: u64) -> Option<usize> {
-    (*keys.first()?..=*keys.last()?).contains(&key).then(|| keys.binary_search(&key).ok())?
+    Some(position(keys, key)).filter(|&row| keys.get(row) == Some(&key))
+}
+
+/// How many of `keys`, which ascend, are below `key`.
+///
+/// Keys are mostly consecutive, which leaves few rows to search, and spares touching pages all over a mapped file.
+fn position(keys: &[u64], key: u64) -> usize {
+    let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return 0 };
+    let at_most = |count: u64| count.min(keys.len() as u64) as usize;
+    let end = at_most(key.saturating_sub(first));
+    let start = end.min(keys.len() - at_most(last.saturating_add(1).saturating_sub(key)));
+    start + keys[start..end].partition_point(|&other| other < key)
 }
 
 impl FromIterator<Range<u64>> for KeySet {

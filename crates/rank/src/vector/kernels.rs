@@ -87,6 +87,7 @@ fn level_sums(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32
     for (block, out) in blocks.chunks_exact(planes.len()).zip(out) {
         let mut sums = [0u64; LANES];
         for (words, masks) in block.iter().zip(planes) {
+            prefetch_after(words);
             for (plane, mask) in masks.iter().enumerate() {
                 for (sum, word) in sums.iter_mut().zip(words) {
                     *sum = sum.wrapping_add(u64::from((word & mask).count_ones()) << plane);
@@ -96,6 +97,19 @@ fn level_sums(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32
             std::hint::black_box(());
         }
         *out = sums.map(|sum| sum as u32);
+    }
+}
+
+/// The processor's own prefetching stops at the end of each page.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch_after(words: &[u64; LANES]) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and faults at no address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const BYTES_AHEAD: usize = 4096;
+        _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().cast::<i8>().wrapping_add(BYTES_AHEAD));
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::coarse::CoarseQuery;
 use super::kernels::{Kernel, LANES};
 use super::{Quantized, VectorSegment, inverse_length, peak};
@@ -20,6 +18,9 @@ const PARALLEL_ROWS: usize = 200_000;
 const STRIDE: usize = 256;
 /// The query's precision; low enough that a dot product of 8,192 dimensions fits 32 bits.
 const QUERY_PEAK: f32 = 2047.0;
+
+/// A segment, and the rows of it to search.
+type Part<'a> = (&'a VectorSegment, Vec<Range<usize>>);
 
 /// A vector to search with. Segments of another width hold nothing for it.
 pub struct VectorQuery {
@@ -62,14 +63,14 @@ impl VectorQuery {
     /// one can be missed.
     pub fn nearest(&self, segments: &[VectorSegment], limit: usize, within: &KeySet) -> Vec<Scored> {
         let parts: Vec<_> = self.fitting(segments).map(|segment| (segment, within.rows(segment.keys()))).collect();
-        let rows: usize = parts.iter().flat_map(|(_, ranges)| ranges).map(Range::len).sum();
+        let rows = row_count(&parts);
         let candidates = limit.saturating_mul(2).saturating_add(SPARE_CANDIDATES);
         let mut best = Best::new(limit);
         if rows <= EXACT_ROWS.max(candidates) {
             parts.iter().for_each(|(segment, ranges)| self.scan_exactly(segment, ranges, &mut best));
             return best.into_sorted();
         }
-        let shortlist = |parts: &[(&VectorSegment, Vec<Range<usize>>)]| {
+        let shortlist = |parts: &[Part<'_>]| {
             let mut estimates = Best::new(candidates);
             parts.iter().for_each(|(segment, ranges)| self.scan_coarsely(segment, ranges, &mut estimates));
             let rescore = |row: Scored| Some(Scored { score: self.cosine_of(segments, row.key)?, ..row });
@@ -79,7 +80,10 @@ impl VectorQuery {
         let found: Vec<Scored> = if rows < PARALLEL_ROWS {
             shortlist(&parts)
         } else {
-            parts.par_chunks(parts.len().div_ceil(2)).flat_map_iter(shortlist).collect()
+            let middle = (0..parts.len()).min_by_key(|&middle| row_count(&parts[..middle]).abs_diff(rows / 2));
+            let (first, second) = parts.split_at(middle.unwrap_or_default());
+            let (first, second) = rayon::join(|| shortlist(first), || shortlist(second));
+            [first, second].concat()
         };
         found.into_iter().for_each(|row| best.offer(row.key, row.score));
         best.into_sorted()
@@ -140,6 +144,10 @@ impl VectorQuery {
             }
         }
     }
+}
+
+fn row_count(parts: &[Part<'_>]) -> usize {
+    parts.iter().flat_map(|(_, ranges)| ranges).map(Range::len).sum()
 }
 
 fn strides(ranges: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::{panic, thread};
 
 use docent_rank::{Bm25, Bm25Params, KeySet, Quantized};
 use rusqlite::ToSql;
@@ -51,11 +52,20 @@ impl Reader for View<'_> {
     fn candidates(&self, name: &str, probe: &Probe<'_>) -> Result<Candidates> {
         let entry = Entry::named(self.sql(), name)?;
         let searchable = self.searchable(&entry)?;
-        let filtered = (!probe.filter.is_empty()).then(|| self.keys_matching(&entry, probe.filter)).transpose()?;
-        let within = filtered.as_ref().unwrap_or(&searchable.live);
+        let (keywords, live) = (searchable.keywords(self, &entry)?, &searchable.live);
+        let score = || Bm25::score(probe.keywords, keywords, live, Bm25Params::default());
+        let (bm25, filtered) = if probe.filter.is_empty() {
+            (score(), None)
+        } else {
+            // A glob is tried on every source, which takes about as long as the scoring.
+            thread::scope(|threads| {
+                let scoring = threads.spawn(score);
+                let filtered = self.keys_matching(&entry, probe.filter)?;
+                Ok::<_, Error>((scoring.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), Some(filtered)))
+            })?
+        };
+        let within = filtered.as_ref().unwrap_or(live);
 
-        let bm25 =
-            Bm25::score(probe.keywords, searchable.keywords(self, &entry)?, &searchable.live, Bm25Params::default());
         let vectors =
             probe.vector.map(|query| Ok::<_, Error>((query, searchable.vectors(self, &entry)?))).transpose()?;
         let by_keywords = bm25.top(probe.depth, within).into_iter();
