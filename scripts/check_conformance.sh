@@ -5,6 +5,10 @@
 set -eu
 
 docent=$(realpath "${1:?usage: check_conformance.sh PATH_TO_DOCENT}")
+[ "$(node --print 'parseInt(process.versions.node)')" -ge 22 ] || {
+    echo "error: the suite needs Node 22 or later, and this is $(node --version)" >&2
+    exit 1
+}
 work=$(mktemp -d)
 server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$work"' EXIT
