@@ -98,43 +98,56 @@ fn pack_values<L: Lanes>(lanes: L, values: &[f32], hidden: usize, factor: f32, d
     }
 }
 
-/// Turns one query's scores into weights `2^(rate * score + shift)`, and returns the sum of those that count.
+/// Turns a tile's scores into weights `2^(rate * score + shift)`, and returns each row's sum of those that count.
+///
+/// The rows go side by side, as one alone is a chain of steps that each wait for the last.
 #[inline(always)]
 fn weigh<L: Lanes, const ROWS: usize>(
     lanes: L,
     scores: &[f32],
-    [rate, shift]: [f32; 2],
+    (rate, shifts): (f32, [f32; ROWS]),
     counted: &[i32],
     weights: &mut [i32],
-) -> f32 {
+) -> [f32; ROWS] {
     /// Two to the power of a fraction, within one part in 10,000.
     const POWER: [f32; 4] = [7.80248e-2, 2.26067e-1, 6.95833e-1, 9.99925e-1];
-    let mut total = lanes.splat_int(0);
-    for (at, (scores, counted)) in scores.chunks_exact(2 * L::WIDTH).zip(counted.chunks_exact(L::WIDTH)).enumerate() {
-        let mut rounded = [total; 2];
-        for half in 0..2 {
-            let exponent = lanes.mul_add(lanes.load(&scores[half * L::WIDTH..]), lanes.splat(rate), lanes.splat(shift));
-            // Anything lower rounds to zero too, and would pass through slow subnormal numbers.
-            let exponent = lanes.max(exponent, lanes.splat(-4.0));
-            rounded[half] = lanes.round(lanes.scale(polynomial(lanes, POWER, lanes.fraction(exponent)), exponent));
+    let mut totals = [lanes.splat_int(0); ROWS];
+    for at in 0..counted.len() / L::WIDTH {
+        let scores = &scores[at * ROWS * 2 * L::WIDTH..][..ROWS * 2 * L::WIDTH];
+        let weights = &mut weights[at * ROWS * L::WIDTH..][..ROWS * L::WIDTH];
+        let counted = lanes.load_ints(&counted[at * L::WIDTH..]);
+        for row in 0..ROWS {
+            let mut rounded = [counted; 2];
+            for half in 0..2 {
+                let score = lanes.load(&scores[(2 * row + half) * L::WIDTH..]);
+                let exponent = lanes.mul_add(score, lanes.splat(rate), lanes.splat(shifts[row]));
+                // Anything lower rounds to zero too, and would pass through slow subnormal numbers.
+                let exponent = lanes.max(exponent, lanes.splat(-4.0));
+                rounded[half] = lanes.round(lanes.scale(polynomial(lanes, POWER, lanes.fraction(exponent)), exponent));
+            }
+            let pairs = lanes.pair(rounded[0], rounded[1]);
+            totals[row] = lanes.dot_pairs(totals[row], pairs, counted);
+            lanes.store_ints(pairs, &mut weights[row * L::WIDTH..]);
         }
-        let pairs = lanes.pair(rounded[0], rounded[1]);
-        total = lanes.dot_pairs(total, pairs, lanes.load_ints(counted));
-        lanes.store_ints(pairs, &mut weights[at * ROWS * L::WIDTH..]);
     }
-    lanes.sum_across(lanes.to_floats(total))
+    let mut across = [0.0; ROWS];
+    for row in 0..ROWS {
+        across[row] = lanes.sum_across(lanes.to_floats(totals[row]));
+    }
+    across
 }
 
-/// Fills `scores` with a tile of queries times a head's keys; returns each row's best.
+/// Fills `scores` with a tile of queries times a head's keys, panel by panel; returns each row's best.
 #[inline(always)]
 fn score<L: Lanes, const ROWS: usize>(lanes: L, queries: &[i32], keys: &[i32], scores: &mut [f32]) -> [f32; ROWS] {
-    let (padded, panel) = (scores.len() / ROWS, 2 * L::WIDTH);
+    let panel = 2 * L::WIDTH;
     let mut best = [lanes.splat(f32::MIN); ROWS];
     for (at, right) in keys.chunks_exact(queries.len() / ROWS * panel).enumerate() {
         let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: queries, right });
+        let scores = &mut scores[at * ROWS * panel..][..ROWS * panel];
         for row in 0..ROWS {
             let (low, high) = (lanes.to_floats(sums[row][0]), lanes.to_floats(sums[row][1]));
-            let scores = &mut scores[row * padded + at * panel..][..panel];
+            let scores = &mut scores[row * panel..];
             lanes.store(low, scores);
             lanes.store(high, &mut scores[L::WIDTH..]);
             best[row] = lanes.max(best[row], lanes.max(low, high));
@@ -194,12 +207,8 @@ pub(super) fn attend<L: Lanes, const ROWS: usize>(
             let count = output.len() / hidden;
             let best =
                 score::<L, ROWS>(lanes, &queries[head * ROWS * width / 2..][..ROWS * width / 2], head_keys, scores);
-            let mut factors = [0.0; ROWS];
-            for row in 0..count {
-                let (scores, line) = (&scores[row * padded..][..padded], [rate, top - rate * best[row]]);
-                let total = weigh::<L, ROWS>(lanes, scores, line, counted, &mut weights[row * L::WIDTH..]);
-                factors[row] = 1.0 / (total * value_factor);
-            }
+            let totals = weigh(lanes, scores, (rate, best.map(|best| top - rate * best)), counted, weights);
+            let factors = totals.map(|total| 1.0 / (total * value_factor));
             for (at, right) in head_values.chunks_exact(panel * depth).enumerate() {
                 let sums = multiply_pairs::<L, ROWS>(lanes, Factors { left: weights, right });
                 for row in 0..ROWS {
