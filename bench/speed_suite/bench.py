@@ -14,6 +14,8 @@ CACHE = USER_CACHE / "docent-bench"
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+# Work that takes a second or two is too short to even out what else the machine does, so the sides take turns.
+ROUNDS = 5
 THREADS = 2
 HITS = 5
 

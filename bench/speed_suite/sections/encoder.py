@@ -1,9 +1,11 @@
 """The encoder alone: bulk embedding and reranking. Both sides give the best of their runs."""
 
 import json
+import statistics
+from typing import Any
 
 from .. import corpus, indexes, peers
-from ..bench import THREADS, Bench
+from ..bench import ROUNDS, THREADS, Bench
 from ..process import expect
 from ..results import Figure, Result, faster, speedup
 
@@ -19,11 +21,19 @@ def roofline(bench: Bench, passage_tokens: float) -> float:
     return float(bench.example("roofline").run().json()["products_per_second"] / (LAYERS * (linear + 2 * attention)))
 
 
+def typical(runs: list[Any]) -> Any:
+    seconds = statistics.median_low(run["seconds"] for run in runs)
+    return next(run for run in runs if run["seconds"] == seconds)
+
+
 def embed(bench: Bench) -> Result:
     passages, runs = indexes.passages(bench, 8 if bench.quick else 256), str(bench.count(3))
-    theirs = peers.worker(bench, "onnx_embedding", passages, runs)
+    their_runs, our_runs = [], []
+    for _ in range(bench.count(ROUNDS)):
+        their_runs.append(peers.worker(bench, "onnx_embedding", passages, runs))
+        our_runs.append(bench.example("throughput").run(passages, "--runs", runs).json())
+    theirs, best = typical(their_runs), typical(our_runs)
     their_rate = theirs["tokens"] / theirs["seconds"]
-    best = bench.example("throughput").run(passages, "--runs", runs).json()
     others = [
         bench.example("throughput", DOCENT_KERNEL=kernel).run(passages, "--runs", runs).json()
         for kernel in KERNELS[KERNELS.index(best["kernel"]) + 1 :]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import corpus, indexes, peers
-from ..bench import Bench, searcher
+from ..bench import ROUNDS, Bench, searcher
 from ..process import expect, in_turns
 from ..results import Figure, Result, at_most, faster
 from .search import indexed_qmd, queries
@@ -28,8 +28,7 @@ def beside_faiss(bench: Bench, project: Path) -> tuple[float, Any]:
 
 
 def vector_stage(bench: Bench) -> Result:
-    # Each side is done in a second or two, too short to even out what else the machine does.
-    rounds = [beside_faiss(bench, indexes.million(bench)) for _ in range(bench.count(5))]
+    rounds = [beside_faiss(bench, indexes.million(bench)) for _ in range(bench.count(ROUNDS))]
     ours, varied = statistics.median(seconds for seconds, _ in rounds), rounds[0][1]
     theirs = statistics.median(exact["seconds"] for _, exact in rounds)
     _, real = beside_faiss(bench, indexes.real(bench))

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from .. import corpus, indexes, peers
-from ..bench import HITS, Bench, fresh_ingest, searcher
+from ..bench import HITS, ROUNDS, Bench, fresh_ingest, searcher
 from ..process import Program, expect, in_turns
 from ..results import Result, at_most, faster
 
@@ -62,8 +62,9 @@ def round_trip(program: Program, questions: list[str]) -> float:
 
 def session(bench: Bench) -> Result:
     project, questions = indexes.usual(bench), corpus.questions(bench)
-    theirs = round_trip(indexed_docctl(bench, project), questions)
-    ours = round_trip(bench.docent(project, "--mode", "hybrid"), questions)
+    sides = [indexed_docctl(bench, project), bench.docent(project, "--mode", "hybrid")]
+    rounds = [[round_trip(side, questions) for side in sides] for _ in range(bench.count(ROUNDS))]
+    theirs, ours = (statistics.median(times) for times in zip(*rounds, strict=True))
     work = f"hybrid search in a `session`, median of {len(questions) - 1}"
     return Result([faster(work, ours, "docctl", theirs, 8, "search in a session")])
 
