@@ -61,3 +61,17 @@ fn a_config_that_names_another_model_than_the_collections_gets_a_warning() {
     assert!(project.run(&["start"]).succeeds().contains(switch));
     assert!(project.json(&["ingest", "docs", "--force"])["warnings"].to_string().contains(switch));
 }
+
+#[test]
+fn a_models_name_stays_one_word_in_every_suggested_command() {
+    let project = Project::new().with_handbook();
+    project.json(&["ingest", "docs"]);
+    project.write(".docent/config.yaml", "model: my model; ls");
+    let switch = "--model 'my model; ls' --force`";
+    assert!(project.run(&["start"]).succeeds().contains(switch));
+    project.run(&["ingest", "docs", "--model", "my model; ls"]).fails(40, switch);
+
+    let fresh = Project::new().with_handbook();
+    fresh.write(".docent/config.yaml", "model: my model; ls");
+    assert!(fresh.run(&["ask", "vacation"]).succeeds().contains("`docent models fetch 'my model; ls'`"));
+}

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use docent_encoder::shell_word;
+
 use crate::ingest::FileError;
 
 /// A result with this crate's error.
@@ -68,6 +70,10 @@ pub enum Error {
     Io { path: PathBuf, source: io::Error },
 }
 
+pub(crate) fn how_to_switch_to(model: &str) -> String {
+    format!("switch it with `docent ingest PATH --model {} --force`", shell_word(model))
+}
+
 impl Error {
     /// What the user can do next.
     pub fn hint(&self) -> Option<String> {
@@ -99,9 +105,9 @@ impl Error {
             Self::TooNew { .. } => "upgrade Docent; nothing was changed".into(),
             Self::NoChunk(_) => "a chunk's id changes with its text, so search again".into(),
             Self::Model(error) => return error.hint(),
-            Self::OtherModel { wanted, .. } => format!(
-                "switch it with `docent ingest PATH --model {wanted} --force`, or leave out --model and DOCCTL_EMBEDDING_MODEL"
-            ),
+            Self::OtherModel { wanted, .. } => {
+                format!("{}, or leave out --model and DOCCTL_EMBEDDING_MODEL", how_to_switch_to(wanted))
+            }
             Self::OtherWidth { .. } => {
                 "give the changed model a new name, and switch with `docent ingest PATH --model NAME --force`".into()
             }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, shell_word};
 use docent_rank::Mode;
 
 use crate::engine::{Endpoint, Engine, Event};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, how_to_switch_to};
 use crate::ids;
 use crate::records::Collection;
 use crate::sources::{Root, resolve};
@@ -197,9 +197,9 @@ impl Index {
     pub fn other_model_warning(&self, has: &str) -> Option<String> {
         let wanted = self.settings.default_model.as_ref().filter(|wanted| *wanted != has)?;
         Some(format!(
-            "the config's `model` is {wanted}, but the collection `{}` keeps {has}; \
-             switch it with `docent ingest PATH --model {wanted} --force`",
-            self.name()
+            "the config's `model` is {wanted}, but the collection `{}` keeps {has}; {}",
+            self.name(),
+            how_to_switch_to(wanted)
         ))
     }
 
@@ -211,7 +211,7 @@ impl Index {
 
 /// Says that `model` is missing, and names the command that fetches it.
 pub fn missing_model_warning(model: &str) -> String {
-    let argument = if model == DEFAULT_EMBEDDING_MODEL { String::new() } else { format!(" {model}") };
+    let argument = if model == DEFAULT_EMBEDDING_MODEL { String::new() } else { format!(" {}", shell_word(model)) };
     format!(
         "the model {model} is not on this machine, so only keywords are used; `docent models fetch{argument}` downloads it"
     )

@@ -33,11 +33,18 @@ pub enum Error {
     Endpoint { url: String, reason: String },
 }
 
+/// `text` as one word of a suggested command. An agent may paste that into a shell, where a name must stay a name.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into_owned()
+}
+
 impl Error {
     /// What the user can do next.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
-            Error::Missing { name } => format!("run `docent models fetch {name}`, or pass --allow-model-download"),
+            Error::Missing { name } => {
+                format!("run `docent models fetch {}`, or pass --allow-model-download", shell_word(name))
+            }
             Error::BadName { .. } => "name a model as OWNER/NAME, or give the folder that holds its config.json".into(),
             Error::Incomplete { .. } => "a model folder needs config.json, tokenizer.json and model.safetensors".into(),
             Error::Offline { .. } => "unset HF_HUB_OFFLINE, or give a folder that holds the model".into(),

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use docent_documents::{Index, Refreshed, SearchReply, SearchRequest};
+use docent_encoder::shell_word;
 use docent_rank::Language;
 
-use super::commands::{Commands, quoted};
+use super::commands::Commands;
 use super::{CANNOT_VERIFY, Confidence, Selection};
 use crate::Workspace;
 use crate::init::likeliest_document_folder;
@@ -111,7 +112,7 @@ impl<'a> Advice<'a> {
             self.on_doubt(selection, question, found, asked_in);
         }
         if let Some(best) = selection.hits.first() {
-            let show = self.commands.run(&format!("show {} --context 1", quoted(&best.passage.id)));
+            let show = self.commands.run(&format!("show {} --context 1", shell_word(&best.passage.id)));
             self.next_actions.push(format!("read on with {show}"));
             self.next_actions
                 .push(format!("check your answer's citations and quotes with {}", self.commands.run("verify")));
@@ -140,7 +141,7 @@ impl<'a> Advice<'a> {
     ) {
         let is_lost = selection.confidence == Confidence::Low;
         for (name, value) in question.filters.named() {
-            self.next_actions.push(format!("relax the filter: ask again without --{name} {}", quoted(value)));
+            self.next_actions.push(format!("relax the filter: ask again without --{name} {}", shell_word(value)));
         }
         if let Some(floor) = question.min_score.filter(|_| is_lost) {
             self.next_actions.push(format!("relax the filter: ask again without --min-score {floor}"));

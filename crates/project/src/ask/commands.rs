@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use docent_documents::Index;
+use docent_encoder::shell_word;
 
 use crate::{Workspace, files};
 
@@ -23,13 +24,13 @@ impl<'a> Commands<'a> {
         let address = || Some(self.workspace.index().ok().filter(Index::is_shared)?.settings().index_path.clone());
         let server = options.server.as_ref().map(|_| address().unwrap_or_default());
         let flags = [("server", &server), ("index-path", &index_path), ("collection", &options.collection)];
-        let flags = flags.map(|(name, value)| value.as_ref().map(|value| format!(" --{name} {}", quoted(value))));
+        let flags = flags.map(|(name, value)| value.as_ref().map(|value| format!(" --{name} {}", shell_word(value))));
         format!("`docent {words}{}`", flags.into_iter().flatten().collect::<String>())
     }
 
     /// `verb` on `path`, which is absolute.
     pub fn on_path(&self, verb: &str, path: &Path) -> String {
-        self.run(&format!("{verb} {}", quoted(&self.typed(path))))
+        self.run(&format!("{verb} {}", shell_word(&self.typed(path))))
     }
 
     fn typed(&self, path: &Path) -> String {
@@ -44,9 +45,4 @@ impl<'a> Commands<'a> {
             None => path.display().to_string(),
         }
     }
-}
-
-/// An agent may paste an action into a shell, where a file's name must stay a name.
-pub(super) fn quoted(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
