@@ -60,8 +60,11 @@ def memory(bench: Bench) -> Result:
     texts, docent = corpus.copy_manual(bench, project / "docs"), bench.docent(project, "--mode", "hybrid")
     for kind in ["pdf", "docx"] if bench.data else []:
         (project / "docs" / kind).mkdir()
-        for path in sorted(bench.data.glob(f"{kind}/*.{kind}") if bench.data else [])[: 2 if bench.quick else None]:
-            shutil.copyfile(path, project / "docs" / kind / path.name)
+        paths = sorted(bench.data.glob(f"{kind}/**/*.{kind}") if bench.data else [])
+        if not paths:
+            raise Failed(f"{bench.data} has no {kind} files")
+        for number, path in enumerate(paths[: 2 if bench.quick else None]):
+            shutil.copyfile(path, project / "docs" / kind / f"{number}-{path.name}")
     run = docent.run("ingest", "docs", watch_memory=True)
     reply = run.json()
     others = reply["files_indexed"] - texts
