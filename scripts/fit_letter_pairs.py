@@ -1,4 +1,4 @@
-"""Fits the table of letter pairs in crates/documents/src/chunker/tokens.rs.
+"""Fits the table of letter pairs in crates/extract/src/chunker/tokens.rs.
 
     pip install numpy scipy 'tokenizers<1'
     python3 scripts/fit_letter_pairs.py TOKENIZER_JSON SAMPLE...

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use docent_encoder::shell_word;
+use docent_base::shell_word;
 
 use crate::ingest::FileError;
 

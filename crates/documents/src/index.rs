@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, shell_word};
+use docent_base::shell_word;
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
 
 use crate::engine::{Endpoint, Engine, Event};

@@ -5,7 +5,6 @@
 //!
 //! Internal to Docent: this crate's interface can change in any release.
 
-mod chunker;
 mod doctor;
 mod engine;
 mod error;

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use docent_extract::Chunk;
 use docent_rank::{Language, Quantized};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
-use crate::freshness::Fingerprint;
+use docent_base::Stamp;
 
 /// A set of documents that are searched together and share one model.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +64,7 @@ pub(crate) struct Document {
     pub pipeline: u32,
     /// How the file looked when it was read here. `None` if it never was: it is imported, or another machine's.
     #[serde(skip)]
-    pub seen: Option<Fingerprint>,
+    pub seen: Option<Stamp>,
 }
 
 impl Document {
@@ -72,50 +73,15 @@ impl Document {
     }
 }
 
-/// A passage and where it lies in its document. The serialised form is part of the snapshot format.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Chunk {
-    pub text: String,
-    pub section: Option<String>,
-    pub lines: Option<[u32; 2]>,
-    pub pages: Option<[u32; 2]>,
-    /// What follows the source in a citation of a slide or a sheet.
-    pub place: Option<String>,
-}
-
-impl Chunk {
-    /// The text that is embedded. The file's name stays out of it, so that a rename costs no vectors.
-    pub fn embedded_text(&self) -> String {
-        match &self.section {
-            Some(section) => format!("{section}\n{}", self.text),
-            None => self.text.clone(),
-        }
-    }
-
-    /// What its vector is stored under.
-    pub fn text_hash(&self) -> TextHash {
-        TextHash(xxh3_64(self.embedded_text().as_bytes()))
-    }
-
-    /// The texts that its keywords come from.
-    pub fn keyword_texts<'a>(&'a self, title: &'a str) -> [&'a str; 3] {
-        [title, self.section.as_deref().unwrap_or(""), &self.text]
-    }
-
-    pub fn citation(&self, source: &str) -> String {
-        match (&self.place, self.lines, self.pages, &self.section) {
-            (Some(place), ..) => format!("{source}{place}"),
-            (_, Some([first, last]), ..) => format!("{source}:{first}-{last}"),
-            (_, _, Some([first, _]), _) => format!("{source}#page={first}"),
-            (.., Some(section)) => format!("{source} § {section}"),
-            _ => source.to_owned(),
-        }
-    }
-}
-
 /// The hash of a chunk's embedded text. With a model's name it identifies a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TextHash(pub u64);
+
+impl TextHash {
+    pub fn of(chunk: &Chunk) -> TextHash {
+        TextHash(xxh3_64(chunk.embedded_text().as_bytes()))
+    }
+}
 
 /// A vector and the text that it is for.
 pub(crate) type Embedded = (TextHash, Quantized);

@@ -1,5 +1,6 @@
 //! What can go wrong with a model, and what to do about it.
 
+use docent_base::shell_word;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -31,11 +32,6 @@ pub enum Error {
     Kernel { requested: String, available: Vec<&'static str> },
     #[error("the embeddings endpoint {url} {reason}")]
     Endpoint { url: String, reason: String },
-}
-
-/// `text` as one word of a suggested command. An agent may paste that into a shell, where a name must stay a name.
-pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
 impl Error {

@@ -21,7 +21,7 @@ mod tests;
 mod tokenizer;
 
 pub use embedder::Embedder;
-pub use error::{Error, shell_word};
+pub use error::Error;
 pub use models::{ModelInfo, Models, Role};
 pub use names::{DEFAULT_EMBEDDING_MODEL, MULTILINGUAL, canonical_name, default_reranker};
 pub use reranker::Reranker;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
-use crate::{Block, Extracted, Kind, Place};
+use crate::{Block, BlockKind, Extracted, Place};
 
 /// What stands between the cells of a table row.
 pub(crate) const CELL_SEPARATOR: &str = " | ";
@@ -39,14 +39,14 @@ impl Builder {
     }
 
     /// Makes a block of a range of `source`, which is to become the document's text.
-    pub fn mark(&mut self, kind: Kind, source: &str, range: Range<usize>) {
+    pub fn mark(&mut self, kind: BlockKind, source: &str, range: Range<usize>) {
         let rest = source[range.clone()].trim_start();
         let start = range.end - rest.len();
         self.add(kind, start..start + rest.trim_end().len());
     }
 
     /// Appends a block to the text, without its control characters. Returns whether anything was left of it.
-    pub fn push(&mut self, kind: Kind, text: &str) -> bool {
+    pub fn push(&mut self, kind: BlockKind, text: &str) -> bool {
         let is_noise = |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{AD}' | '\u{FEFF}');
         let text = text.trim_matches(|c: char| c.is_whitespace() || is_noise(c));
         if text.is_empty() {
@@ -54,7 +54,7 @@ impl Builder {
         }
         let output = &mut self.document.text;
         match self.document.blocks.last() {
-            Some(last) if last.kind == Kind::Row && kind == Kind::Row => output.push('\n'),
+            Some(last) if last.kind == BlockKind::Row && kind == BlockKind::Row => output.push('\n'),
             Some(_) => output.push_str("\n\n"),
             None => {}
         }
@@ -74,17 +74,17 @@ impl Builder {
             return false;
         }
         self.enter(level, title);
-        self.push(Kind::Heading, title)
+        self.push(BlockKind::Heading, title)
     }
 
     /// Appends a table row. Empty cells between full ones stay, so that columns can be counted.
     pub fn push_row(&mut self, cells: &[String]) -> bool {
         let cells: Vec<String> = cells.iter().map(|cell| single_spaced(cell)).collect();
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        self.push(Kind::Row, &cells[..used].join(CELL_SEPARATOR))
+        self.push(BlockKind::Row, &cells[..used].join(CELL_SEPARATOR))
     }
 
-    fn add(&mut self, kind: Kind, range: Range<usize>) {
+    fn add(&mut self, kind: BlockKind, range: Range<usize>) {
         if !range.is_empty() {
             self.document.blocks.push(Block { range, kind, section: self.section, place: self.place });
         }

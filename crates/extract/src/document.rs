@@ -26,7 +26,7 @@ pub struct Block {
     /// Its bytes in [`Extracted::text`]: never empty, and without white space at either end.
     pub range: Range<usize>,
     /// What it is.
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// An index into [`Extracted::sections`]. A heading is in the section that it starts.
     pub section: Option<u32>,
     /// Where a reader finds it.
@@ -35,7 +35,7 @@ pub struct Block {
 
 /// What a block is, as far as dividing a document is concerned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum BlockKind {
     /// A title, or what belongs with one: front matter, an anchor. It means little without the text that follows.
     Heading,
     /// Sentences.

@@ -4,9 +4,23 @@ use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::decode::decode_document;
 use crate::worker::Pool;
-use crate::{Error, Extracted, Format, html, office, pdf, text};
+use crate::{Chunk, Error, Extracted, Facts, Format, chunker, html, office, pdf, text};
+
+/// All that is indexed of one file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// In order, and at least one.
+    pub chunks: Vec<Chunk>,
+    pub facts: Facts,
+    /// See [`Extracted::units`].
+    pub units: usize,
+    /// What could not be read, in a file that was read in part.
+    pub warnings: Vec<String>,
+}
 
 /// Turns files into text. Any number of threads may share one.
 pub struct Extractor {
@@ -31,6 +45,23 @@ impl Extractor {
             workers.deadline = Some(deadline);
         }
         self
+    }
+
+    /// The chunks and facts of the file that is called `source`.
+    pub fn read(&self, source: &str, format: Format, bytes: &[u8]) -> Result<Reading, Error> {
+        let extracted = self.extract(format, bytes)?;
+        let mut chunks = chunker::chunk(&extracted, chunker::CHUNK_TOKENS);
+        let facts = Facts::derive(source, &mut chunks);
+        Ok(Reading { chunks, facts, units: extracted.units, warnings: extracted.warnings })
+    }
+
+    /// The version of what [`Extractor::read`] makes of this format. A file that was indexed with another, or that
+    /// failed under another, is read again.
+    pub fn pipeline(&self, format: Format) -> u32 {
+        match format {
+            Format::Markdown | Format::Text | Format::AsciiDoc => 1,
+            Format::Html | Format::Pdf | Format::Docx | Format::Pptx | Format::Xlsx => 1,
+        }
     }
 
     /// The text of a file, which has at least one block.

@@ -11,7 +11,16 @@ use crate::limits::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
 pub const EXTENSIONS: &[&str] =
     &["md", "markdown", "mdx", "txt", "rst", "adoc", "html", "htm", "pdf", "docx", "pptx", "xlsx"];
 
-/// A kind of document.
+/// The two parts of a collection, which are stored and ranked apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    #[default]
+    Document,
+    Code,
+}
+
+/// How a file is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     /// Markdown and MDX.
@@ -46,6 +55,10 @@ impl Format {
             "xlsx" => Format::Xlsx,
             _ => return None,
         })
+    }
+
+    pub fn kind(self) -> Kind {
+        Kind::Document
     }
 
     /// Whether the extracted text is the decoded file itself, so that passages are cited by line.

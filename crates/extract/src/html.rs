@@ -3,7 +3,7 @@
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use crate::builder::{Builder, single_spaced};
-use crate::{Extracted, Kind};
+use crate::{BlockKind, Extracted};
 
 /// Elements whose content is not shown, or is the site's navigation rather than the page.
 const UNSEEN: &[&str] = &["script", "style", "template", "noscript", "title", "svg", "iframe", "nav", "select"];
@@ -172,9 +172,9 @@ impl Page {
             // Site generators end headings with a pilcrow that links to them and shows only under the pointer.
             self.builder.push_heading(level, single_spaced(&text).trim_end_matches('¶'));
         } else if self.preformatted {
-            self.builder.push(Kind::Code, &text);
+            self.builder.push(BlockKind::Code, &text);
         } else {
-            self.builder.push(Kind::Prose, &text.lines().map(single_spaced).collect::<Vec<_>>().join("\n"));
+            self.builder.push(BlockKind::Prose, &text.lines().map(single_spaced).collect::<Vec<_>>().join("\n"));
         }
     }
 }

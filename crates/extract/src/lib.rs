@@ -1,4 +1,4 @@
-//! A file's bytes in, blocks of text out, each with its heading path and its place in the file.
+//! A file's bytes in, chunks of text out, each with its heading path, its place in the file and its facts.
 //!
 //! Markdown and the other text formats are kept exactly as written and only divided. PDF, Office and HTML files go
 //! through third-party parsers, which an [`Extractor`] can keep in child processes so that their faults cost one file.
@@ -6,10 +6,13 @@
 //! Internal to Docent: nothing here is a stable interface.
 
 mod builder;
+mod chunk;
+mod chunker;
 mod decode;
 mod document;
 mod error;
 mod extractor;
+mod facts;
 mod format;
 mod html;
 mod limits;
@@ -20,10 +23,12 @@ mod tests;
 mod text;
 mod worker;
 
+pub use chunk::Chunk;
 pub use decode::decode;
-pub use document::{Block, Extracted, Kind, Place};
+pub use document::{Block, BlockKind, Extracted, Place};
 pub use error::Error;
-pub use extractor::Extractor;
-pub use format::{EXTENSIONS, Format};
+pub use extractor::{Extractor, Reading};
+pub use facts::{Facts, Link, Relation, Status};
+pub use format::{EXTENSIONS, Format, Kind};
 pub use limits::MAX_FILE_BYTES;
 pub use worker::serve_worker;

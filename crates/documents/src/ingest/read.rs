@@ -9,11 +9,10 @@ use rayon::prelude::*;
 
 use super::FileError;
 use super::walk::File;
-use crate::chunker::{self, ChunkSize, Passage};
 use crate::error::Result;
-use crate::freshness::Fingerprint;
 use crate::ids;
 use crate::records::{Chunk, Document};
+use docent_base::Stamp;
 
 /// Raise it when extraction or chunking changes enough that indexed files should be read again.
 pub(super) const PIPELINE: u32 = 1;
@@ -31,7 +30,7 @@ pub(super) struct Wanted<'a> {
 
 pub(super) enum Reading {
     /// Only its metadata had changed.
-    Same(Fingerprint),
+    Same(Stamp),
     New {
         document: Document,
         chunks: Vec<Chunk>,
@@ -95,7 +94,7 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError
     let file = std::fs::File::open(&wanted.file.path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
     wanted.file.format.check_size(metadata.len()).map_err(refused)?;
-    let seen = Fingerprint::of(&metadata);
+    let seen = Stamp::of(&metadata);
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     let content_hash = ids::content_hash(&bytes);
@@ -103,26 +102,23 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError
         return Ok(Reading::Same(seen));
     }
 
-    let extracted = extractor.extract(wanted.file.format, &bytes).map_err(refused)?;
+    let docent_extract::Reading { chunks, units, warnings, .. } =
+        extractor.read(source, wanted.file.format, &bytes).map_err(refused)?;
     drop(bytes);
-    let to_chunk = |Passage { text, section, lines, pages, place }| Chunk { text, section, lines, pages, place };
-    let chunks: Vec<_> = chunker::chunk(&extracted, ChunkSize::default()).into_iter().map(to_chunk).collect();
-    if chunks.is_empty() {
-        return Err(FileError { has_no_text: true, ..FileError::new(source, "has no text") });
-    }
+    let text = chunks.iter().flat_map(|chunk| [chunk.gap.as_deref().unwrap_or("\n"), &chunk.text]).collect::<String>();
     let document = Document {
         doc_id: ids::doc_id(source),
         source: source.to_owned(),
         title: ids::title(source),
         content_hash,
-        language: Language::detect(&extracted.text).map(|language| language.code().to_owned()),
-        units: extracted.units,
+        language: Language::detect(&text).map(|language| language.code().to_owned()),
+        units,
         chunks: chunks.len(),
         last_ingest_at: ids::now(),
         pipeline: PIPELINE,
         seen: Some(seen),
     };
-    let warnings = extracted.warnings.iter().map(|warning| format!("{source}: {warning}")).collect();
+    let warnings = warnings.iter().map(|warning| format!("{source}: {warning}")).collect();
     Ok(Reading::New { document, chunks, warnings })
 }
 

@@ -11,9 +11,9 @@ use ignore::{DirEntry, WalkBuilder};
 use super::gitignore::Gitignores;
 use super::scope::{Exclusions, Scope};
 use crate::error::Result;
-use crate::freshness::Fingerprint;
 use crate::index::{DEFAULT_INDEX_FOLDER, Index};
 use crate::sources::Root;
+use docent_base::Stamp;
 
 const SKILL_FILE: &str = "SKILL.md";
 const NEVER_WALKED: [&str; 3] = [".git", "node_modules", DEFAULT_INDEX_FOLDER];
@@ -24,7 +24,7 @@ pub(super) struct File {
     pub format: Format,
     pub bytes: u64,
     /// `None` if its metadata cannot be read.
-    pub fingerprint: Option<Fingerprint>,
+    pub fingerprint: Option<Stamp>,
 }
 
 /// What the walks found.
@@ -139,7 +139,7 @@ impl<'a> Walker<'a> {
             File {
                 format,
                 bytes: metadata.as_ref().map_or(0, std::fs::Metadata::len),
-                fingerprint: metadata.as_ref().map(Fingerprint::of),
+                fingerprint: metadata.as_ref().map(Stamp::of),
                 path,
             }
         });

@@ -75,7 +75,8 @@ fn write_archive(
         documents.sort_by(|a, b| a.source.cmp(&b.source));
         for document in &documents {
             let chunks = reader.chunks(&name, document, 0..document.chunks)?;
-            let vectors = reader.vectors(&name, &chunks.iter().map(Chunk::text_hash).collect::<Vec<_>>())?;
+            let vectors =
+                reader.vectors(&name, &chunks.iter().map(crate::records::TextHash::of).collect::<Vec<_>>())?;
             write_line(&mut zip, document).map_err(Error::io(path))?;
             for (chunk, vector) in chunks.into_iter().zip(vectors) {
                 let vector = vector.map(|vector| BASE64_STANDARD.encode(vector.as_bytes()));

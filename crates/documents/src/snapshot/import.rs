@@ -201,7 +201,7 @@ fn copy_collection(archive: &mut Archive, entry: &CollectionEntry, writer: &mut 
                 let bytes =
                     BASE64_STANDARD.decode(encoded).ok().filter(|bytes| (1..=MAX_DIMENSIONS).contains(&bytes.len()));
                 let bytes = bytes.ok_or_else(|| lines.fault("the vector is damaged"))?;
-                vectors.push((chunk.text_hash(), Quantized::from_bytes(&bytes)));
+                vectors.push((crate::records::TextHash::of(&chunk), Quantized::from_bytes(&bytes)));
             }
             chunks.push(chunk);
         }

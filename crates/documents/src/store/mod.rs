@@ -12,8 +12,8 @@ use docent_rank::{Quantized, Query, VectorQuery};
 use crate::doctor::Check;
 use crate::error::Result;
 use crate::filter::Filter;
-use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Collection, Document, Embedded, Ledger, Located, TextHash};
+use docent_base::Stamp;
 
 pub(crate) use local::LocalStore;
 pub use opensearch::Server;
@@ -96,7 +96,7 @@ pub(crate) trait Writer: Reader {
     fn put(&mut self, name: &str, document: &Document, chunks: &[Chunk]) -> Result<()>;
 
     /// Records that a document's file still has the indexed content.
-    fn set_seen(&mut self, name: &str, source: &str, seen: Fingerprint) -> Result<()>;
+    fn set_seen(&mut self, name: &str, source: &str, seen: Stamp) -> Result<()>;
 
     fn remove(&mut self, name: &str, source: &str) -> Result<()>;
 

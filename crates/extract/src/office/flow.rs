@@ -8,7 +8,7 @@ use office_oxide::pptx::PptxDocument;
 
 use crate::builder::Builder;
 use crate::limits::MAX_NESTING;
-use crate::{Error, Kind, Place};
+use crate::{BlockKind, Error, Place};
 
 pub(super) fn write_document(content: &DocumentIR, builder: &mut Builder) -> Result<(), Error> {
     let elements = || content.sections.iter().flat_map(|section| &section.elements);
@@ -96,7 +96,7 @@ impl Writer<'_> {
             }
             Element::Heading(heading) => self.paragraph(&heading.content),
             Element::Paragraph(paragraph) => self.paragraph(&paragraph.content),
-            Element::CodeBlock(code) => _ = self.builder.push(Kind::Code, &code.content),
+            Element::CodeBlock(code) => _ = self.builder.push(BlockKind::Code, &code.content),
             Element::List(list) => self.list(list, depth + 1)?,
             Element::Table(table) => self.table(table, depth + 1)?,
             Element::TextBox(text_box) => self.elements(&text_box.content, depth + 1)?,
@@ -107,7 +107,7 @@ impl Writer<'_> {
 
     fn paragraph(&mut self, content: &[InlineContent]) {
         let text = self.inline(content);
-        self.builder.push(Kind::Prose, &text);
+        self.builder.push(BlockKind::Prose, &text);
     }
 
     fn inline(&mut self, content: &[InlineContent]) -> String {

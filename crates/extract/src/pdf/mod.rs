@@ -7,7 +7,7 @@ mod outline;
 mod read;
 
 use crate::builder::Builder;
-use crate::{Error, Extracted, Kind, Place};
+use crate::{BlockKind, Error, Extracted, Place};
 use hyphens::Hyphens;
 
 /// The environment variable that holds the password for locked files.
@@ -49,7 +49,7 @@ pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted,
         let leading = usual_leading(lines);
         let write_body = |builder: &mut Builder, lines: &[Line]| {
             for paragraph in lines.chunk_by(|above, below| continues(above, below, leading)) {
-                write(builder, Kind::Prose, paragraph);
+                write(builder, BlockKind::Prose, paragraph);
             }
         };
         let mut done = 0;
@@ -57,7 +57,7 @@ pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted,
             write_body(&mut builder, &lines[done..start.heading.start]);
             builder.section = start.section;
             done = start.heading.end;
-            write(&mut builder, Kind::Heading, &lines[start.heading]);
+            write(&mut builder, BlockKind::Heading, &lines[start.heading]);
         }
         write_body(&mut builder, &lines[done..]);
     }

@@ -1,6 +1,6 @@
 use super::{blocks, extract};
+use crate::BlockKind::{Code, Heading, Prose, Row};
 use crate::Format;
-use crate::Kind::{Code, Heading, Prose, Row};
 
 fn text(html: &str) -> String {
     extract(Format::Html, html).unwrap().text

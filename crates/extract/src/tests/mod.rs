@@ -11,14 +11,14 @@ mod worker;
 use std::path::Path;
 
 use crate::limits::MAX_TEXT_FILE_BYTES;
-use crate::{EXTENSIONS, Error, Extracted, Extractor, Format, Kind, MAX_FILE_BYTES};
+use crate::{BlockKind, EXTENSIONS, Error, Extracted, Extractor, Format, MAX_FILE_BYTES};
 
 fn extract(format: Format, bytes: impl AsRef<[u8]>) -> Result<Extracted, Error> {
     Extractor::in_process().extract(format, bytes.as_ref())
 }
 
 /// Each block's kind, section (or nothing) and text.
-fn blocks(document: &Extracted) -> Vec<(Kind, &str, &str)> {
+fn blocks(document: &Extracted) -> Vec<(BlockKind, &str, &str)> {
     let section = |index: Option<u32>| index.map_or("", |index| &document.sections[index as usize]);
     document
         .blocks

@@ -1,6 +1,6 @@
 use super::fixtures::{claiming_unpacked_size, docx, docx_heading, docx_paragraph, docx_with_parts, pptx, xlsx};
 use super::{blocks, extract};
-use crate::Kind::{Heading, Prose, Row};
+use crate::BlockKind::{Heading, Prose, Row};
 use crate::limits::{MAX_NESTING, MAX_UNPACKED_BYTES};
 use crate::{Error, Extracted, Format, Place};
 

@@ -1,6 +1,6 @@
 use super::fixtures::{locked_pdf, pdf, pdf_drawn, pdf_text, pdf_with_outline};
 use super::{blocks, extract};
-use crate::Kind::{Heading, Prose};
+use crate::BlockKind::{Heading, Prose};
 use crate::limits::MAX_PAGES;
 use crate::{Error, Format, Place};
 

@@ -1,5 +1,5 @@
 use super::{blocks, extract};
-use crate::Kind::{Code, Heading, Prose, Row};
+use crate::BlockKind::{Code, Heading, Prose, Row};
 use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
 use crate::{Error, Format, decode};
 

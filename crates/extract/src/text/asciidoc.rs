@@ -1,7 +1,7 @@
 //! AsciiDoc: `=` headings, delimited listings and paragraphs.
 
 use super::{Line, lines};
-use crate::Kind;
+use crate::BlockKind;
 use crate::builder::Builder;
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
@@ -12,17 +12,21 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
         }
         if let Some((level, title)) = heading(&first) {
             builder.enter(level, title);
-            builder.mark(Kind::Heading, text, first.range());
+            builder.mark(BlockKind::Heading, text, first.range());
         } else if let Some(delimiter) = listing_delimiter(&first) {
             let end = lines.find(|line| line.text == delimiter).map_or(text.len(), |line| line.end());
-            builder.mark(Kind::Code, text, first.start..end);
+            builder.mark(BlockKind::Code, text, first.start..end);
         } else if is_attribute(&first) {
             let last = lines.advance_while(is_attribute).unwrap_or(first);
             let before_heading = lines.clone().next().is_some_and(|line| heading(&line).is_some());
-            builder.mark(if before_heading { Kind::Heading } else { Kind::Prose }, text, first.start..last.end());
+            builder.mark(
+                if before_heading { BlockKind::Heading } else { BlockKind::Prose },
+                text,
+                first.start..last.end(),
+            );
         } else {
             let last = lines.advance_while(|line| !line.is_blank() && listing_delimiter(line).is_none());
-            builder.mark(Kind::Prose, text, first.start..last.unwrap_or(first).end());
+            builder.mark(BlockKind::Prose, text, first.start..last.unwrap_or(first).end());
         }
     }
 }

@@ -6,12 +6,12 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::lines;
-use crate::Kind;
+use crate::BlockKind;
 use crate::builder::Builder;
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
     let body = front_matter_end(text);
-    builder.mark(Kind::Heading, text, 0..body);
+    builder.mark(BlockKind::Heading, text, 0..body);
     let mut cutter = Cutter { text, builder, done: body, searched: body };
     let source = without_lone_returns(&text[body..]);
     let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
@@ -28,7 +28,7 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
             Event::End(TagEnd::Heading(level)) => {
                 if let Some(title) = title.take() {
                     cutter.builder.enter(level as usize, &title);
-                    cutter.cut(Kind::Heading, range.end);
+                    cutter.cut(BlockKind::Heading, range.end);
                 }
             }
             Event::Text(words) | Event::Code(words) => title.iter_mut().for_each(|title| title.push_str(&words)),
@@ -39,16 +39,16 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
             }
             Event::End(TagEnd::BlockQuote(_) | TagEnd::Item) => containers -= 1,
             Event::Start(Tag::Paragraph | Tag::HtmlBlock | Tag::Table(_)) => cutter.cut_before(range.start),
-            Event::Start(Tag::CodeBlock(_)) => cutter.whole(Kind::Code, range),
+            Event::Start(Tag::CodeBlock(_)) => cutter.whole(BlockKind::Code, range),
             Event::Start(Tag::TableHead) => {
                 let rule = lines(&text[range.end..]).find(|line| !line.is_blank());
-                cutter.whole(Kind::Row, range.start..range.end + rule.map_or(0, |rule| rule.end()));
+                cutter.whole(BlockKind::Row, range.start..range.end + rule.map_or(0, |rule| rule.end()));
             }
-            Event::Start(Tag::TableRow) => cutter.whole(Kind::Row, range),
+            Event::Start(Tag::TableRow) => cutter.whole(BlockKind::Row, range),
             _ => {}
         }
     }
-    cutter.cut(Kind::Prose, text.len());
+    cutter.cut(BlockKind::Prose, text.len());
 }
 
 /// Divides the text from front to back, so that what the parser passes over (link definitions, say) is kept too.
@@ -61,7 +61,7 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn cut(&mut self, kind: Kind, end: usize) {
+    fn cut(&mut self, kind: BlockKind, end: usize) {
         if end > self.done {
             self.builder.mark(kind, self.text, self.done..end);
             self.done = end;
@@ -74,11 +74,11 @@ impl Cutter<'_> {
         self.searched = from.max(offset);
         let open = &self.text.as_bytes()[from..self.searched];
         if let Some(line_end) = memchr::memrchr2(b'\n', b'\r', open) {
-            self.cut(Kind::Prose, from + line_end + 1);
+            self.cut(BlockKind::Prose, from + line_end + 1);
         }
     }
 
-    fn whole(&mut self, kind: Kind, range: Range<usize>) {
+    fn whole(&mut self, kind: BlockKind, range: Range<usize>) {
         self.cut_before(range.start);
         self.cut(kind, range.end);
     }

@@ -1,7 +1,7 @@
 //! Plain text and reStructuredText: paragraphs between blank lines, underlined titles and literal blocks.
 
 use super::{Line, Lines, lines};
-use crate::Kind;
+use crate::BlockKind;
 use crate::builder::Builder;
 use crate::limits::MAX_HEADING_CHARS;
 
@@ -25,7 +25,7 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
                 adornments.len() - 1
             });
             builder.enter(level, &title.replace("``", ""));
-            builder.mark(Kind::Heading, text, first.start..end);
+            builder.mark(BlockKind::Heading, text, first.start..end);
             continue;
         }
         let last = lines.advance_while(|line| !line.is_blank()).unwrap_or(first);
@@ -33,22 +33,22 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
         let directive = opening.strip_prefix(".. ").and_then(|rest| rest.split_once("::"));
         if directive.is_some_and(|(name, _)| CODE_DIRECTIVES.contains(&name)) {
             let end = take_indented(first, &mut lines).unwrap_or(last).end();
-            builder.mark(Kind::Code, text, first.start..end);
+            builder.mark(BlockKind::Code, text, first.start..end);
             continue;
         }
         let kind = if opening.starts_with(">>>") {
-            Kind::Code
+            BlockKind::Code
         } else if is_label(first) && is_label(last) && is_before_title(lines.clone()) {
-            Kind::Heading
+            BlockKind::Heading
         } else {
-            Kind::Prose
+            BlockKind::Prose
         };
         builder.mark(kind, text, first.start..last.end());
         if last.text.ends_with("::")
             && directive.is_none()
             && let Some(literal) = take_indented(last, &mut lines)
         {
-            builder.mark(Kind::Code, text, last.end()..literal.end());
+            builder.mark(BlockKind::Code, text, last.end()..literal.end());
         }
     }
 }

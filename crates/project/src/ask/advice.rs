@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use docent_base::shell_word;
 use docent_documents::{Index, Refreshed, SearchReply, SearchRequest};
-use docent_encoder::shell_word;
 use docent_rank::Language;
 
 use super::commands::Commands;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use docent_base::shell_word;
 use docent_documents::Index;
-use docent_encoder::shell_word;
 
 use crate::{Workspace, files};
 

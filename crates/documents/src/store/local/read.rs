@@ -108,7 +108,7 @@ impl Reader for View<'_> {
         let query = format!("SELECT {CHUNK_COLUMNS} {PENDING} ORDER BY key LIMIT {limit}");
         let mut seen = HashSet::new();
         let chunks = select(self.sql(), &query, parameters, rows::chunk)?;
-        let texts = chunks.into_iter().map(|(_, chunk)| (chunk.text_hash(), chunk.embedded_text()));
+        let texts = chunks.into_iter().map(|(_, chunk)| (crate::records::TextHash::of(&chunk), chunk.embedded_text()));
         Ok(texts.filter(|(hash, _)| seen.insert(*hash)).collect())
     }
 

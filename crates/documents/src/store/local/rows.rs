@@ -7,8 +7,8 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
-use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Collection, Document, TextHash};
+use docent_base::Stamp;
 
 const KEY_BITS: u32 = 40;
 
@@ -132,7 +132,7 @@ pub(super) fn document(row: &Row<'_>) -> Result<(i64, Document)> {
         chunks: count(row, 7)?,
         last_ingest_at: row.get(8)?,
         pipeline: row.get(9)?,
-        seen: seen.map(|(version, device)| Fingerprint { version: version as u64, device: device as u64 }),
+        seen: seen.map(|(version, device)| Stamp { version: version as u64, device: device as u64 }),
     };
     Ok((row.get(0)?, document))
 }
@@ -142,7 +142,14 @@ pub(super) fn chunk(row: &Row<'_>) -> Result<(i64, Chunk)> {
     let pair = |at| -> Result<_> { Ok(row.get::<_, Option<u32>>(at)?.zip(row.get(at + 1)?).map(<[u32; 2]>::from)) };
     Ok((
         row.get(0)?,
-        Chunk { lines: pair(1)?, pages: pair(3)?, place: row.get(5)?, section: row.get(6)?, text: row.get(7)? },
+        Chunk {
+            lines: pair(1)?,
+            pages: pair(3)?,
+            place: row.get(5)?,
+            section: row.get(6)?,
+            text: row.get(7)?,
+            ..Chunk::default()
+        },
     ))
 }
 

@@ -10,9 +10,9 @@ use super::segments::{self, Reach};
 use super::{View, database};
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
-use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Document, Embedded, Ledger};
 use crate::store::Writer;
+use docent_base::Stamp;
 
 /// Vectors outlive their chunks, which makes a rename or a switch of branch free, until this many chunks were
 /// deleted and they are a quarter of the rest.
@@ -77,7 +77,7 @@ impl Writer for View<'_> {
         let mut insert = self.sql().prepare_cached("INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)")?;
         for (key, chunk) in (entry.next_key..).zip(chunks) {
             let [lines, pages] = [chunk.lines, chunk.pages].map(|pair| pair.map_or([None; 2], |pair| pair.map(Some)));
-            let hash = chunk.text_hash().0 as i64;
+            let hash = crate::records::TextHash::of(&chunk).0 as i64;
             insert.execute(params![
                 key,
                 hash,
@@ -101,7 +101,7 @@ impl Writer for View<'_> {
         self.save(&entry)
     }
 
-    fn set_seen(&mut self, name: &str, source: &str, seen: Fingerprint) -> Result<()> {
+    fn set_seen(&mut self, name: &str, source: &str, seen: Stamp) -> Result<()> {
         let statement = "UPDATE documents SET seen_version = ?1, seen_device = ?2 \
             WHERE collection = (SELECT id FROM collections WHERE name = ?3) AND source = ?4";
         execute(self.sql(), statement, params![seen.version as i64, seen.device as i64, name, source]).map(drop)

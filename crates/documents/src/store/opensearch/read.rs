@@ -83,7 +83,7 @@ impl Reader for View<'_> {
             let (mut chunks, mut vectors) = (Vec::new(), HashMap::new());
             self.for_each_hit(&target, body.clone(), |hit| {
                 let Row { chunk, .. } = self.parse(&hit["_source"])?;
-                vectors.insert(chunk.text_hash(), vector(hit, &target.meta));
+                vectors.insert(crate::records::TextHash::of(&chunk), vector(hit, &target.meta));
                 chunks.push(chunk);
                 Ok(())
             })?;
@@ -126,7 +126,7 @@ impl Reader for View<'_> {
         let replies = retry(|| self.search_present(&target, &body))?;
         let rows = hits(&replies[0]).iter().map(|hit| self.parse(&hit["_source"])).collect::<Attempt<Vec<Row>>>()?;
         let mut seen = HashSet::new();
-        let texts = rows.iter().map(|row| (row.chunk.text_hash(), row.chunk.embedded_text()));
+        let texts = rows.iter().map(|row| (crate::records::TextHash::of(&row.chunk), row.chunk.embedded_text()));
         Ok(texts.filter(|(hash, _)| seen.insert(*hash)).collect())
     }
 

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::bulk::{Action, If};
 use super::random;
-use crate::freshness::Fingerprint;
 use crate::ids;
 use crate::records::{Chunk, Document, TextHash};
+use docent_base::Stamp;
 
 /// Raise it for any change that an older Docent would misread, a change in text analysis included.
 pub(super) const FORMAT: i64 = 1;
@@ -156,7 +156,7 @@ impl Version {
 
 impl Head {
     /// Records who has the file, if anyone.
-    pub fn seen_by(self, owner: Option<&String>, seen: Option<Fingerprint>) -> Self {
+    pub fn seen_by(self, owner: Option<&String>, seen: Option<Stamp>) -> Self {
         let seen = seen.map(|seen| [seen.version as i64, seen.device as i64]);
         Self { owner: seen.and(owner.cloned()), seen, ..self }
     }
@@ -164,7 +164,7 @@ impl Head {
     /// The document, which is detached for everyone but its owner.
     pub fn document_for(&self, reader: Option<&String>) -> Document {
         let seen = self.seen.filter(|_| self.owner.as_ref() == reader);
-        let seen = seen.map(|[version, device]| Fingerprint { version: version as u64, device: device as u64 });
+        let seen = seen.map(|[version, device]| Stamp { version: version as u64, device: device as u64 });
         Document { seen, ..self.document.clone() }
     }
 
@@ -196,7 +196,8 @@ impl Row {
             scale: vector.scale,
             knn: meta.knn.then(|| (knn_field(vector.values.len()), &vector.values[..])).into_iter().collect(),
         });
-        let record = IndexedRow { row: self, text_hash: hash_term(self.chunk.text_hash()), terms, vector };
+        let record =
+            IndexedRow { row: self, text_hash: hash_term(crate::records::TextHash::of(&self.chunk)), terms, vector };
         (Action::put(&self.version.chunk_id(self.position), &self.key, condition, &record), length)
     }
 }

@@ -77,7 +77,8 @@ impl View<'_> {
                 let row: Row = self.parse(&hit["_source"])?;
                 // The condition keeps a chunk that was deleted meanwhile from coming back.
                 let condition = If::Still(self.parse(hit)?);
-                actions.push(row.put(&target.meta, vectors.get(&row.chunk.text_hash()), condition).0);
+                actions
+                    .push(row.put(&target.meta, vectors.get(&crate::records::TextHash::of(&row.chunk)), condition).0);
                 Ok(())
             })?;
             Ok(actions)

@@ -15,8 +15,8 @@ use super::search::{PAGE, all_of, list, term};
 use super::upkeep::{GRACE_SECONDS, now};
 use crate::error::Result;
 use crate::failpoint::failpoint;
-use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Document, TextHash};
+use docent_base::Stamp;
 
 /// A head changes without its version only when its owner notes a new fingerprint, so one more try nearly always does.
 const MAX_CONFLICTS: usize = 20;
@@ -51,7 +51,7 @@ impl View<'_> {
             let head = Head { key: key.clone(), version, written, length: 0, owner: None, seen: None, document };
             let mut head = head.seen_by(self.owner.as_ref(), seen);
             for (position, chunk) in chunks.into_iter().enumerate() {
-                let vector = vectors.get(&chunk.text_hash());
+                let vector = vectors.get(&crate::records::TextHash::of(&chunk));
                 let (action, length) = Row::new(&head, position, chunk).put(&target.meta, vector, If::Always);
                 head.length += length as u64;
                 actions.push(action);
@@ -76,7 +76,7 @@ impl View<'_> {
     }
 
     /// A conflict is no loss: the file is only read once more next time.
-    pub(super) fn note_seen(&self, target: &Target, sightings: &[(Version, Fingerprint)]) -> Result<()> {
+    pub(super) fn note_seen(&self, target: &Target, sightings: &[(Version, Stamp)]) -> Result<()> {
         let (versions, fingerprints): (Vec<_>, Vec<_>) = sightings.iter().cloned().unzip();
         let note = |(stored, seen): (Stored, _)| {
             stored.map(|(head, condition)| head.seen_by(self.owner.as_ref(), Some(seen)).put(condition))

@@ -13,9 +13,9 @@ use super::indexes::Target;
 use super::schema::Version;
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
-use crate::freshness::Fingerprint;
 use crate::records::{Chunk, Collection, Document, Embedded, Ledger, TextHash};
 use crate::store::{Reader, Writer};
+use docent_base::Stamp;
 
 const BATCH_CHUNKS: usize = 2_000;
 
@@ -33,7 +33,7 @@ pub(super) struct Changes {
     documents: HashMap<String, (Document, Vec<Chunk>)>,
     chunk_count: usize,
     vectors: HashMap<TextHash, Quantized>,
-    sightings: Vec<(Version, Fingerprint)>,
+    sightings: Vec<(Version, Stamp)>,
     /// These wait until the end, so that a renamed file finds its vectors.
     removals: Vec<Version>,
 }
@@ -57,7 +57,7 @@ impl Writer for View<'_> {
     }
 
     /// A teammate's document stays theirs.
-    fn set_seen(&mut self, name: &str, source: &str, seen: Fingerprint) -> Result<()> {
+    fn set_seen(&mut self, name: &str, source: &str, seen: Stamp) -> Result<()> {
         let version =
             self.listed.get_mut().get(source).filter(|listed| !listed.is_anothers).map(|listed| listed.version.clone());
         self.changes_to(name).sightings.extend(version.map(|version| (version, seen)));
@@ -102,7 +102,8 @@ impl Writer for View<'_> {
         let (mut vectors, sightings) = (take(&mut self.changes.vectors), take(&mut self.changes.sightings));
         self.changes.chunk_count = 0;
         if self.changes.replacement.is_none() {
-            let hashes: Vec<_> = documents.iter().flat_map(|(_, chunks)| chunks).map(Chunk::text_hash).collect();
+            let hashes: Vec<_> =
+                documents.iter().flat_map(|(_, chunks)| chunks).map(crate::records::TextHash::of).collect();
             vectors = self.stored_vectors(&target, &hashes)?;
         }
         self.map_widths(&mut target, &vectors)?;

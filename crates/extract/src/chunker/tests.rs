@@ -1,23 +1,23 @@
 //! The chunker on small documents, and its promises on random ones.
 
-use docent_extract::{Extractor, Format};
+use crate::{Chunk, Extractor, Format};
 
+use super::chunk;
 use super::tokens::{TOKEN, estimate};
-use super::{ChunkSize, Passage, chunk};
 
-fn passages_of(format: Format, text: &str, tokens: usize, overlap: usize) -> Vec<Passage> {
+fn passages_of(format: Format, text: &str, tokens: usize) -> Vec<Chunk> {
     match Extractor::in_process().extract(format, text.as_bytes()) {
-        Ok(document) => chunk(&document, ChunkSize { tokens, overlap }),
+        Ok(document) => chunk(&document, tokens),
         Err(error) if error.is_no_text() => Vec::new(),
         Err(error) => panic!("{error}: {text:?}"),
     }
 }
 
-fn markdown(text: &str, tokens: usize) -> Vec<Passage> {
-    passages_of(Format::Markdown, text, tokens, 0)
+fn markdown(text: &str, tokens: usize) -> Vec<Chunk> {
+    passages_of(Format::Markdown, text, tokens)
 }
 
-fn texts(passages: &[Passage]) -> Vec<&str> {
+fn texts(passages: &[Chunk]) -> Vec<&str> {
     passages.iter().map(|passage| passage.text.as_str()).collect()
 }
 
@@ -73,7 +73,7 @@ fn for_random_documents(check: impl Fn(Format, &str, usize)) {
 #[test]
 fn no_text_is_lost_or_repeated() {
     for_random_documents(|format, text, tokens| {
-        let passages = passages_of(format, text, tokens, 0);
+        let passages = passages_of(format, text, tokens);
         assert_eq!(visible(&texts(&passages).concat()), visible(text), "{format:?} {text:?}");
     });
 }
@@ -82,7 +82,7 @@ fn no_text_is_lost_or_repeated() {
 fn every_passage_fits_and_is_on_its_lines() {
     for_random_documents(|format, text, tokens| {
         let lines: Vec<&str> = text.split('\n').collect();
-        for passage in passages_of(format, text, tokens, text.len() % 2 * tokens / 3) {
+        for passage in passages_of(format, text, tokens) {
             assert!(estimate(&passage.text) <= tokens as u32 * TOKEN, "{passage:?}");
             assert!(!passage.text.is_empty() && passage.text.trim() == passage.text, "{passage:?}");
             let [first, last] = passage.lines.unwrap().map(|line| line as usize);
@@ -95,14 +95,15 @@ fn every_passage_fits_and_is_on_its_lines() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     for_random_documents(|format, text, tokens| {
-        let plain = passages_of(format, text, tokens, 0);
+        let plain = passages_of(format, text, tokens);
         for ending in ["\r\n", "\r"] {
             let expected: Vec<_> = plain
                 .iter()
-                .map(|passage| Passage { text: passage.text.replace('\n', ending), ..passage.clone() })
+                .map(|passage| Chunk { text: passage.text.replace('\n', ending), gap: None, ..passage.clone() })
                 .collect();
             let saved = format!("\u{FEFF}{}", text.replace('\n', ending));
-            assert!(passages_of(format, &saved, tokens, 0) == expected, "{format:?} {ending:?} {text:?}");
+            let found = passages_of(format, &saved, tokens).into_iter().map(|chunk| Chunk { gap: None, ..chunk });
+            assert!(found.eq(expected), "{format:?} {ending:?} {text:?}");
         }
     });
 }
@@ -196,14 +197,12 @@ fn a_small_table_keeps_its_heading_row() {
 }
 
 #[test]
-fn overlap_repeats_whole_sentences_within_a_section() {
-    let text: String = (0..60).map(|number| format!("This is step {number} of the plan. ")).collect();
-    let passages = passages_of(Format::Markdown, &format!("{text}\n\n# Next\n\nOther."), 60, 12);
-    let (other, steps) = passages.split_last().unwrap();
-    assert_eq!(other.text, "# Next\n\nOther.");
-    assert!(steps.len() > 5);
-    for pair in steps.windows(2) {
-        let first_sentence = pair[1].text.split_inclusive('.').next().unwrap();
-        assert!(first_sentence.starts_with("This") && pair[0].text.ends_with(first_sentence), "{pair:?}");
-    }
+fn neighbours_joined_by_their_gap_are_the_files_own_text() {
+    for_random_documents(|format, text, tokens| {
+        for pair in passages_of(format, text, tokens).windows(2) {
+            if let Some(gap) = &pair[1].gap {
+                assert!(text.contains(&format!("{}{gap}{}", pair[0].text, pair[1].text)), "{pair:?}");
+            }
+        }
+    });
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use docent_extract::{Block, Kind, Place};
+use crate::{Block, BlockKind, Place};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::tokens::{TOKEN, estimate};
@@ -50,22 +50,22 @@ enum Grain {
     Characters,
 }
 
-/// The pieces of a section's blocks. With `always_sentences`, even short paragraphs are divided.
-pub(super) fn of(text: &str, blocks: &[Block], limit: u32, always_sentences: bool) -> Vec<Piece> {
+/// The pieces of a section's blocks.
+pub(super) fn of(text: &str, blocks: &[Block], limit: u32) -> Vec<Piece> {
     let mut splitter = Splitter { text, limit, pieces: Vec::new(), block: 0, headings: 0 };
     for (index, block) in blocks.iter().enumerate() {
         splitter.block = index as u32;
         let cut = index.checked_sub(1).map_or(0, |before| cost_between(text, &blocks[before], block));
         let size = bounded_estimate(&text[block.range.clone()]);
         // Long paragraphs are divided even if they fit, so that a short neighbour need not be left alone.
-        let divide = block.kind == Kind::Prose && (always_sentences || size > limit / 2);
+        let divide = block.kind == BlockKind::Prose && size > limit / 2;
         if divide || size > splitter.room() {
-            let grain = if block.kind == Kind::Code { Grain::Lines } else { Grain::Sentences };
+            let grain = if block.kind == BlockKind::Code { Grain::Lines } else { Grain::Sentences };
             splitter.divide(block.range.clone(), cut, grain);
         } else {
             splitter.push(block.range.clone(), size, cut);
         }
-        if block.kind == Kind::Heading {
+        if block.kind == BlockKind::Heading {
             splitter.headings = headings_size(&splitter.pieces, blocks, limit);
         }
     }
@@ -74,7 +74,7 @@ pub(super) fn of(text: &str, blocks: &[Block], limit: u32, always_sentences: boo
 
 /// The size of the headings that end `pieces`, as far as they can be expected to share a passage with their body.
 fn headings_size(pieces: &[Piece], blocks: &[Block], limit: u32) -> u32 {
-    let headings = pieces.iter().rev().take_while(|piece| blocks[piece.block as usize].kind == Kind::Heading);
+    let headings = pieces.iter().rev().take_while(|piece| blocks[piece.block as usize].kind == BlockKind::Heading);
     let totals = headings.scan(0, |total, piece| {
         *total += piece.size.max(1);
         Some(*total)
@@ -84,14 +84,15 @@ fn headings_size(pieces: &[Piece], blocks: &[Block], limit: u32) -> u32 {
 
 fn cost_between(text: &str, before: &Block, after: &Block) -> i32 {
     // Within a section, only the document's last headings follow a body, and they have none of their own.
-    if before.kind == Kind::Heading || after.kind == Kind::Heading {
+    if before.kind == BlockKind::Heading || after.kind == BlockKind::Heading {
         cost::HEADING
     } else if matches!(after.place, Place::Page(_)) && before.place != after.place {
         cost::PAGE
-    } else if text[before.range.clone()].ends_with([':', '：']) || before.kind == Kind::Prose && after.kind == Kind::Row
+    } else if text[before.range.clone()].ends_with([':', '：'])
+        || before.kind == BlockKind::Prose && after.kind == BlockKind::Row
     {
         cost::INTRODUCTION
-    } else if before.kind == Kind::Row && after.kind == Kind::Row {
+    } else if before.kind == BlockKind::Row && after.kind == BlockKind::Row {
         cost::ROW
     } else {
         cost::PARAGRAPH

@@ -1,0 +1,61 @@
+//! The unit that is stored, ranked and cited.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Status;
+
+/// A piece of a file's text, where it lies, and what is known of it. The serialised form is part of the stored formats.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chunk {
+    /// A slice of the extracted text, without white space at either end.
+    pub text: String,
+    /// The heading path, such as `Install > Linux`; in code, the enclosing definitions.
+    pub section: Option<String>,
+    /// The first and last line, counted from 1, where the text is the file's own.
+    pub lines: Option<[u32; 2]>,
+    /// The first and last page of a PDF, or the slide.
+    pub pages: Option<[u32; 2]>,
+    /// What follows the source in the citation of a slide or of sheet rows: `#slide=3`, `#Sheet1!4:9`.
+    pub place: Option<String>,
+    /// What is needed to read the text and stands elsewhere in the file: a table's header row, a signature.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    /// `YYYY-MM-DD`, where its part of the document has a date of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// Where its part of the document has a status of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    /// The white space between the chunk before and this one. Without it the two cannot be joined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gap: Option<String>,
+    /// Whether some of the text was recognised in a picture.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ocr: bool,
+}
+
+impl Chunk {
+    /// The text that is embedded. The file's name stays out of it, so that a rename costs no vectors.
+    pub fn embedded_text(&self) -> String {
+        match &self.section {
+            Some(section) => format!("{section}\n{}", self.text),
+            None => self.text.clone(),
+        }
+    }
+
+    /// The texts that its keywords come from, in a document of this title.
+    pub fn keyword_texts<'a>(&'a self, title: &'a str) -> [&'a str; 4] {
+        [title, self.section.as_deref().unwrap_or(""), self.context.as_deref().unwrap_or(""), &self.text]
+    }
+
+    /// Where a reader finds it in the file that is called `source`.
+    pub fn citation(&self, source: &str) -> String {
+        match (&self.place, self.lines, self.pages, &self.section) {
+            (Some(place), ..) => format!("{source}{place}"),
+            (_, Some([first, last]), ..) => format!("{source}:{first}-{last}"),
+            (_, _, Some([first, _]), _) => format!("{source}#page={first}"),
+            (.., Some(section)) => format!("{source} § {section}"),
+            _ => source.to_owned(),
+        }
+    }
+}
