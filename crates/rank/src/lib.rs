@@ -21,5 +21,5 @@ pub use fusion::Scale;
 pub use keys::KeySet;
 pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment};
 pub use mode::Mode;
-pub use text::{Language, Query, QueryWord, Term, for_each_term, sentences};
+pub use text::{ANALYSIS_VERSION, Language, Query, QueryWord, Term, for_each_term, sentences};
 pub use vector::{Quantized, VectorBuilder, VectorQuery, VectorSegment};

@@ -14,6 +14,9 @@ pub(crate) use language::Stemming;
 pub use query::{Query, QueryWord};
 pub(crate) use tokens::{Kind, for_each_token};
 
+/// Raised whenever a text would give other terms. Terms that were stored under another number must be written again.
+pub const ANALYSIS_VERSION: u32 = 2;
+
 /// What the index holds for a token: a word's stem in one language, or a literal string.
 ///
 /// Stems of different languages never meet, so a query can try each word in every language of a collection
