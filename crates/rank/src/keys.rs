@@ -1,6 +1,8 @@
-//! Sets of row keys, for deletions and filters.
+//! The keys of a segment's rows, and sets of keys for deletions and filters.
 
 use std::ops::Range;
+
+use crate::blob::{Blob, Damaged};
 
 /// A set of keys, held as sorted, disjoint ranges: the rows of one document have consecutive keys.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,35 +29,69 @@ impl KeySet {
 
     /// How many of `keys`, which ascend, are in the set.
     pub fn count_among(&self, keys: &[u64]) -> usize {
-        self.rows(keys).iter().map(Range::len).sum()
+        let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return 0 };
+        let position = |key| keys.partition_point(|&other| other < key);
+        self.between(first, last).map(|range| position(range.end).saturating_sub(position(range.start))).sum()
     }
 
-    /// The positions in `keys`, which ascend, whose key is in the set.
-    pub(crate) fn rows(&self, keys: &[u64]) -> Vec<Range<usize>> {
-        let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return Vec::new() };
-        self.0[self.0.partition_point(|range| range.end <= first)..]
-            .iter()
-            .take_while(|range| range.start <= last)
-            .map(|range| position(keys, range.start)..position(keys, range.end))
-            .filter(|rows| !rows.is_empty())
-            .collect()
+    /// The rows whose key is in the set.
+    pub(crate) fn rows(&self, keys: &Keys) -> Vec<Range<usize>> {
+        let rows =
+            self.between(keys.first, keys.last).map(|range| keys.position(range.start)..keys.position(range.end));
+        rows.filter(|rows| !rows.is_empty()).collect()
+    }
+
+    fn between(&self, first: u64, last: u64) -> impl Iterator<Item = &Range<u64>> {
+        self.0[self.0.partition_point(|range| range.end <= first)..].iter().take_while(move |range| range.start <= last)
     }
 }
 
-/// The position of `key` in `keys`, which ascend.
-pub(crate) fn row_of(keys: &[u64], key: u64) -> Option<usize> {
-    Some(position(keys, key)).filter(|&row| keys.get(row) == Some(&key))
+/// The keys of a segment's rows, which ascend. They are mostly consecutive, and then only two are ever read.
+#[derive(Clone)]
+pub(crate) struct Keys {
+    stored: Blob,
+    count: usize,
+    first: u64,
+    last: u64,
 }
 
-/// How many of `keys`, which ascend, are below `key`.
-///
-/// Keys are mostly consecutive, which leaves few rows to search, and spares touching pages all over a mapped file.
-fn position(keys: &[u64], key: u64) -> usize {
-    let (Some(&first), Some(&last)) = (keys.first(), keys.last()) else { return 0 };
-    let at_most = |count: u64| count.min(keys.len() as u64) as usize;
-    let end = at_most(key.saturating_sub(first));
-    let start = end.min(keys.len() - at_most(last.saturating_add(1).saturating_sub(key)));
-    start + keys[start..end].partition_point(|&other| other < key)
+impl Keys {
+    pub fn new(stored: Blob) -> Result<Self, Damaged> {
+        let count = stored.len() / size_of::<u64>();
+        let (first, last) = if count == 0 { (0, 0) } else { (stored.number(0), stored.number(count - 1)) };
+        if stored.is_damaged() || last < first { Err(Damaged) } else { Ok(Self { stored, count, first, last }) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn all(&self) -> &[u64] {
+        self.stored.numbers()
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> u64 {
+        if self.gaps() == 0 { self.first + row as u64 } else { self.stored.number(row) }
+    }
+
+    pub fn row_of(&self, key: u64) -> Option<usize> {
+        Some(self.position(key)).filter(|&row| row < self.count && self.get(row) == key)
+    }
+
+    /// How many keys are missing between the first and the last.
+    #[inline]
+    fn gaps(&self) -> u64 {
+        (self.last - self.first).saturating_sub(self.count.saturating_sub(1) as u64)
+    }
+
+    /// How many keys are below `key`. The gaps bound the answer, which leaves few rows to search.
+    fn position(&self, key: u64) -> usize {
+        let at_most = |rows: u64| rows.min(self.count as u64) as usize;
+        let distance = key.saturating_sub(self.first);
+        let rows = at_most(distance.saturating_sub(self.gaps()))..at_most(distance);
+        rows.start + self.stored.part::<u64>(rows).partition_point(|&other| other < key)
+    }
 }
 
 impl FromIterator<Range<u64>> for KeySet {
@@ -94,7 +130,11 @@ mod tests {
                 assert_eq!((set.contains(key), set.complement().contains(key)), (listed, !listed));
             }
             let keys: Vec<u64> = (0..45).filter(|_| rng.bool()).collect();
-            let found: Vec<u64> = set.rows(&keys).into_iter().flatten().map(|row| keys[row]).collect();
+            let [stored] = Blob::pack(*b"example1", &[bytemuck::cast_slice(&keys)]).unpack(*b"example1").unwrap();
+            let stored = Keys::new(stored).unwrap();
+            assert!((0..45).all(|key| stored.row_of(key) == keys.binary_search(&key).ok()));
+            let found: Vec<u64> = set.rows(&stored).into_iter().flatten().map(|row| stored.get(row)).collect();
+            assert_eq!(set.count_among(&keys), found.len());
             assert_eq!(found, keys.iter().copied().filter(|&key| set.contains(key)).collect::<Vec<_>>());
         }
     }

@@ -1,11 +1,10 @@
 //! Okapi BM25 with Lucene's IDF, scored a term at a time over every segment.
 
-use std::ops::Range;
-
+use super::rows::LiveRows;
 use super::segment::{KeywordSegment, Posting};
 use crate::best::{Best, Scored};
 use crate::keys::KeySet;
-use crate::text::{Query, QueryWord, Term};
+use crate::text::{Likeness, Query, QueryWord, Term};
 
 /// BM25's two constants.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +33,13 @@ impl Bm25Params {
         let Self { k1, b } = self;
         frequency * (k1 + 1.0) / (frequency + k1 * (1.0 - b) + k1 * b / mean_length * length)
     }
+
+    /// The same for any of a word's forms. A guess gains nothing by repeats, so it stays behind an exact match.
+    #[inline]
+    pub fn share(self, likeness: Likeness, frequency: f32, length: f32, mean_length: f32) -> f32 {
+        let frequency = if likeness == Likeness::Guessed { frequency.min(1.0) } else { frequency };
+        likeness.worth() * self.saturation(frequency, length, mean_length)
+    }
 }
 
 /// The scores of every row for one query.
@@ -51,64 +57,70 @@ pub struct Bm25<'a> {
 impl<'a> Bm25<'a> {
     /// Scores `segments`, whose keys do not overlap. Rows outside `live` count in no statistic.
     pub fn score(query: &'a Query, segments: &'a [KeywordSegment], live: &KeySet, params: Bm25Params) -> Self {
-        let live_rows: Vec<_> = segments.iter().map(|segment| live.rows(segment.keys())).collect();
+        let live = LiveRows::new(segments, live);
         let (mut rows, mut total_length) = (0, 0u64);
-        for (segment, ranges) in segments.iter().zip(&live_rows) {
-            let sums = segment.length_sums();
+        for (segment, ranges) in &live.0 {
             for range in ranges {
                 rows += range.len();
-                total_length = total_length.wrapping_add(sums[range.end].wrapping_sub(sums[range.start]));
+                total_length += u64::from(segment.words_in(range));
             }
         }
         let mean_length = (total_length as f32 / rows.max(1) as f32).max(1.0);
-        let scores = vec![Vec::new(); segments.len()];
-        let mut bm25 = Self { query, segments, params, rows, mean_length, word_values: Vec::new(), scores };
-        for word in query.words() {
-            bm25.add_word(word, &live_rows);
-        }
+        let value = |word: &QueryWord| word.weight * Bm25Params::idf(rows, live.count(word));
+        let word_values = query.words().iter().map(value).collect();
+        let mut bm25 = Self { query, segments, params, rows, mean_length, word_values, scores: Vec::new() };
+        bm25.scores = segments.iter().map(|segment| bm25.score_segment(segment)).collect();
         bm25
     }
 
-    fn add_word(&mut self, word: &QueryWord, live_rows: &[Vec<Range<usize>>]) {
-        let segments = self.segments;
-        let lists_of = |terms: &[Term]| -> Vec<(usize, &[u32])> {
-            let in_each = |hash| segments.iter().map(move |segment| segment.postings(hash)).enumerate();
-            terms.iter().map(Term::hash).flat_map(in_each).filter(|(_, list)| !list.is_empty()).collect()
-        };
-        let (lists, stopped) = (lists_of(&word.terms), lists_of(&word.stopped));
-        let count =
-            |&(index, list): &(usize, &[u32])| count_within(list, &live_rows[index], segments[index].keys().len());
-        let value = word.weight * Bm25Params::idf(self.rows, lists.iter().chain(&stopped).map(count).sum());
-        self.word_values.push(value);
-        for (index, list) in lists {
-            let sums = segments[index].length_sums();
-            let mut scores = std::mem::take(&mut self.scores[index]);
-            if scores.is_empty() {
-                scores = vec![0.0; sums.len() - 1];
+    fn score_segment(&self, segment: &KeywordSegment) -> Vec<f32> {
+        let (mut scores, mut best_shares) = (Vec::new(), Vec::new());
+        for (word, value) in self.query.words().iter().zip(&self.word_values) {
+            let lists = word.forms().map(|(term, likeness)| (segment.postings(term.hash()), likeness));
+            let lists: Vec<_> = lists.filter(|(list, _)| !list.is_empty()).collect();
+            if lists.is_empty() {
+                continue;
             }
-            for posting in list.iter().map(|&bits| Posting(bits)) {
-                if let Some(score) = scores.get_mut(posting.row()) {
-                    *score += value * self.saturation(posting, sums);
+            let sums = segment.length_sums();
+            scores.resize(segment.keys.count(), 0.0);
+            if let [(list, likeness)] = lists[..] {
+                for &posting in list {
+                    if let Some(score) = scores.get_mut(posting.row()) {
+                        *score += value * self.share(posting, likeness, sums);
+                    }
+                }
+                continue;
+            }
+            best_shares.resize(scores.len(), 0f32);
+            for &(list, likeness) in &lists {
+                for &posting in list {
+                    if let Some(best) = best_shares.get_mut(posting.row()) {
+                        *best = best.max(self.share(posting, likeness, sums));
+                    }
                 }
             }
-            self.scores[index] = scores;
+            for row in lists.iter().flat_map(|(list, _)| *list).map(|posting| posting.row()) {
+                if let Some(best) = best_shares.get_mut(row) {
+                    scores[row] += value * std::mem::take(best);
+                }
+            }
         }
+        scores
     }
 
     #[inline]
-    fn saturation(&self, posting: Posting, length_sums: &[u64]) -> f32 {
-        let length = length_sums[posting.row() + 1].wrapping_sub(length_sums[posting.row()]) as u32 as f32;
-        self.params.saturation(posting.frequency(), length, self.mean_length)
+    fn share(&self, posting: Posting, likeness: Likeness, length_sums: &[u32]) -> f32 {
+        let length = length_sums[posting.row() + 1].wrapping_sub(length_sums[posting.row()]) as f32;
+        self.params.share(likeness, posting.frequency(), length, self.mean_length)
     }
 
     /// The `limit` best matching rows of `within`, which must hold only live keys.
     pub fn top(&self, limit: usize, within: &KeySet) -> Vec<Scored> {
         let mut best = Best::new(limit);
         for (segment, scores) in self.segments.iter().zip(&self.scores).filter(|(_, scores)| !scores.is_empty()) {
-            let keys = segment.keys();
-            for row in within.rows(keys).into_iter().flatten() {
+            for row in within.rows(&segment.keys).into_iter().flatten() {
                 if scores[row] >= best.floor().max(f32::MIN_POSITIVE) {
-                    best.offer(keys[row], scores[row]);
+                    best.offer(segment.keys.get(row), scores[row]);
                 }
             }
         }
@@ -124,15 +136,15 @@ impl<'a> Bm25<'a> {
     pub fn explain(&self, key: u64) -> Vec<(&'a str, f32)> {
         let Some((index, row)) = self.locate(key) else { return Vec::new() };
         let segment = &self.segments[index];
-        let posting_of = |term: &Term| {
+        let share_of = |(term, likeness): (&Term, Likeness)| {
             let list = segment.postings(term.hash());
-            Some(Posting(list[list.binary_search_by_key(&row, |&bits| Posting(bits).row()).ok()?]))
+            let posting = list[list.binary_search_by_key(&row, |posting| posting.row()).ok()?];
+            Some(self.share(posting, likeness, segment.length_sums()))
         };
-        let share = |(word, value): (&'a QueryWord, &f32)| {
-            let posting = word.terms.iter().find_map(posting_of)?;
-            Some((word.text.as_str(), value * self.saturation(posting, segment.length_sums())))
+        let score = |(word, value): (&'a QueryWord, &f32)| {
+            Some((word.text.as_str(), value * word.forms().filter_map(share_of).reduce(f32::max)?))
         };
-        self.query.words().iter().zip(&self.word_values).filter_map(share).collect()
+        self.query.words().iter().zip(&self.word_values).filter_map(score).collect()
     }
 
     /// Each query word's weight times its IDF: what one occurrence scores in a row of average length.
@@ -146,88 +158,6 @@ impl<'a> Bm25<'a> {
     }
 
     fn locate(&self, key: u64) -> Option<(usize, usize)> {
-        self.segments
-            .iter()
-            .enumerate()
-            .find_map(|(index, segment)| Some((index, crate::keys::row_of(segment.keys(), key)?)))
-    }
-}
-
-fn count_within(list: &[u32], ranges: &[Range<usize>], segment_rows: usize) -> usize {
-    if ranges.first().is_some_and(|range| range.len() == segment_rows) {
-        return list.len();
-    }
-    let before = |row| list.partition_point(|&bits| Posting(bits).row() < row);
-    ranges.iter().map(|range| before(range.end).saturating_sub(before(range.start))).sum()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{KeywordBuilder, Language};
-
-    const WORDS: [&str; 8] = ["red", "green", "blue", "salt", "oak", "elm", "fig", "yew"];
-
-    fn segment<'a>(rows: impl IntoIterator<Item = (u64, &'a str)>) -> KeywordSegment {
-        let mut builder = KeywordBuilder::default();
-        rows.into_iter().for_each(|(key, text)| builder.add(key, None, &[text]));
-        builder.finish()
-    }
-
-    fn textbook_score(query: &[&str], row: &[&str], rows: &[&Vec<&str>]) -> f32 {
-        let count = rows.len() as f32;
-        let mean_length = rows.iter().map(|row| row.len()).sum::<usize>() as f32 / count;
-        let share = |word: &&str| {
-            let matching = rows.iter().filter(|row| row.contains(word)).count() as f32;
-            let frequency = row.iter().filter(|other| *other == word).count() as f32;
-            let idf = (1.0 + (count - matching + 0.5) / (matching + 0.5)).ln();
-            idf * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * row.len() as f32 / mean_length))
-        };
-        query.iter().map(share).sum()
-    }
-
-    #[test]
-    fn segments_with_deletions_score_like_the_formula_on_the_live_rows() {
-        let mut rng = fastrand::Rng::with_seed(4);
-        for _ in 0..200 {
-            let rows: Vec<Vec<&str>> =
-                (0..rng.usize(1..40)).map(|_| (0..rng.usize(1..12)).map(|_| WORDS[rng.usize(..8)]).collect()).collect();
-            let texts: Vec<String> = rows.iter().map(|row| row.join(" ")).collect();
-            let keyed: Vec<(u64, &str)> = (0..).zip(texts.iter().map(String::as_str)).collect();
-            let segments: Vec<_> = keyed.chunks(rng.usize(1..20)).map(|rows| segment(rows.iter().copied())).collect();
-            let live_keys: Vec<u64> = (0..rows.len() as u64).filter(|_| rng.u8(..4) > 0).collect();
-            let live_rows: Vec<_> = live_keys.iter().map(|&key| &rows[key as usize]).collect();
-            let live: KeySet = live_keys.iter().copied().collect();
-            let words = &WORDS[rng.usize(..4)..rng.usize(5..8)];
-            let query = Query::new(&words.join(" "), []);
-            let bm25 = Bm25::score(&query, &segments, &live, Bm25Params::default());
-
-            for &key in &live_keys {
-                let explained: f32 = bm25.explain(key).iter().map(|(_, share)| share).sum();
-                let expected = textbook_score(words, &rows[key as usize], &live_rows);
-                assert!((bm25.of(key) - expected).abs() < 1e-4 && (explained - expected).abs() < 1e-4);
-            }
-            let merged = [KeywordSegment::merge(&segments, &live)];
-            let all = KeySet::all();
-            assert_eq!(Bm25::score(&query, &merged, &all, Bm25Params::default()).top(40, &all), bm25.top(40, &live));
-            let mut expected: Vec<u64> = live_keys.iter().copied().filter(|&key| bm25.of(key) > 0.0).collect();
-            expected.sort_by(|&a, &b| bm25.of(b).total_cmp(&bm25.of(a)));
-            expected.truncate(5);
-            assert_eq!(bm25.top(5, &live).iter().map(|row| row.key).collect::<Vec<_>>(), expected);
-        }
-    }
-
-    #[test]
-    fn each_row_is_stemmed_in_its_own_language() {
-        let german = Language::from_code("de");
-        let mut builder = KeywordBuilder::default();
-        builder.add(1, german, &["Die Häuser am Fluss"]);
-        builder.add(2, Some(Language::ENGLISH), &["Running water"]);
-        let segments = [builder.finish()];
-        for (text, key) in [("Haus", 1), ("runs", 2)] {
-            let query = Query::new(text, german);
-            let top = Bm25::score(&query, &segments, &KeySet::all(), Bm25Params::default()).top(5, &KeySet::all());
-            assert_eq!(top.iter().map(|row| row.key).collect::<Vec<_>>(), [key]);
-        }
+        self.segments.iter().enumerate().find_map(|(index, segment)| Some((index, segment.keys.row_of(key)?)))
     }
 }

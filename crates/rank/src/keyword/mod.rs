@@ -1,7 +1,14 @@
-//! The inverted index and BM25.
+//! The inverted index, its dictionary, and BM25.
 
 mod bm25;
+mod builder;
+mod dictionary;
+mod rows;
 mod segment;
+#[cfg(test)]
+mod tests;
 
 pub use bm25::{Bm25, Bm25Params};
-pub use segment::{KeywordBuilder, KeywordSegment};
+pub use builder::KeywordBuilder;
+pub use rows::LiveRows;
+pub use segment::KeywordSegment;

@@ -1,9 +1,9 @@
-//! Which language a text is in, and the stemmer and stop words that go with it.
+//! Which language a text is in.
 
 use std::borrow::Cow;
 use std::fmt;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use super::stemming::Stemming;
 
 /// The detector's ISO 639-3 codes, each followed by its ISO 639-1 code.
 const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat=ca ces=cs cmn=zh cym=cy dan=da deu=de \
@@ -11,27 +11,6 @@ const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat
     kan=kn kat=ka khm=km kor=ko lat=la lav=lv lit=lt mal=ml mar=mr mkd=mk mya=my nep=ne nld=nl nob=no ori=or pan=pa \
     pes=fa pol=pl por=pt ron=ro rus=ru sin=si slk=sk slv=sl sna=sn spa=es srp=sr swe=sv tam=ta tel=te tgl=tl tha=th \
     tuk=tk tur=tr ukr=uk urd=ur uzb=uz vie=vi yid=yi zul=zu";
-
-const STEMMERS: [(&str, Algorithm); 18] = [
-    ("en", Algorithm::English),
-    ("ar", Algorithm::Arabic),
-    ("da", Algorithm::Danish),
-    ("de", Algorithm::German),
-    ("el", Algorithm::Greek),
-    ("es", Algorithm::Spanish),
-    ("fi", Algorithm::Finnish),
-    ("fr", Algorithm::French),
-    ("hu", Algorithm::Hungarian),
-    ("it", Algorithm::Italian),
-    ("nl", Algorithm::Dutch),
-    ("no", Algorithm::Norwegian),
-    ("pt", Algorithm::Portuguese),
-    ("ro", Algorithm::Romanian),
-    ("ru", Algorithm::Russian),
-    ("sv", Algorithm::Swedish),
-    ("ta", Algorithm::Tamil),
-    ("tr", Algorithm::Turkish),
-];
 
 /// Detection costs about as much per byte as all the rest of indexing, so a long text is sampled.
 const SAMPLES: usize = 5;
@@ -66,7 +45,7 @@ impl Language {
         let lower = question.to_lowercase();
         let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
         let preferred = [&[Self::ENGLISH], expected].concat();
-        let others = STEMMERS.iter().filter_map(|(code, _)| Self::from_code(code));
+        let others = Stemming::all().filter_map(|stemming| Self::from_code(stemming.code()));
         let votes = |language: Self| {
             let stop_words = stop_words::lookup(language.code).unwrap_or_default();
             let count = words.iter().filter(|word| stop_words.contains(word)).count();
@@ -97,6 +76,11 @@ impl Language {
         self.code
     }
 
+    /// English stands in for languages without a stemmer: their texts quote it, and it does their own words no harm.
+    pub(crate) fn stemming(language: Option<Self>) -> Stemming {
+        language.and_then(|language| Stemming::from_code(language.code)).unwrap_or(Stemming::ENGLISH)
+    }
+
     fn find(wanted: impl Fn(&Self) -> bool) -> Option<Self> {
         CODES.split(' ').map(|pair| Self { code: &pair[4..], detector_code: &pair[..3] }).find(wanted)
     }
@@ -125,41 +109,6 @@ fn sample(text: &str) -> Cow<'_, str> {
     (0..SAMPLES).map(piece).collect::<Vec<_>>().join(" ").into()
 }
 
-/// One of the stemmers, with its stop words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Stemming(usize);
-
-impl Stemming {
-    pub(crate) const ENGLISH: Self = Self(0);
-
-    /// English stands in for languages without a stemmer: their texts quote it, and it does their own words no harm.
-    pub(crate) fn of(language: Option<Language>) -> Self {
-        let position = language.and_then(|language| STEMMERS.iter().position(|(code, _)| *code == language.code));
-        position.map_or(Self::ENGLISH, Self)
-    }
-
-    pub(crate) fn code(self) -> &'static str {
-        STEMMERS[self.0].0
-    }
-
-    pub(crate) fn seed(self) -> u64 {
-        self.0 as u64 + 1
-    }
-
-    pub(crate) fn stem(self, word: &str) -> Cow<'_, str> {
-        Stemmer::create(STEMMERS[self.0].1).stem(word)
-    }
-
-    pub(crate) fn is_stop_word(self, word: &str) -> bool {
-        stop_words::lookup(self.code()).is_some_and(|words| words.contains(&word))
-    }
-}
-
-/// Chinese has no stemmer, but its question words are rare in statements and would otherwise count the most.
-pub(super) fn is_chinese_stop_word(gram: &str) -> bool {
-    stop_words::lookup("zh").is_some_and(|words| words.contains(&gram))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -174,7 +123,7 @@ mod tests {
 
     #[test]
     fn every_stemmer_has_a_language_and_stop_words() {
-        for (code, _) in STEMMERS {
+        for code in Stemming::all().map(Stemming::code) {
             assert!(Language::from_code(code).is_some() && stop_words::lookup(code).is_some(), "{code}");
         }
     }

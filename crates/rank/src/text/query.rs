@@ -1,16 +1,45 @@
-//! A query as the weighted terms to look up. There is no syntax: any string is a query.
+//! A query as the weighted terms to look up. Any string is a query.
 
 use foldhash::HashMap;
 
-use super::language::is_chinese_stop_word;
-use super::{Kind, Language, Stemming, Term, for_each_token};
+use super::grams::{is_chinese_stop_word, without_question_words};
+use super::language::Language;
+use super::numbers::in_words_or_digits;
+use super::stemming::Stemming;
+use super::term::{Term, for_each_stemmed};
+use super::tokens::{Kind, for_each_token};
 
 /// Words past this many different ones are left out, which bounds the cost of a pasted log.
 const MAX_WORDS: usize = 1024;
+/// A word that a pasted log repeats has new neighbours each time.
+const MAX_RESPELLINGS: usize = 16;
 /// Pieces of an identifier and its literal spelling repeat what its words already say.
 const ECHO_WEIGHT: f32 = 0.5;
+/// The stop words that end a compound: `log in`, `set up`.
+const PARTICLES: [&str; 7] = ["in", "up", "out", "on", "off", "over", "down"];
+const PREFIX_BYTES: usize = 2;
 
-const PREFIX_BYTES: usize = 3;
+/// How near a term is to the word that was typed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// The word, or another form of it.
+    Exact,
+    /// Another way to write it: `wifi` for `Wi-Fi`.
+    Respelt,
+    /// A word that may have been meant.
+    Guessed,
+}
+
+impl Likeness {
+    /// What a match counts, where an exact one counts 1.
+    pub fn worth(self) -> f32 {
+        match self {
+            Self::Exact => 1.0,
+            Self::Respelt => 0.85,
+            Self::Guessed => 0.6,
+        }
+    }
+}
 
 /// One distinct token of a query.
 #[derive(Clone, Debug)]
@@ -21,17 +50,42 @@ pub struct QueryWord {
     pub weight: f32,
     /// Whether it is a spelling with punctuation, such as `node.js` or `--force`.
     pub is_literal: bool,
-    /// Its term in each language where it is not a stop word. A row holds at most one of them.
+    /// Its term in each language where it is not a stop word.
     pub terms: Vec<Term>,
     /// Its term in the languages where it is a stop word. These never score, but show how common the word is.
     pub stopped: Vec<Term>,
+    /// Other terms that stand for it.
+    pub variants: Vec<(Term, Likeness)>,
+}
+
+impl QueryWord {
+    /// All the terms that score for it. A row gets the score of the best one that it holds.
+    pub fn forms(&self) -> impl Iterator<Item = (&Term, Likeness)> {
+        let variants = self.variants.iter().map(|(term, likeness)| (term, *likeness));
+        self.terms.iter().map(|term| (term, Likeness::Exact)).chain(variants)
+    }
+
+    /// The terms whose rows show how common it is.
+    pub fn counted_terms(&self) -> impl Iterator<Item = &Term> {
+        self.forms().map(|(term, _)| term).chain(&self.stopped)
+    }
+
+    pub(crate) fn add_variants(&mut self, terms: impl IntoIterator<Item = Term>, likeness: Likeness) {
+        for term in terms {
+            if !self.counted_terms().any(|known| *known == term) {
+                self.variants.push((term, likeness));
+            }
+        }
+    }
 }
 
 /// An analysed query.
 #[derive(Clone, Debug)]
 pub struct Query {
     words: Vec<QueryWord>,
+    /// For words in Latin script; English is the first.
     stemmings: Vec<Stemming>,
+    has_english: bool,
     is_all_stop_words: bool,
     /// How the words and their terms begin, sorted.
     beginnings: Vec<[u8; PREFIX_BYTES]>,
@@ -42,37 +96,109 @@ impl Query {
     ///
     /// Stop words count only in a query that has nothing else.
     pub fn new(text: &str, languages: impl IntoIterator<Item = Language>) -> Self {
-        let mut stemmings: Vec<_> = languages.into_iter().map(|language| Stemming::of(Some(language))).collect();
+        let of_language = |language| Language::stemming(Some(language)).for_latin_script();
+        let mut stemmings: Vec<_> = languages.into_iter().map(of_language).collect();
         let has_english = stemmings.is_empty() || stemmings.contains(&Stemming::ENGLISH);
         stemmings.push(Stemming::ENGLISH);
         stemmings.sort_unstable();
         stemmings.dedup();
+        let mut query =
+            Self { words: Vec::new(), stemmings, has_english, is_all_stop_words: false, beginnings: Vec::new() };
+        query.read(&without_question_words(text));
+        if query.words.is_empty() {
+            query.read(text);
+        }
 
-        let mut words: Vec<QueryWord> = Vec::new();
+        query.is_all_stop_words = query.words.iter().all(|word| word.terms.is_empty());
+        if query.is_all_stop_words {
+            query.words.iter_mut().for_each(|word| word.terms = std::mem::take(&mut word.stopped));
+        }
+        query.change_words(|words| words.retain(|word| !word.terms.is_empty()));
+        query
+    }
+
+    fn read(&mut self, text: &str) {
         let mut positions: HashMap<String, usize> = HashMap::default();
-        let mut repeats: Vec<u32> = Vec::new();
+        // For each token but aliases, its word and its kind.
+        let mut typed: Vec<(usize, Kind)> = Vec::new();
         for_each_token(text, |token, kind| {
-            if let Some(&position) = positions.get(token) {
-                repeats[position] += 1;
-            } else if words.len() < MAX_WORDS {
-                positions.insert(token.to_owned(), words.len());
-                words.push(QueryWord::new(token, kind, &stemmings, has_english));
-                repeats.push(1);
+            if let Kind::Alias { covers, .. } = kind {
+                return self.respell(&typed[typed.len().saturating_sub(covers)..], token, kind);
+            }
+            let position = *positions.entry(token.to_owned()).or_insert(self.words.len());
+            if position == self.words.len() && position < MAX_WORDS {
+                self.words.push(self.word(token, kind));
+            }
+            typed.push((position, kind));
+            if let Some(joined) = typed.last_chunk().and_then(|&pair| self.as_one_word(pair)) {
+                self.respell(&typed[typed.len() - 2..], &joined, Kind::Word);
             }
         });
-        for (word, repeats) in words.iter_mut().zip(repeats) {
+        let mut repeats = vec![0u32; MAX_WORDS + 1];
+        typed.iter().for_each(|&(position, _)| repeats[position] += 1);
+        for (word, repeats) in self.words.iter_mut().zip(repeats) {
             word.weight *= 1.0 + (repeats as f32).ln() / 2.0;
         }
+    }
 
-        let is_all_stop_words = words.iter().all(|word| word.terms.is_empty());
-        if is_all_stop_words {
-            words.iter_mut().for_each(|word| word.terms = std::mem::take(&mut word.stopped));
+    pub(crate) fn word(&self, token: &str, kind: Kind) -> QueryWord {
+        let mut word = QueryWord {
+            text: token.to_owned(),
+            weight: if matches!(kind, Kind::Part | Kind::Literal) { ECHO_WEIGHT } else { 1.0 },
+            is_literal: kind == Kind::Literal,
+            terms: Vec::new(),
+            stopped: Vec::new(),
+            variants: Vec::new(),
+        };
+        let in_english = Stemming::ENGLISH.is_stop_word(token);
+        for term in self.terms_of(token, kind) {
+            let is_stop_word = match term.stemming().unwrap_or(Stemming::ENGLISH) {
+                _ if kind == Kind::Gram => is_chinese_stop_word(token),
+                // Rows of no known language are stemmed as English, but are probably in the collection's own.
+                Stemming::ENGLISH if !self.has_english => self.stemmings.iter().any(|other| other.is_stop_word(token)),
+                stemming => in_english || stemming.is_stop_word(token),
+            };
+            if is_stop_word { &mut word.stopped } else { &mut word.terms }.push(term);
         }
-        words.retain(|word| !word.terms.is_empty());
-        let spellings = words.iter().flat_map(|word| word.terms.iter().map(|term| &term.text).chain([&word.text]));
-        let mut beginnings: Vec<_> = spellings.map(|spelling| beginning(spelling)).collect();
-        beginnings.sort_unstable();
-        Self { words, stemmings, is_all_stop_words, beginnings }
+        if let Some(number) = in_words_or_digits(token).filter(|_| kind == Kind::Word) {
+            word.add_variants(self.terms_of(number, kind), Likeness::Guessed);
+        }
+        word
+    }
+
+    /// A token's term in each language that a row can have it in.
+    pub(crate) fn terms_of(&self, token: &str, kind: Kind) -> Vec<Term> {
+        match Stemming::of_script(token).or((!kind.is_stemmed()).then_some(Stemming::ENGLISH)) {
+            Some(only) => vec![Term::new(token, kind, only)],
+            None => self.stemmings.iter().map(|&stemming| Term::new(token, kind, stemming)).collect(),
+        }
+    }
+
+    /// `healthcheck` for `health check`, and `utf8` for `utf 8`.
+    fn as_one_word(&self, [(first, first_kind), (second, second_kind)]: [(usize, Kind); 2]) -> Option<String> {
+        let (first, second) = (self.words.get(first)?, self.words.get(second)?);
+        let are_words = [first_kind, second_kind].iter().all(|kind| matches!(kind, Kind::Word | Kind::Name));
+        let are_telling = first.stopped.is_empty() && (second.stopped.is_empty() || PARTICLES.contains(&&*second.text));
+        let joins_digits = first.text.ends_with(char::is_numeric) && second.text.starts_with(char::is_numeric);
+        (are_words && are_telling && !joins_digits).then(|| format!("{}{}", first.text, second.text))
+    }
+
+    fn respell(&mut self, typed: &[(usize, Kind)], spelling: &str, kind: Kind) {
+        let has_room = |word: &QueryWord| word.variants.len() < MAX_RESPELLINGS;
+        for &(position, _) in typed {
+            if self.words.get(position).is_some_and(has_room) {
+                let terms = self.terms_of(spelling, kind);
+                self.words[position].add_variants(terms, Likeness::Respelt);
+            }
+        }
+    }
+
+    pub(crate) fn change_words(&mut self, change: impl FnOnce(&mut Vec<QueryWord>)) {
+        change(&mut self.words);
+        let spellings =
+            self.words.iter().flat_map(|word| word.forms().map(|(term, _)| term.text()).chain([&*word.text]));
+        self.beginnings = spellings.map(beginning).collect();
+        self.beginnings.sort_unstable();
     }
 
     /// Whether the words count only because the query has no others.
@@ -87,27 +213,36 @@ impl Query {
 
     /// Calls `visit` with the index in [`Query::words`] of each match in `text`.
     pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(usize)) {
-        let stemming = Stemming::of(language);
-        for_each_token(text, |token, kind| {
-            // Stemming is the slow part, and leaves the beginning of a word as it is, accents aside.
-            let has_accent = kind.is_stemmed() && !token.as_bytes()[..token.len().min(PREFIX_BYTES)].is_ascii();
-            if has_accent || self.beginnings.binary_search(&beginning(token)).is_ok() {
-                let term = Term::new(token, kind, stemming);
-                if let Some(index) = self.words.iter().position(|word| word.terms.contains(&term)) {
-                    visit(index);
+        for_each_stemmed(text, language, |token, kind, stemming| {
+            self.match_token(token, kind, stemming, |word, _| visit(word));
+        });
+    }
+
+    pub(crate) fn match_token(
+        &self,
+        token: &str,
+        kind: Kind,
+        stemming: Stemming,
+        mut visit: impl FnMut(usize, Likeness),
+    ) {
+        // Stemming is the slow part, and leaves the beginning of an English word as it is.
+        let may_change = kind.is_stemmed() && (stemming != Stemming::ENGLISH || !token.is_ascii());
+        if may_change || self.beginnings.binary_search(&beginning(token)).is_ok() {
+            let term = Term::new(token, kind, stemming);
+            for (index, word) in self.words.iter().enumerate() {
+                if let Some((_, likeness)) = word.forms().find(|(form, _)| **form == term) {
+                    visit(index, likeness);
                 }
             }
-        });
+        }
     }
 
     /// Whether `text`, such as one word of a result, holds any term of the query.
     pub fn matches(&self, text: &str) -> bool {
         let mut found = false;
         for_each_token(text, |token, kind| {
-            found |= self.stemmings.iter().any(|&stemming| {
-                let term = Term::new(token, kind, stemming);
-                self.words.iter().any(|word| word.terms.contains(&term))
-            });
+            let terms = self.terms_of(token, kind);
+            found |= self.words.iter().flat_map(QueryWord::forms).any(|(form, _)| terms.contains(form));
         });
         found
     }
@@ -115,26 +250,6 @@ impl Query {
 
 fn beginning(token: &str) -> [u8; PREFIX_BYTES] {
     std::array::from_fn(|index| token.as_bytes().get(index).copied().unwrap_or(0))
-}
-
-impl QueryWord {
-    fn new(token: &str, kind: Kind, stemmings: &[Stemming], has_english: bool) -> Self {
-        let weight = if matches!(kind, Kind::Part | Kind::Literal) { ECHO_WEIGHT } else { 1.0 };
-        let is_literal = kind == Kind::Literal;
-        let mut word = Self { text: token.to_owned(), weight, is_literal, terms: Vec::new(), stopped: Vec::new() };
-        let in_english = Stemming::ENGLISH.is_stop_word(token);
-        let stemmings = if kind.is_stemmed() { stemmings } else { &stemmings[..1] };
-        for &stemming in stemmings {
-            // Rows of no known language are stemmed as English, but are probably in the collection's own.
-            let is_stop_word = match stemming {
-                _ if kind == Kind::Gram => is_chinese_stop_word(token),
-                Stemming::ENGLISH if !has_english => stemmings.iter().any(|other| other.is_stop_word(token)),
-                _ => in_english || stemming.is_stop_word(token),
-            };
-            if is_stop_word { &mut word.stopped } else { &mut word.terms }.push(Term::new(token, kind, stemming));
-        }
-        word
-    }
 }
 
 #[cfg(test)]

@@ -1,42 +1,58 @@
 //! Splits text into normalised, case-folded tokens.
 //!
 //! An identifier gives its parts and also itself, so `ERR_CONN_4021` is found by `4021` and found first by its whole
-//! name. Scripts written without spaces give overlapping pairs of characters, which needs no dictionary.
+//! name. What has a common second spelling, as `Wi-Fi` and `1,000` have, gives that too.
 
-use std::borrow::Cow;
-
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use super::fold::{normalise, without_accents, without_colour_codes};
+use super::grams::{for_each_gram, is_unspaced};
+use super::numbers;
 
 /// Longer runs are encoded data rather than words; their beginning is enough to find them by.
 const MAX_TOKEN_BYTES: usize = 128;
 /// A word that falls into more parts than this is a hash, whose parts mean nothing.
 const MAX_PARTS: usize = 8;
 const MAX_SYMBOL_CHARS: usize = 3;
+/// What follows the dot in `node.js` and `asp.net` is this short, and what follows it in `self.value` seldom is.
+const MAX_ENDING_BYTES: usize = 3;
 
 /// How a token came about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     /// A run of letters and digits.
     Word,
+    /// The same, where its capitals or punctuation show that it is an identifier: `ENOENT`, `getUser`, `open(`.
+    Name,
     /// A piece of a word such as `getUserId` or `utf8`.
     Part,
     /// Words with the punctuation in or around them (`node.js`, `--force`, `c++`), or an operator on its own.
     Literal,
-    /// One or two characters of a script without spaces.
+    /// A few characters of a script without spaces.
     Gram,
+    /// Another spelling of the tokens just before it, of which it `covers` this many, aliases not counted.
+    Alias { covers: usize, is_literal: bool },
 }
 
 impl Kind {
+    const ALIAS: Self = Self::Alias { covers: 1, is_literal: false };
+
     pub(crate) fn is_stemmed(self) -> bool {
-        matches!(self, Self::Word | Self::Part)
+        matches!(self, Self::Word | Self::Name | Self::Part | Self::Alias { is_literal: false, .. })
+    }
+
+    /// Whether it counts in a text's length: the other kinds repeat what these say.
+    pub(crate) fn has_length(self) -> bool {
+        matches!(self, Self::Word | Self::Name | Self::Gram)
+    }
+
+    pub(crate) fn is_alias(self) -> bool {
+        matches!(self, Self::Alias { .. })
     }
 }
 
 /// Calls `visit` with each token of `text`, in order.
 pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
-    let mut tokens = Tokens { visit, folded: String::new(), cuts: Vec::new() };
-    for piece in without_colour_codes(text).split_ascii_whitespace() {
+    let mut tokens = Tokens { visit, folded: String::new(), cuts: Vec::new(), emitted: 0 };
+    for piece in numbers::with_commas_between_groups(&without_colour_codes(text)).split_ascii_whitespace() {
         if piece.len() <= MAX_TOKEN_BYTES && piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
             (tokens.visit)(piece, Kind::Word);
         } else if piece.is_ascii() {
@@ -47,33 +63,12 @@ pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
     }
 }
 
-/// A saved terminal log has codes such as `ESC[1;31m`, whose last letter would join the word that follows.
-fn without_colour_codes(text: &str) -> Cow<'_, str> {
-    fn after_code(rest: &str) -> Option<&str> {
-        rest.strip_prefix('[')?.trim_start_matches(|c| matches!(c, '0'..='?')).strip_prefix(|c| matches!(c, '@'..='~'))
-    }
-    let Some((start, coded)) = text.split_once('\u{1b}') else { return text.into() };
-    let parts = coded.split('\u{1b}').flat_map(|rest| after_code(rest).map_or([" ", rest], |after| ["", after]));
-    std::iter::once(start).chain(parts).collect()
-}
-
-fn normalise(piece: &str) -> String {
-    let plain = |c| match c {
-        '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{feff}' => None,
-        '\u{200b}' => Some(' '),
-        '\u{2019}' => Some('\''),
-        '\u{2010}' => Some('-'),
-        // Folding would leave a combining dot, which no query has.
-        'İ' => Some('I'),
-        c => Some(c),
-    };
-    piece.nfkc().filter_map(plain).collect()
-}
-
 struct Tokens<F> {
     visit: F,
     folded: String,
     cuts: Vec<usize>,
+    /// The tokens of the compound at hand, without aliases.
+    emitted: usize,
 }
 
 impl<F: FnMut(&str, Kind)> Tokens<F> {
@@ -85,7 +80,7 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
             let rest = &piece[start..];
             let length = if is_unspaced(first) {
                 let length = rest.find(|c| !is_unspaced(c)).unwrap_or(rest.len());
-                self.grams(&rest[..length]);
+                for_each_gram(&rest[..length], |gram| (self.visit)(gram, Kind::Gram));
                 length
             } else {
                 let length = compound_length(rest);
@@ -105,47 +100,69 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
     fn compound(&mut self, text: &str, sigil: usize, length: usize) {
         let end = sigil + length;
         let compound = &text[sigil..end];
+        let suffix = ["++", "#", "("].into_iter().find(|suffix| text[end..].starts_with(suffix));
         let mut is_plain = false;
-        for word in compound.split(|c| c == '_' || is_joiner(c)).filter(|word| !word.is_empty()) {
+        self.emitted = 0;
+        for word in words_of(compound) {
             is_plain = word.len() == length;
-            self.word(word);
+            self.word(word, is_plain && (sigil > 0 || suffix.is_some()));
         }
         if !is_plain && compound.contains(|c| c != '_') {
-            self.emit(compound, Kind::Literal);
+            self.whole(compound);
         }
         if sigil > 0 {
             self.emit(&text[..end], Kind::Literal);
         }
-        if let Some(suffix) = ["++", "#", "("].into_iter().find(|suffix| text[end..].starts_with(suffix)) {
+        if let Some(suffix) = suffix {
             let last_name = compound.rfind(['.', ':']).map_or(0, |dot| dot + 1);
             self.emit(&text[sigil + last_name..end + suffix.len()], Kind::Literal);
         }
     }
 
-    fn word(&mut self, word: &str) {
-        self.emit(word, Kind::Word);
+    /// A compound whose words have just been given.
+    fn whole(&mut self, compound: &str) {
+        let grouped = numbers::ungrouped(compound);
+        // With commas it may be a row of numbers, whose spelling is no more than chance.
+        if grouped.is_none() || !compound.contains(',') {
+            self.emit(compound, Kind::Literal);
+        }
+        if let Some(plain) = grouped.or_else(|| numbers::plain_decimal(compound)) {
+            self.emit(&plain, Kind::Alias { covers: self.emitted, is_literal: plain.contains('.') });
+        } else if is_also_one_word(compound) {
+            self.emit(&words_of(compound).collect::<String>(), Kind::Alias { covers: self.emitted, is_literal: false });
+        }
+    }
+
+    fn word(&mut self, word: &str, is_marked_as_code: bool) {
+        let is_name = is_marked_as_code || word.chars().skip(1).any(char::is_uppercase);
+        self.emit_with_aliases(word, if is_name { Kind::Name } else { Kind::Word });
         let mut cuts = std::mem::take(&mut self.cuts);
         find_parts(word, &mut cuts);
         if (1..MAX_PARTS).contains(&cuts.len()) {
             let mut start = 0;
             for end in cuts.iter().copied().chain([word.len()]) {
-                self.emit(&word[start..end], Kind::Part);
+                self.emit_with_aliases(&word[start..end], Kind::Part);
                 start = end;
             }
         }
         self.cuts = cuts;
     }
 
-    fn grams(&mut self, run: &str) {
-        let mut previous = None;
-        let mut characters = run.char_indices().peekable();
-        while let Some((start, _)) = characters.next() {
-            while characters.next_if(|&(_, c)| is_combining_mark(c)).is_some() {}
-            let end = characters.peek().map_or(run.len(), |&(next, _)| next);
-            (self.visit)(&run[start..end], Kind::Gram);
-            if let Some(previous) = previous.replace(start) {
-                (self.visit)(&run[previous..end], Kind::Gram);
+    fn emit_with_aliases(&mut self, word: &str, kind: Kind) {
+        // A stemmer takes `GPUs` for Latin, and `VMs` for no word at all.
+        if let Some(acronym) = word.strip_suffix('s').filter(|rest| is_acronym(rest)) {
+            self.emit(acronym, kind);
+            return self.emit(word, Kind::ALIAS);
+        }
+        self.emit(word, kind);
+        if !word.is_ascii() {
+            // Stemming needs the accents, so a word that is typed without them can have another stem.
+            let plain = without_accents(&self.folded);
+            if plain != self.folded {
+                (self.visit)(&plain, Kind::ALIAS);
             }
+        } else if let Some(plain) = numbers::plain_integer(word) {
+            self.emit(&plain, Kind::ALIAS);
         }
     }
 
@@ -158,17 +175,42 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
         } else {
             self.folded.extend(caseless::Caseless::default_case_fold(token.chars()));
         }
+        self.emitted += usize::from(!kind.is_alias());
         (self.visit)(&self.folded, kind);
     }
 }
 
-/// How many bytes at the start of `text` are words joined by single punctuation marks or `::`.
+fn words_of(compound: &str) -> impl Iterator<Item = &str> {
+    compound.split(|c| matches!(c, '_' | ',') || is_joiner(c)).filter(|word| !word.is_empty())
+}
+
+/// Whether people also write its words with nothing between them: `e-mail`, `user_id`, `node.js`, but not `1-5`.
+fn is_also_one_word(compound: &str) -> bool {
+    let has_short_endings = || compound.split('.').skip(1).all(|ending| ending.len() <= MAX_ENDING_BYTES);
+    let joins_digits = || {
+        let mut neighbours = words_of(compound).zip(words_of(compound).skip(1));
+        neighbours.any(|(left, right)| left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric))
+    };
+    !compound.contains([':', '\''])
+        && (2..MAX_PARTS).contains(&words_of(compound).count())
+        && has_short_endings()
+        && !joins_digits()
+}
+
+fn is_acronym(word: &str) -> bool {
+    word.len() > 1
+        && word.starts_with(|c: char| c.is_ascii_uppercase())
+        && word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+}
+
+/// How many bytes at the start of `text` are words joined by single punctuation marks or `::`, or digits by commas.
 fn compound_length(text: &str) -> usize {
     let mut end = 0;
     loop {
         end += text[end..].find(|c| !is_word(c)).unwrap_or(text.len() - end);
         let rest = &text[end..];
-        let after = rest.strip_prefix("::").or_else(|| rest.strip_prefix(|c| c != ':' && is_joiner(c)));
+        let is_in_number = matches!(text.as_bytes()[end - 1..], [b'0'..=b'9', b',', b'0'..=b'9', ..]);
+        let after = rest.strip_prefix("::").or_else(|| rest.strip_prefix(|c| is_in_number || c != ':' && is_joiner(c)));
         match after {
             Some(after) if after.starts_with(is_word) => end = text.len() - after.len(),
             _ => return end,
@@ -209,78 +251,10 @@ fn is_word(c: char) -> bool {
     if c.is_ascii() {
         c.is_ascii_alphanumeric() || c == '_'
     } else {
-        (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c)
+        (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c)) && !is_unspaced(c)
     }
 }
 
 fn is_joiner(c: char) -> bool {
     matches!(c, '-' | '.' | '\'' | ':')
-}
-
-/// Letters of Thai, Lao, Myanmar, Khmer, Hangul, the kana and Han. Korean has spaces, but glues particles to words.
-#[inline]
-fn is_unspaced(c: char) -> bool {
-    matches!(c,
-        '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1100}'..='\u{11ff}' | '\u{1780}'..='\u{17ff}' | '\u{3005}'
-        | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}'
-        | '\u{20000}'..='\u{323af}')
-        && (c.is_alphanumeric() || is_combining_mark(c))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn tokens(text: &str) -> String {
-        let mut found = Vec::new();
-        for_each_token(text, |token, _| found.push(token.to_owned()));
-        found.join(" ")
-    }
-
-    #[test]
-    fn identifiers_come_whole_and_in_parts() {
-        for (text, expected) in [
-            ("ERR_CONN_4021", "err conn 4021 err_conn_4021"),
-            ("getUserId", "getuserid get user id"),
-            ("HTTPServer URLs utf8", "httpserver http server urls utf8 utf 8"),
-            ("(2026.4.10).", "2026 4 10 2026.4.10"),
-            ("C++, C#", "c c++ c c#"),
-            ("`--force` .env", "force --force env .env"),
-            ("os.open(path)", "os open os.open open( path"),
-            ("std::io a:b", "std io std::io a b"),
-            ("user’s", "user s user's"),
-            ("wait...what this--that", "wait what this that"),
-            ("x := \" ======", "x := \""),
-        ] {
-            assert_eq!(tokens(text), expected, "{text}");
-        }
-    }
-
-    #[test]
-    fn spellings_of_one_word_agree() {
-        assert_eq!(
-            tokens("Straße ﬁle ＡＢＣ cafe\u{301} hy\u{ad}phen a\u{a0}b İZMİR"),
-            "strasse file abc café hyphen a b izmir"
-        );
-    }
-
-    #[test]
-    fn scripts_without_spaces_give_characters_and_pairs() {
-        assert_eq!(tokens("Down下载器。好"), "down 下 载 下载 器 载器 好");
-        assert_eq!(tokens("น้ำดี"), tokens("น้\u{e4d}\u{e32}ดี"));
-        assert_eq!(tokens("हिन्दी"), "हिन्दी");
-    }
-
-    #[test]
-    fn any_text_gives_short_tokens_without_white_space() {
-        let alphabet: Vec<char> = "aZ9_-.:'+#($@[\u{1b} \n\u{a0}\u{301}\u{200b}ßİ下。น้ﷺ😀".chars().collect();
-        let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..std::env::var("DOCENT_FUZZ_CASES").map_or(20_000, |cases| cases.parse().unwrap()) {
-            let text: String = (0..rng.usize(0..12)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();
-            for_each_token(&text, |token, _| {
-                assert!(!token.is_empty() && !token.contains(char::is_whitespace), "{text:?} gave {token:?}");
-            });
-        }
-        assert_eq!(tokens(&"x".repeat(10_000)).len(), MAX_TOKEN_BYTES);
-    }
 }

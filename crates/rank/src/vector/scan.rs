@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::coarse::CoarseQuery;
 use super::kernels::{Kernel, LANES};
-use super::{Quantized, VectorSegment, inverse_length, peak};
+use super::quantized::{Quantized, inverse_length, peak};
+use super::segment::VectorSegment;
 use crate::best::{Best, Scored};
-use crate::keys::{KeySet, row_of};
+use crate::keys::KeySet;
 
 /// Up to this many rows every one is scored exactly, which takes about a millisecond.
 const EXACT_ROWS: usize = 20_000;
@@ -52,17 +53,16 @@ impl VectorQuery {
 
     /// The cosine to the row with `key`, if one of `segments` has it.
     pub fn cosine_of(&self, segments: &[VectorSegment], key: u64) -> Option<f32> {
-        let width = self.values.len();
         self.fitting(segments).find_map(|segment| {
-            let row = row_of(segment.keys(), key)?;
-            Some(self.cosine_to(&segment.values.numbers()[row * width..][..width], segment.scales.numbers()[row]))
+            let row = segment.keys.row_of(key)?;
+            Some(self.cosine_to(segment.values_of(row..row + 1), segment.scales.number(row)))
         })
     }
 
     /// The `limit` rows of `within` with the highest cosine. Their scores are exact; among very many rows, a near
     /// one can be missed.
     pub fn nearest(&self, segments: &[VectorSegment], limit: usize, within: &KeySet) -> Vec<Scored> {
-        let parts: Vec<_> = self.fitting(segments).map(|segment| (segment, within.rows(segment.keys()))).collect();
+        let parts: Vec<_> = self.fitting(segments).map(|segment| (segment, within.rows(&segment.keys))).collect();
         let rows = row_count(&parts);
         let candidates = limit.saturating_mul(2).saturating_add(SPARE_CANDIDATES);
         let mut best = Best::new(limit);
@@ -104,42 +104,34 @@ impl VectorQuery {
     }
 
     fn scan_exactly(&self, segment: &VectorSegment, ranges: &[Range<usize>], best: &mut Best) {
-        let (keys, scales, values) = (segment.keys(), segment.scales.numbers::<f32>(), segment.values.numbers());
-        let width = self.values.len();
         let mut dots = [0; STRIDE];
         for rows in strides(ranges) {
-            self.kernel.dots(&self.values, &values[rows.start * width..rows.end * width], &mut dots);
-            for (row, &dot) in rows.zip(&dots) {
-                best.offer(keys[row], self.to_cosine(dot, scales[row]));
+            self.kernel.dots(&self.values, segment.values_of(rows.clone()), &mut dots);
+            for ((&scale, &dot), row) in segment.scales.part::<f32>(rows.clone()).iter().zip(&dots).zip(rows) {
+                best.offer(segment.keys.get(row), self.to_cosine(dot, scale));
             }
         }
     }
 
     fn scan_coarsely(&self, segment: &VectorSegment, ranges: &[Range<usize>], best: &mut Best) {
         let query = CoarseQuery::new(&self.unit, segment.mean.numbers());
-        let (keys, set_bits) = (segment.keys(), segment.set_bits.numbers::<u16>());
-        let corrections = segment.corrections.numbers::<f32>().as_chunks::<2>().0;
-        let signs = segment.signs.numbers::<u64>().as_chunks::<LANES>().0;
         let words = query.planes.len();
         let mut sums = [[0; LANES]; STRIDE / LANES + 1];
         let mut estimates = [0.0; STRIDE];
         for rows in strides(ranges) {
-            self.kernel.level_sums(
-                &query.planes,
-                &signs[rows.start / LANES * words..rows.end.div_ceil(LANES) * words],
-                &mut sums,
-            );
+            let signs = segment.signs.part(rows.start / LANES * words..rows.end.div_ceil(LANES) * words);
+            self.kernel.level_sums(&query.planes, signs, &mut sums);
             let inputs = sums.as_flattened()[rows.start % LANES..]
                 .iter()
-                .zip(&set_bits[rows.clone()])
-                .zip(&corrections[rows.clone()]);
+                .zip(segment.set_bits.part(rows.clone()))
+                .zip(segment.corrections.part(rows.clone()));
             for (estimate, ((&sum, &set_bits), &correction)) in estimates.iter_mut().zip(inputs) {
                 *estimate = query.estimate(sum, set_bits, correction);
             }
             for (row, &estimate) in rows.zip(&estimates) {
                 // Checked here too, so that the keys of hopeless rows are never read.
                 if estimate >= best.floor() {
-                    best.offer(keys[row], estimate);
+                    best.offer(segment.keys.get(row), estimate);
                 }
             }
         }
@@ -203,6 +195,27 @@ mod tests {
             kept += found.iter().filter(|row| exact[..10].contains(row)).count();
         }
         assert!(kept >= 180, "only {kept} of 200");
+    }
+
+    #[test]
+    fn a_changed_byte_changes_no_result_in_silence() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        for rows in [300, EXACT_ROWS + 300] {
+            let rows = vectors(&mut rng, rows);
+            let (sound, query) = (segments(&rows, rows.len()), VectorQuery::new(&rows[5]));
+            let expected = query.nearest(&sound, 10, &KeySet::all());
+            assert!(!sound[0].is_damaged());
+            let mut noticed = 0;
+            for _ in 0..200 {
+                let Ok(segment) = VectorSegment::from_blob(sound[0].blob().with_a_changed_byte(&mut rng)) else {
+                    continue;
+                };
+                let found = query.nearest(std::slice::from_ref(&segment), 10, &KeySet::all());
+                assert!(segment.is_damaged() || found == expected);
+                noticed += usize::from(segment.is_damaged());
+            }
+            assert!(noticed > 20);
+        }
     }
 
     #[test]

@@ -1,12 +1,12 @@
 //! One immutable piece of the vector index: a flat matrix of 8-bit rows, and their coarse codes.
 
-use super::Quantized;
 use super::coarse::Codes;
 use super::kernels::LANES;
+use super::quantized::Quantized;
 use crate::blob::{Blob, Damaged};
-use crate::keys::{KeySet, row_of};
+use crate::keys::{KeySet, Keys};
 
-const TAG: [u8; 8] = *b"dcntvc01";
+const TAG: [u8; 8] = *b"dcntvc02";
 
 /// Collects rows for a [`VectorSegment`].
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl VectorBuilder {
 #[derive(Clone)]
 pub struct VectorSegment {
     whole: Blob,
-    keys: Blob,
+    pub(super) keys: Keys,
     pub(super) mean: Blob,
     pub(super) scales: Blob,
     pub(super) corrections: Blob,
@@ -74,14 +74,14 @@ impl VectorSegment {
         if lengths != [rows * 4, rows * 8, rows * 2, sign_bytes, rows * dimensions] {
             return Err(Damaged);
         }
-        Ok(Self { whole, keys, mean, scales, corrections, set_bits, signs, values })
+        Ok(Self { whole, keys: Keys::new(keys)?, mean, scales, corrections, set_bits, signs, values })
     }
 
     /// The `live` rows of `segments`, whose keys must ascend, as one.
     pub fn merge(segments: &[Self], live: &KeySet) -> Result<Self, Damaged> {
         let mut builder = VectorBuilder::default();
         for segment in segments {
-            for row in live.rows(segment.keys()).into_iter().flatten() {
+            for row in live.rows(&segment.keys).into_iter().flatten() {
                 builder.add(segment.keys()[row], &segment.row(row))?;
             }
         }
@@ -95,7 +95,13 @@ impl VectorSegment {
 
     /// The rows' keys, ascending.
     pub fn keys(&self) -> &[u64] {
-        self.keys.numbers()
+        self.keys.all()
+    }
+
+    /// Whether any of the bytes that were read so far had changed since they were written. If so, whatever was
+    /// worked out from this segment is worthless, and it must be built again.
+    pub fn is_damaged(&self) -> bool {
+        self.values.is_damaged()
     }
 
     /// The width of the rows; 0 if there are none.
@@ -105,11 +111,14 @@ impl VectorSegment {
 
     /// One row's vector.
     pub fn get(&self, key: u64) -> Option<Quantized> {
-        row_of(self.keys(), key).map(|row| self.row(row))
+        self.keys.row_of(key).map(|row| self.row(row))
     }
 
     fn row(&self, row: usize) -> Quantized {
-        let values = self.values.numbers()[row * self.dimensions()..][..self.dimensions()].to_vec();
-        Quantized { scale: self.scales.numbers()[row], values }
+        Quantized { scale: self.scales.number(row), values: self.values_of(row..row + 1).to_vec() }
+    }
+
+    pub(super) fn values_of(&self, rows: std::ops::Range<usize>) -> &[i8] {
+        self.values.part(rows.start * self.dimensions()..rows.end * self.dimensions())
     }
 }

@@ -1,0 +1,73 @@
+//! The rows of some segments that are not deleted, and how many of them hold a word.
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use super::segment::{KeywordSegment, Posting};
+use crate::keys::KeySet;
+use crate::spelling::{Lexicon, Lookup, MAX_ENTRIES};
+use crate::text::QueryWord;
+
+/// Segments, each with the ranges of its rows that count.
+pub struct LiveRows<'a>(pub(super) Vec<(&'a KeywordSegment, Vec<Range<usize>>)>);
+
+impl<'a> LiveRows<'a> {
+    pub fn new(segments: &'a [KeywordSegment], live: &KeySet) -> Self {
+        Self(segments.iter().map(|segment| (segment, live.rows(&segment.keys))).collect())
+    }
+
+    /// How many of the rows hold any of the word's terms.
+    pub fn count(&self, word: &QueryWord) -> usize {
+        let hashes: Vec<u64> = word.counted_terms().map(|term| term.hash()).collect();
+        let mut count = 0;
+        for (segment, ranges) in &self.0 {
+            let mut lists: Vec<_> = hashes.iter().map(|&hash| segment.postings(hash)).collect();
+            lists.retain(|list| !list.is_empty());
+            count += match lists[..] {
+                [] => 0,
+                [list] => count_within(list, ranges, segment),
+                _ => {
+                    let mut is_held = vec![false; segment.keys.count()];
+                    for posting in lists.into_iter().flatten() {
+                        is_held.get_mut(posting.row()).into_iter().for_each(|is_held| *is_held = true);
+                    }
+                    ranges.iter().map(|rows| is_held[rows.clone()].iter().filter(|&&is_held| is_held).count()).sum()
+                }
+            };
+        }
+        count
+    }
+
+    /// The dictionaries' entries for `lookup`, in the order of their bytes.
+    pub fn find(&self, lookup: &Lookup) -> Vec<String> {
+        let mut entries = Vec::new();
+        for (segment, ranges) in &self.0 {
+            let is_live = |term| count_within(segment.postings_at(term), ranges, segment) > 0;
+            entries.extend(segment.dictionary().into_iter().flat_map(|dictionary| dictionary.find(lookup, is_live)));
+        }
+        entries.sort_unstable();
+        entries.dedup();
+        entries.truncate(MAX_ENTRIES);
+        entries
+    }
+}
+
+impl Lexicon for LiveRows<'_> {
+    type Error = Infallible;
+
+    fn counts(&self, words: &[QueryWord]) -> Result<Vec<usize>, Infallible> {
+        Ok(words.iter().map(|word| self.count(word)).collect())
+    }
+
+    fn entries(&self, lookups: &[Lookup]) -> Result<Vec<Vec<String>>, Infallible> {
+        Ok(lookups.iter().map(|lookup| self.find(lookup)).collect())
+    }
+}
+
+fn count_within(list: &[Posting], ranges: &[Range<usize>], segment: &KeywordSegment) -> usize {
+    if ranges.first().is_some_and(|range| range.len() == segment.keys.count()) {
+        return list.len();
+    }
+    let before = |row| list.partition_point(|posting| posting.row() < row);
+    ranges.iter().map(|range| before(range.end).saturating_sub(before(range.start))).sum()
+}

@@ -1,0 +1,10 @@
+//! Finds the words of a collection that a query's word may stand for: its completions, its neighbours, its compounds.
+
+mod distance;
+mod guess;
+mod lexicon;
+
+pub(crate) use distance::Distance;
+pub use guess::{Guess, guess_words};
+pub(crate) use lexicon::entries_of;
+pub use lexicon::{Lexicon, Lookup, MAX_ENTRIES, for_each_entry};
