@@ -4,6 +4,7 @@ mod ask;
 mod bundled_skills;
 mod common;
 mod concurrency;
+mod docctl;
 mod downloads;
 mod eval;
 mod faults;
@@ -19,6 +20,8 @@ mod manual;
 mod mcp;
 mod mcp_http;
 mod migrate;
+#[cfg(unix)]
+mod outputs;
 mod search;
 mod sequences;
 mod servers;

@@ -1,78 +1,9 @@
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::common::mcp::Client;
 use crate::common::{Project, pluck};
-
-/// Speaks to `docent mcp` on stdio. Every line that it reads must be protocol.
-struct Client {
-    server: Child,
-    replies: BufReader<ChildStdout>,
-    /// What each request carries, in the revision that has no handshake.
-    meta: Option<Value>,
-}
-
-impl Client {
-    fn spawn(project: &Project, meta: Option<Value>) -> Self {
-        Self::start(project.command(&["mcp", "--verbose"]), meta)
-    }
-
-    fn start(mut command: Command, meta: Option<Value>) -> Self {
-        let mut server = command.stderr(Stdio::null()).spawn().unwrap();
-        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, meta }
-    }
-
-    fn connect(project: &Project) -> Self {
-        Self::spawn(project, None).greeted()
-    }
-
-    fn greeted(mut self) -> Self {
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-        assert_eq!(self.request("initialize", hello)["result"]["serverInfo"]["name"], "docent");
-        self.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
-        self
-    }
-
-    fn send(&mut self, line: &str) {
-        writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
-    }
-
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
-        self.meta.iter().for_each(|meta| params["_meta"] = meta.clone());
-        self.send(&format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#));
-        let mut replies =
-            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        replies.find(|reply| reply["id"] == 1).unwrap()
-    }
-
-    #[track_caller]
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
-        let result = self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"].take();
-        assert_eq!(result["isError"], false, "{result}");
-        let text = result["content"][0]["text"].as_str().unwrap();
-        assert_eq!(serde_json::from_str::<Value>(text).unwrap(), result["structuredContent"]);
-        assert!(text.len() < 8192 || arguments["limit"].is_number(), "{name} gave {} bytes", text.len());
-        result["structuredContent"].clone()
-    }
-
-    #[track_caller]
-    fn refuses(&mut self, name: &str, arguments: Value, words: &str) {
-        let result = &self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"];
-        assert!(
-            result["isError"] == true && result["content"][0]["text"].as_str().unwrap().contains(words),
-            "{result}"
-        );
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        self.server.kill().ok();
-        self.server.wait().unwrap();
-    }
-}
 
 #[test]
 fn the_tools_give_the_commands_own_replies() {

@@ -2,6 +2,7 @@
 
 pub mod cap;
 pub mod cluster;
+pub mod mcp;
 pub mod mock;
 pub mod tree;
 
