@@ -1,8 +1,9 @@
-//! Docent's front ends: the command line, `session`, the hook and MCP. They only translate, and only they print.
+//! Docent's front ends: the command line, `session`, the hook and MCP. Only they print.
 //!
 //! Internal to Docent: this library exists so that the `docent` and `docctl` programs can share it.
 
 mod cli;
+mod context;
 mod failure;
 mod fields;
 mod hook;
@@ -10,4 +11,5 @@ mod mcp;
 mod session;
 mod ui;
 
-pub use cli::{Persona, definition, main};
+pub use cli::{definition, main};
+pub use context::Persona;

@@ -6,7 +6,7 @@ use docent_project::{AskRequest, Claim, SkillSearchRequest};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
 
-use crate::cli::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::fields::Fields;
 use crate::ui::{print_json, to_json};
@@ -31,6 +31,7 @@ pub(crate) fn serve(context: &Context) -> Result {
         } else if line.trim_ascii().is_empty() {
             continue;
         } else {
+            docent_base::mend_surrogates(&mut line);
             serde_json::from_slice::<Value>(&line)
                 .map_err(|error| Failure::new(Exit::Other, error.to_string()).with_hint(EXPECTED))
         };

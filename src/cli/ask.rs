@@ -1,7 +1,7 @@
 use docent_project::{AskReply, AskRequest};
 
-use super::Context;
 use super::search::{Narrowing, hit_count};
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{Text, style, to_json};
 
@@ -29,8 +29,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     context.ui.reply(&context.workspace()?.ask(&request)?, render)
 }
 
-/// Also the text of the MCP tool's result.
-pub(crate) fn render(reply: &AskReply, out: &mut Text) {
+fn render(reply: &AskReply, out: &mut Text) {
     for citation in &reply.citations {
         out.passage(&citation.passage, reply.terms.as_ref(), &format!("  score {:.2}", citation.score)).line("");
     }
@@ -44,5 +43,5 @@ pub(crate) fn render(reply: &AskReply, out: &mut Text) {
     }
     out.field("confidence", to_json(&reply.confidence).as_str().unwrap_or_default());
     reply.limitations.iter().fold(&mut *out, |out, limitation| out.field("note", limitation));
-    reply.next_actions.iter().fold(out, |out, action| out.field("next", action));
+    out.next_actions(&reply.next_actions);
 }

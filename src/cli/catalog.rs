@@ -1,4 +1,4 @@
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{count, style};
 
@@ -13,8 +13,7 @@ pub(super) fn run(context: &Context) -> Result {
         documents.sort_by_key(|document| &document.source);
         for document in documents {
             let language = document.language.as_ref().map(|code| format!(", {code}")).unwrap_or_default();
-            out.styled(style::PLACE, &document.source)
-                .plain(format_args!("  {}{language}  ", count(document.chunks, "chunk")));
+            out.place(&document.source).plain(format_args!("  {}{language}  ", count(document.chunks, "chunk")));
             out.styled(style::DIM, &document.doc_id).line("");
         }
         let (documents, chunks) =

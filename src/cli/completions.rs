@@ -1,7 +1,7 @@
 use clap_complete::Shell;
 use serde_json::json;
 
-use super::{Context, definition};
+use crate::context::Context;
 use crate::failure::Result;
 
 /// Print the script that makes a shell complete commands and flags; load it in the shell's start-up file
@@ -15,12 +15,12 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result {
+pub(super) fn run(args: &Args, mut definition: clap::Command, context: &Context) -> Result {
     // The generator panics if a write fails, so it never gets stdout itself.
     let mut bytes = Vec::new();
-    clap_complete::generate(args.shell, &mut definition(context.persona), context.persona.name(), &mut bytes);
+    clap_complete::generate(args.shell, &mut definition, context.persona.name(), &mut bytes);
     let script = String::from_utf8_lossy(&bytes);
     context.ui.reply(&json!({"script": script}), |_, out| {
-        out.plain(&script);
+        out.block(&script);
     })
 }

@@ -1,4 +1,4 @@
-use super::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::style;
 

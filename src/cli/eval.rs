@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use docent_encoder::canonical_name;
 use docent_project::{EvalReply, EvalRequest};
 
-use super::Context;
 use super::search::parse_score;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, style, to_json};
 

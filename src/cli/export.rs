@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::count;
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use docent_documents::ImportRequest;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::count;
 

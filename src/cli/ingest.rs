@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use docent_documents::{IngestReply, IngestRequest};
 use docent_encoder::canonical_name;
 
-use super::{Context, Persona};
+use crate::context::{Context, Persona};
 use crate::failure::Result;
 use crate::ui::{Text, count, style};
 

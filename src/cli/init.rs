@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use docent_project::{Agent, InitRequest, Workspace};
 use docent_rank::Mode;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::style;
 

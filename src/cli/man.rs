@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use serde_json::json;
 
-use super::{Context, definition};
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 
 /// Write the man pages: one for the program, and one for each command
@@ -16,14 +16,12 @@ pub(super) struct Args {
     dir: PathBuf,
 }
 
-pub(super) fn run(Args { dir }: &Args, context: &Context) -> Result {
+pub(super) fn run(Args { dir }: &Args, definition: clap::Command, context: &Context) -> Result {
     let path = dir.display().to_string();
-    fs::create_dir_all(dir).and_then(|()| clap_mangen::generate_to(definition(context.persona), dir)).map_err(
-        |error| {
-            Failure::new(Exit::BadPath, format!("cannot write the man pages in {path}: {error}"))
-                .with_hint("name a folder that you can write in, such as ~/.local/share/man/man1")
-        },
-    )?;
+    fs::create_dir_all(dir).and_then(|()| clap_mangen::generate_to(definition, dir)).map_err(|error| {
+        Failure::new(Exit::BadPath, format!("cannot write the man pages in {path}: {error}"))
+            .with_hint("name a folder that you can write in, such as ~/.local/share/man/man1")
+    })?;
     context.ui.reply(&json!({"path": path}), |_, out| {
         out.line(format_args!("Wrote {}.1 and a page for each command in {path}.", context.persona.name()));
     })

@@ -2,7 +2,7 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 
 use docent_documents::Event;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::mcp::{self, Door};
 

@@ -1,6 +1,6 @@
-//! The command line: global flags here, and a file for each command.
+//! The command line: a file for each command.
 
-pub(crate) mod ask;
+mod ask;
 mod catalog;
 mod collections;
 mod completions;
@@ -24,47 +24,22 @@ mod start;
 mod stats;
 mod tell;
 mod usage;
-pub(crate) mod verify;
+mod verify;
 
 use std::io;
-use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Instant;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
-use docent_documents::Index;
-use docent_extract::Extractor;
-use docent_project::{Host, Options, Workspace};
-use docent_rank::Mode;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::context::{Context, EXTRACT_WORKER, GlobalArgs, Persona};
 use crate::failure::{Failure, Result};
 use crate::ui::Ui;
 
-const EXTRACT_WORKER: &str = "extract-worker";
 const EXAMPLES: &str = "Examples:
   docent ask \"how long are backups kept?\"
   docent init --agent claude
   docent help ask";
-
-/// The name that the program runs under. The two differ only in three defaults.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Persona {
-    /// `auto` mode, a project root found by going up, and recursive ingest.
-    Docent,
-    /// `vector` mode, the current folder as the root, and flat ingest.
-    Docctl,
-}
-
-impl Persona {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Docent => "docent",
-            Self::Docctl => "docctl",
-        }
-    }
-}
 
 /// Tells a coding agent what a project knows and how it works: cited passages, and the skills that fit
 #[derive(Parser)]
@@ -75,35 +50,6 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     global: GlobalArgs,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Global options")]
-struct GlobalArgs {
-    /// The index folder [default: .docctl in the project root]
-    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    index_path: Option<PathBuf>,
-    /// Which collection of documents to use [default: the config's, else `default`]
-    #[arg(long, global = true, value_name = "NAME")]
-    collection: Option<String>,
-    /// Rank by meaning, by keywords or both; auto is hybrid once the model is there [default: auto; docctl: vector]
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).try_map(|name| name.parse::<Mode>()))]
-    mode: Option<Mode>,
-    /// Print one line of JSON
-    #[arg(long, global = true)]
-    json: bool,
-    /// Say on stderr which project and settings are used, and how long it took
-    #[arg(long, global = true)]
-    verbose: bool,
-    /// Download a model that is needed and missing
-    #[arg(long, global = true)]
-    allow_model_download: bool,
-    /// Keep the collection in this OpenSearch cluster [default: DOCENT_SERVER, else the user config's]
-    #[arg(long, global = true, value_name = "URL")]
-    server: Option<String>,
-    /// Embed documents through this OpenAI-compatible endpoint; its key is DOCENT_EMBEDDINGS_KEY
-    #[arg(long, global = true, value_name = "URL", env = "DOCENT_EMBEDDINGS_URL", hide_env_values = true)]
-    embeddings_url: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -135,44 +81,6 @@ enum Command {
     Session,
     Completions(completions::Args),
     Man(man::Args),
-}
-
-/// What every command gets.
-pub(crate) struct Context {
-    pub persona: Persona,
-    pub ui: Arc<Ui>,
-    pub host: Host,
-}
-
-impl Context {
-    fn new(persona: Persona, global: GlobalArgs) -> Self {
-        let ui = Arc::new(Ui::new(global.json, global.verbose));
-        let options = Options {
-            index_path: global.index_path,
-            collection: global.collection,
-            mode: global.mode,
-            allow_model_download: global.allow_model_download,
-            server: global.server,
-            embeddings_url: global.embeddings_url.filter(|url| !url.is_empty()),
-            default_mode: if persona == Persona::Docctl { Mode::Vector } else { Mode::Auto },
-            root_is_current_folder: persona == Persona::Docctl,
-        };
-        let extractor = Extractor::isolated(own_program(), vec![EXTRACT_WORKER.into()]);
-        let listener = ui.clone();
-        Self { persona, ui, host: Host::new(options, extractor, Box::new(move |event| listener.show_event(event))) }
-    }
-
-    /// The project of the current folder. Prints the config's warnings.
-    pub fn workspace(&self) -> Result<Workspace> {
-        let workspace = self.host.workspace(".".as_ref())?;
-        workspace.config.warnings.iter().for_each(|warning| self.ui.warn(warning));
-        self.ui.trace(|| format!("project {}, mode {}", workspace.root.display(), workspace.mode()));
-        Ok(workspace)
-    }
-
-    pub fn index(&self) -> Result<Index> {
-        Ok(self.workspace()?.index()?)
-    }
 }
 
 /// Runs the program with the process's arguments.
@@ -217,8 +125,8 @@ fn run(command: Command, context: &Context) -> Result {
         Command::Migrate(args) => migrate::run(&args, context),
         Command::Doctor(_) => doctor::run(context),
         Command::Session => crate::session::serve(context),
-        Command::Completions(args) => completions::run(&args, context),
-        Command::Man(args) => man::run(&args, context),
+        Command::Completions(args) => completions::run(&args, definition(context.persona), context),
+        Command::Man(args) => man::run(&args, definition(context.persona), context),
     }
 }
 
@@ -230,10 +138,4 @@ pub fn definition(persona: Persona) -> clap::Command {
 fn report(ui: &Ui, failure: &Failure) -> ExitCode {
     ui.show_failure(failure);
     ExitCode::from(failure.exit as u8)
-}
-
-/// On Linux this still names the running program after an upgrade has replaced its file.
-fn own_program() -> PathBuf {
-    let running = PathBuf::from("/proc/self/exe");
-    if running.exists() { running } else { std::env::current_exe().unwrap_or_else(|_| "docent".into()) }
 }

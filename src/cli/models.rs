@@ -2,7 +2,7 @@ use docent_encoder::{ModelInfo, canonical_name};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{style, to_json};
 

@@ -1,6 +1,6 @@
 use docent_documents::{Filters, MAX_HITS, SearchReply, SearchRequest};
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::Text;
 
@@ -75,7 +75,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
 fn render(reply: &SearchReply, request: &SearchRequest, out: &mut Text) {
     for hit in &reply.hits {
         let reranked = hit.rerank_score.map(|logit| format!("  rerank {logit:.2}")).unwrap_or_default();
-        out.plain(if hit.rank > 1 { "\n" } else { "" });
+        if hit.rank > 1 {
+            out.line("");
+        }
         out.passage(&hit.passage, Some(&reply.terms), &format!("  score {:.2}{reranked}", hit.score));
     }
     if reply.hits.is_empty() {

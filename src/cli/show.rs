@@ -1,4 +1,4 @@
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 
 /// Print one chunk, which is an indexed passage, and on request those around it
@@ -16,7 +16,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
     context.ui.reply(&context.index()?.show(&args.chunk_id, args.context)?, |reply, out| {
         let passages = reply.before.iter().flatten().chain([&reply.passage]).chain(reply.after.iter().flatten());
         for (position, passage) in passages.enumerate() {
-            out.plain(if position > 0 { "\n" } else { "" }).passage(passage, None, "");
+            if position > 0 {
+                out.line("");
+            }
+            out.passage(passage, None, "");
         }
     })
 }

@@ -5,7 +5,7 @@ use docent_project::{SkillExplanation, SkillSearchReply, SkillSearchRequest};
 use docent_skills::{WordScore, one_line};
 use serde_json::json;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, count, style};
 

@@ -4,8 +4,8 @@ use docent_project::{SkillReply, SkillSummary};
 use docent_skills::{Level, Origin, Problem, one_line};
 use serde_json::json;
 
-use super::Context;
 use super::skill_search::skill_folder;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, count, style};
 
@@ -85,7 +85,7 @@ fn show(reply: &SkillReply, out: &mut Text) {
     if !reply.files.is_empty() {
         out.field("files", reply.files.join(", "));
     }
-    out.line("").line(reply.body.trim_end());
+    out.line("").block(reply.body.trim_end());
 }
 
 fn lint(problems: &[Problem], context: &Context) -> Result {

@@ -1,6 +1,6 @@
 use docent_project::group_of;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{count, style};
 

@@ -2,7 +2,7 @@ use std::io::{self, Read};
 
 use docent_project::{MAX_STATEMENT_BYTES, TellRequest};
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::style;
 
@@ -15,21 +15,13 @@ pub(super) struct Args {
     /// What to record, kept as typed; `-` reads it from stdin
     #[arg(required = true)]
     statement: Vec<String>,
-    /// adr, rfc, prd, runbook, meeting-notes, journal, or one of the project's [default: the one that fits]
-    #[arg(long = "type", value_name = "TYPE")]
-    doc_type: Option<String>,
-    /// The document's title [default: the statement's first sentence]
-    #[arg(long)]
-    title: Option<String>,
-    /// Show the document, and write nothing
-    #[arg(long)]
-    dry_run: bool,
+    #[command(flatten)]
+    request: TellRequest,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result {
-    let Args { statement, doc_type, title, dry_run } = args;
-    let statement = if statement == ["-"] { read_statement()? } else { statement.join(" ") };
-    let reply = context.workspace()?.tell(&TellRequest { statement, doc_type, title, dry_run })?;
+pub(super) fn run(Args { statement, mut request }: Args, context: &Context) -> Result {
+    request.statement = if statement == ["-"] { read_statement()? } else { statement.join(" ") };
+    let (reply, dry_run) = (context.workspace()?.tell(&request)?, request.dry_run);
     context.ui.reply(&reply, |reply, out| {
         let verb = match (dry_run, reply.created) {
             (true, _) => "Would write",
@@ -40,7 +32,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
             .styled(style::PLACE, &reply.path)
             .line(format_args!(" ({})", reply.doc_type));
         if dry_run {
-            out.line("").plain(&reply.text);
+            out.line("").block(&reply.text);
         }
         out.next_actions(&reply.next_actions);
     })

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use docent_project::{Claim, VerifyReply};
 use serde::Deserialize;
 
-use super::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, style};
 
@@ -44,7 +44,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
             .with_hint("verify the citations in several parts"));
     }
     let text = docent_extract::decode(&bytes).map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
-    let answer: Answer = serde_json::from_str(&text).map_err(|error| refuse(Exit::Other, error.to_string()))?;
+    let mut json = text.into_owned().into_bytes();
+    docent_base::mend_surrogates(&mut json);
+    let answer: Answer = serde_json::from_slice(&json).map_err(|error| refuse(Exit::Other, error.to_string()))?;
 
     let reply = context.workspace()?.verify(&answer.citations)?;
     context.ui.reply(&reply, render)?;
@@ -56,8 +58,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     Err(Failure::new(Exit::BadCitation, message).with_hint("ask again, and quote the passages word for word"))
 }
 
-/// Also the text of the MCP tool's result.
-pub(crate) fn render(reply: &VerifyReply, out: &mut Text) {
+fn render(reply: &VerifyReply, out: &mut Text) {
     for verdict in &reply.citations {
         match &verdict.reason {
             None => out.styled(style::GOOD, "[OK]").line(format_args!(" {}", verdict.chunk_id)),

@@ -38,7 +38,9 @@ impl Agent {
         if self == Self::Text {
             return Some(Turn { prompt: input.to_owned(), folder: None, model_input: String::new() });
         }
-        let event: Value = serde_json::Deserializer::from_str(input).into_iter().next()?.ok()?;
+        let mut json = input.as_bytes().to_vec();
+        docent_base::mend_surrogates(&mut json);
+        let event: Value = serde_json::Deserializer::from_slice(&json).into_iter().next()?.ok()?;
         let prompt = event["prompt"].as_str()?;
         // Cursor and Copilot also run Claude's hooks, beside their own. Claude also runs them on a subagent's result.
         let is_borrowed =

@@ -15,7 +15,7 @@ use std::{iter, panic, thread};
 use docent_project::Host;
 
 pub(crate) use self::agent::Agent;
-use crate::cli::Context;
+use crate::context::Context;
 
 /// After this, no more input is awaited and no more indexing or embedding starts.
 const WORK: Duration = Duration::from_millis(1000);

@@ -23,7 +23,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use self::background::Background;
 pub(crate) use self::http::Door;
-use crate::cli::Context;
+use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::fields::Fields;
 use crate::ui::Ui;
@@ -107,13 +107,9 @@ fn explain(failure: &Failure) -> String {
 impl Server {
     fn new(context: &Context, access: Access) -> Result<Self> {
         let (folder, _) = context.host.locate(".".as_ref())?;
-        Ok(Self {
-            host: context.host.clone(),
-            ui: context.ui.clone(),
-            folder,
-            access,
-            background: Background::default(),
-        })
+        let mut host = context.host.clone();
+        host.options.caller_has_tools = true;
+        Ok(Self { host, ui: context.ui.clone(), folder, access, background: Background::default() })
     }
 
     fn workspace(&self, folder: &Path) -> Result<Workspace> {

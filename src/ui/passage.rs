@@ -5,14 +5,15 @@ use docent_documents::Passage;
 use docent_rank::Query;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Text, style};
+use super::text::{Text, style};
 
 const INDENT: &str = "    ";
 
 impl Text {
     /// `details` follow the chunk's id on the last line.
     pub fn passage(&mut self, passage: &Passage, query: Option<&Query>, details: &str) -> &mut Self {
-        self.styled(style::PLACE, &passage.citation);
+        let source = &passage.metadata.source;
+        self.place(source).styled(style::PLACE, passage.citation.strip_prefix(source).unwrap_or_default());
         if let Some(section) = passage.metadata.section.as_ref().filter(|section| !passage.citation.ends_with(*section))
         {
             self.plain("  ").styled(style::STRONG, section);

@@ -1,4 +1,5 @@
-//! Output for people. Whatever is added loses its control characters, so no document can steer the terminal.
+//! Output for people. Whatever is added loses its control characters, so no document can steer the terminal,
+//! and its line breaks, so no name can add a line of its own.
 
 use std::fmt::{Display, Write};
 
@@ -23,15 +24,27 @@ pub(crate) struct Text(String);
 
 impl Text {
     pub fn plain(&mut self, text: impl Display) -> &mut Self {
-        let shown = |c: char| match c {
-            '\n' | '\t' => Some(c),
-            '\r' | '\u{c}' => None,
-            // The overrides of writing direction can make a line read as something else.
-            c if c.is_control() || matches!(c, '\u{202d}' | '\u{202e}') => Some(char::REPLACEMENT_CHARACTER),
-            c => Some(c),
-        };
-        self.0.extend(text.to_string().chars().filter_map(shown));
+        for c in text.to_string().chars() {
+            match c {
+                '\n' => self.0.push_str("\\n"),
+                '\r' | '\u{c}' => {}
+                // The overrides of writing direction can make a line read as something else.
+                '\u{2028}' | '\u{2029}' | '\u{202d}' | '\u{202e}' => self.0.push(char::REPLACEMENT_CHARACTER),
+                c if c.is_control() && c != '\t' => self.0.push(char::REPLACEMENT_CHARACTER),
+                c => self.0.push(c),
+            }
+        }
         self
+    }
+
+    /// Text of many lines that the user asked to see, such as a skill's steps.
+    pub fn block(&mut self, text: &str) -> &mut Self {
+        text.lines().fold(self, Self::line)
+    }
+
+    /// A file's name.
+    pub fn place(&mut self, name: &str) -> &mut Self {
+        self.styled(style::PLACE, docent_base::inert_name(name))
     }
 
     pub fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
@@ -43,7 +56,8 @@ impl Text {
 
     /// Adds `text` and ends the line.
     pub fn line(&mut self, text: impl Display) -> &mut Self {
-        self.plain(text).plain('\n')
+        self.plain(text).0.push('\n');
+        self
     }
 
     /// A line of the form `name: value`.

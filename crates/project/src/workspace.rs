@@ -18,15 +18,10 @@ const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);
 /// The global flags, and the defaults in which `docent` and `docctl` differ.
 #[derive(Clone, Default)]
 pub struct Options {
-    /// `--index-path`.
     pub index_path: Option<PathBuf>,
-    /// `--collection`.
     pub collection: Option<String>,
-    /// `--mode`.
     pub mode: Option<Mode>,
-    /// `--allow-model-download`.
     pub allow_model_download: bool,
-    /// `--server`.
     pub server: Option<String>,
     /// `--embeddings-url`, or its environment variable.
     pub embeddings_url: Option<String>,
@@ -34,6 +29,8 @@ pub struct Options {
     pub default_mode: Mode,
     /// Whether the current folder is the project's root, whatever lies above it.
     pub root_is_current_folder: bool,
+    /// Whether hints are for a client of MCP, which knows tools and arguments and no flags.
+    pub caller_has_tools: bool,
 }
 
 /// What a process keeps between requests. Cheap to clone, and to share between threads.
@@ -82,7 +79,15 @@ impl Host {
 }
 
 impl Workspace {
-    /// How to rank.
+    /// A field of a request as the caller knows it: `--dry-run`, or over MCP `dry_run` in backticks.
+    pub fn argument(&self, field: &str) -> String {
+        match field {
+            _ if self.host.options.caller_has_tools => format!("`{field}`"),
+            "path_glob" => "--path".into(),
+            _ => format!("--{}", field.replace('_', "-")),
+        }
+    }
+
     pub fn mode(&self) -> Mode {
         self.host.options.mode.or(self.config.mode).unwrap_or(self.host.options.default_mode)
     }

@@ -3,6 +3,7 @@
 mod choice;
 mod doc_type;
 mod naming;
+mod request;
 mod template;
 
 use std::cell::OnceCell;
@@ -16,28 +17,13 @@ use self::choice::Types;
 use self::doc_type::DocType;
 pub(crate) use self::doc_type::key;
 pub(crate) use self::naming::{NamePattern, one_line, slug, writable_folder};
+pub use self::request::{MAX_STATEMENT_BYTES, TellRequest};
 pub(crate) use self::template::{Template, Values};
 use crate::writer::Writer;
 use crate::{Error, Workspace, files};
 
-/// The longest statement.
-pub const MAX_STATEMENT_BYTES: usize = 1 << 20;
-const MAX_TITLE_BYTES: usize = 1000;
 const MAX_JOURNAL_BYTES: u64 = 64 << 20;
 const FALLBACK_TYPE: &str = "journal";
-
-/// What to write down.
-#[derive(Clone, Debug, Default)]
-pub struct TellRequest {
-    /// Kept as typed.
-    pub statement: String,
-    /// A type, or a doc skill's id. Without it, the statement decides.
-    pub doc_type: Option<String>,
-    /// Without it, the statement's first sentence.
-    pub title: Option<String>,
-    /// Only report.
-    pub dry_run: bool,
-}
 
 /// Where it was written.
 #[derive(Debug, Serialize)]
@@ -75,31 +61,18 @@ impl Workspace {
             None => fitting().map_or_else(|| types.named(FALLBACK_TYPE).or_else(bundled_journal), Ok)?,
         };
         let mut reply = write(&self.root, &DocType::of(skill)?, request, &skill.id)?;
-        if !request.dry_run {
+        if request.dry_run {
+            reply
+                .next_actions
+                .insert(0, format!("nothing was written; run it again without {}", self.argument("dry_run")));
+        } else {
             reply.next_actions.extend(self.make_findable(&reply.path));
         }
         let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
         if named.is_none() && request.dry_run && !others.is_empty() {
-            reply.next_actions.push(format!("for another type, pass --type: {}", others.join(", ")));
+            reply.next_actions.push(format!("for another type, pass {}: {}", self.argument("type"), others.join(", ")));
         }
         Ok(reply)
-    }
-}
-
-impl TellRequest {
-    fn check(&self) -> Result<(), Error> {
-        let (cause, hint) = if self.statement.trim().is_empty() {
-            ("the statement is empty", "say what should be written down")
-        } else if self.statement.len() > MAX_STATEMENT_BYTES {
-            ("the statement is longer than the limit of 1 MiB", "save it as a file in the project's documents instead")
-        } else if self.statement.contains('\0') {
-            ("the statement contains a NUL character", "send text, not binary data")
-        } else if self.title.as_ref().is_some_and(|title| title.len() > MAX_TITLE_BYTES) {
-            ("the title is longer than the limit of 1,000 bytes", "put the detail in the statement")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Request { cause: cause.into(), hint: hint.into() })
     }
 }
 
@@ -149,7 +122,6 @@ fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str)
 
     let path = files::slashed(&path);
     let mut next_actions = Vec::new();
-    next_actions.extend(request.dry_run.then(|| "nothing was written; run it again without --dry-run".into()));
     if !document.open_sections.is_empty() {
         let sections = document.open_sections.join("; ");
         next_actions.push(format!("fill in these sections of {path}, as the skill {skill_id} describes: {sections}"));
