@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::common::mcp::Client;
-use crate::common::{Project, Run};
+use crate::common::{DOCENT, Project, Run};
 
 const REWRITE: &str = "DOCENT_TEST_UPDATE=1 cargo test --test cli outputs::";
 /// Stands for the id of the passage on how long backups are kept.
@@ -134,7 +134,8 @@ fn run_commands(name: &str, flags: &[&str]) {
 }
 
 fn compare(name: &str, project: &Project, transcript: &str) {
-    let mut found = transcript.replace(project.root.parent().unwrap().to_str().unwrap(), "<tmp>");
+    let mut found =
+        transcript.replace(DOCENT, "<program>").replace(project.root.parent().unwrap().to_str().unwrap(), "<tmp>");
     for (pattern, mask) in MASKS {
         found = Regex::new(pattern).unwrap().replace_all(&found, mask).into_owned();
     }
