@@ -120,7 +120,7 @@ mod workers {
     #[test]
     fn a_hung_worker_costs_one_file() {
         let id_file = NamedTempFile::new().unwrap();
-        let extractor = extractor("", &id_file).with_deadline(Duration::from_secs(3));
+        let extractor = extractor("", &id_file).with_time_limit(Duration::from_secs(3));
         assert_eq!(read(&extractor).unwrap(), "Words");
         let first = id(&id_file);
         assert!(Command::new("sh").args(["-c", "kill -STOP $0", &first]).status().unwrap().success());

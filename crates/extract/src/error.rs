@@ -8,7 +8,6 @@ use crate::pdf::PASSWORD_VARIABLE;
 
 /// Why a file gave no text. Messages leave the file's name to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "each message describes its variant")]
 pub enum Error {
     #[error("the file has no text")]
     Empty,
@@ -38,6 +37,8 @@ pub enum Error {
     TooDeep,
     #[error("reading it was stopped at the limit of {seconds} s")]
     TimedOut { seconds: u64 },
+    #[error("there was no time to read it")]
+    Interrupted,
     #[error("reading it needs more memory than the limit of {} MiB", WORKER_MEMORY_BYTES / MIB)]
     OutOfMemory,
     #[error("the {} reader crashed: {cause}", .format.name())]
@@ -54,6 +55,11 @@ impl Error {
     /// Whether the file was read and holds no text, as opposed to being unreadable.
     pub fn is_no_text(&self) -> bool {
         matches!(self, Error::Empty | Error::Scanned)
+    }
+
+    /// Whether the same file would fail in the same way again. Only such a failure is worth remembering.
+    pub fn is_final(&self) -> bool {
+        !matches!(self, Error::Interrupted | Error::NoWorker { .. })
     }
 
     /// What the user can do about it.
@@ -73,6 +79,7 @@ impl Error {
             | Error::TooManyPages { .. }
             | Error::TimedOut { .. }
             | Error::OutOfMemory => "split it into smaller files".into(),
+            Error::Interrupted => "`docent ingest` waits for it".into(),
             Error::NoWorker { .. } => "if Docent was updated or moved while it ran, start it again".into(),
         })
     }

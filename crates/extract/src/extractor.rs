@@ -1,62 +1,54 @@
-//! Picks the reader for a format, and decides which process runs it.
+//! Decides which process reads a file, and how long it is waited for.
 
-use std::panic::catch_unwind;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
 
-use crate::decode::decode_document;
-use crate::worker::Pool;
-use crate::{Chunk, Error, Extracted, Facts, Format, chunker, html, office, pdf, text};
+use crate::worker::{Patience, Pool, Request, Task};
+use crate::{Error, Extracted, Facts, Format, Reading, limits, reading};
 
-/// All that is indexed of one file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
-    /// In order, and at least one.
-    pub chunks: Vec<Chunk>,
-    pub facts: Facts,
-    /// See [`Extracted::units`].
-    pub units: usize,
-    /// What could not be read, in a file that was read in part.
-    pub warnings: Vec<String>,
-}
-
-/// Turns files into text. Any number of threads may share one.
+/// Turns files into text. Any number of threads may share one, and its copies share its workers.
+#[derive(Clone, Default)]
 pub struct Extractor {
-    workers: Option<Pool>,
+    workers: Option<Arc<Pool>>,
+    time_limit: Option<Duration>,
+    until: Option<Instant>,
 }
 
 impl Extractor {
     /// Reads every format in this process, where only a panic can be survived.
     pub fn in_process() -> Extractor {
-        Extractor { workers: None }
+        Extractor::default()
     }
 
-    /// Reads PDF, Office and HTML files in child processes, which `program` and `args` must turn over to
+    /// Reads PDF, Office, HTML and large text files in child processes, which `program` and `args` must turn over to
     /// [`serve_worker`](crate::serve_worker). One is started when a caller finds none idle, and is kept for later files.
     pub fn isolated(program: PathBuf, args: Vec<String>) -> Extractor {
-        Extractor { workers: Some(Pool::new(program, args)) }
+        Extractor { workers: Some(Arc::new(Pool::new(program, args))), ..Extractor::default() }
     }
 
     /// Gives child processes this long for a file, in place of a time that grows with its size.
-    pub fn with_deadline(mut self, deadline: Duration) -> Extractor {
-        if let Some(workers) = &mut self.workers {
-            workers.deadline = Some(deadline);
-        }
-        self
+    pub fn with_time_limit(self, limit: Duration) -> Extractor {
+        Extractor { time_limit: Some(limit), ..self }
+    }
+
+    /// A copy that waits for no child process past `deadline`, and gives [`Error::Interrupted`] instead.
+    pub fn until(&self, deadline: Instant) -> Extractor {
+        Extractor { until: Some(deadline), ..self.clone() }
     }
 
     /// The chunks and facts of the file that is called `source`.
     pub fn read(&self, source: &str, format: Format, bytes: &[u8]) -> Result<Reading, Error> {
-        let extracted = self.extract(format, bytes)?;
-        let mut chunks = chunker::chunk(&extracted, chunker::CHUNK_TOKENS);
-        let facts = Facts::derive(source, &mut chunks);
-        Ok(Reading { chunks, facts, units: extracted.units, warnings: extracted.warnings })
+        let mut reading = self.run(Task::Divide, format, bytes, || reading::divide(format, bytes))?;
+        reading.facts = Facts::derive(source, &mut reading.chunks);
+        reading.pipeline = self.pipeline(format);
+        Ok(reading)
     }
 
-    /// The version of what [`Extractor::read`] makes of this format. A file that was indexed with another, or that
-    /// failed under another, is read again.
+    /// The version of what [`Extractor::read`] makes of this format. A file that was indexed with a lower one, or that
+    /// failed under a lower one, is read again.
     pub fn pipeline(&self, format: Format) -> u32 {
         match format {
             Format::Markdown | Format::Text | Format::AsciiDoc => 1,
@@ -66,35 +58,27 @@ impl Extractor {
 
     /// The text of a file, which has at least one block.
     pub fn extract(&self, format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
+        self.run(Task::Extract, format, bytes, || reading::extract(format, bytes))
+    }
+
+    /// Has a worker do `task`, or does the same `here` if the file needs none.
+    fn run<T: DeserializeOwned>(
+        &self,
+        task: Task,
+        format: Format,
+        bytes: &[u8],
+        here: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
         format.check_size(bytes.len() as u64)?;
         if bytes.is_empty() {
             return Err(Error::Empty);
         }
         match &self.workers {
-            Some(workers) if !format.is_verbatim() => workers.extract(format, bytes),
-            _ => extract_here(format, bytes),
+            Some(workers) if format.needs_worker(bytes.len() as u64) => {
+                let limit = self.time_limit.unwrap_or(limits::time_limit(bytes.len()));
+                workers.ask(&Request { format, task }, bytes, Patience { limit, until: self.until })
+            }
+            _ => here(),
         }
-    }
-}
-
-pub(crate) fn extract_here(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
-    let document = catch_unwind(|| read(format, bytes)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::Crashed { format, cause: message.unwrap_or("a panic").to_owned() })
-    })?;
-    if document.blocks.is_empty() { Err(Error::Empty) } else { Ok(document) }
-}
-
-fn read(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
-    match format {
-        Format::Markdown | Format::Text | Format::AsciiDoc => {
-            Ok(text::extract(format, decode_document(bytes)?.into_owned()))
-        }
-        Format::Html => Ok(html::extract(&decode_document(bytes)?)),
-        Format::Pdf => {
-            let password = std::env::var(pdf::PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty());
-            pdf::extract(bytes, password.as_deref())
-        }
-        Format::Docx | Format::Pptx | Format::Xlsx => office::extract(format, bytes),
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::limits::{MAX_FILE_BYTES, MAX_TEXT_FILE_BYTES};
+use crate::limits::{MAX_FILE_BYTES, MAX_IN_PROCESS_BYTES, MAX_TEXT_FILE_BYTES};
 
 /// Every extension that [`Format::of`] knows, in lower case.
 pub const EXTENSIONS: &[&str] =
@@ -62,13 +62,18 @@ impl Format {
     }
 
     /// Whether the extracted text is the decoded file itself, so that passages are cited by line.
-    pub fn is_verbatim(self) -> bool {
+    pub fn is_cited_by_line(self) -> bool {
         matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc)
+    }
+
+    /// Whether a file of this size could harm the process that parses it.
+    pub(crate) fn needs_worker(self, bytes: u64) -> bool {
+        !self.is_cited_by_line() || bytes > MAX_IN_PROCESS_BYTES
     }
 
     /// Refuses a file of this size if it is over the format's limit, so that it need not be loaded.
     pub fn check_size(self, bytes: u64) -> Result<(), Error> {
-        let limit = if self.is_verbatim() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
+        let limit = if self.is_cited_by_line() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
         if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
     }
 

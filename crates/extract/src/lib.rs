@@ -18,6 +18,7 @@ mod html;
 mod limits;
 mod office;
 mod pdf;
+mod reading;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -27,8 +28,9 @@ pub use chunk::Chunk;
 pub use decode::decode;
 pub use document::{Block, BlockKind, Extracted, Place};
 pub use error::Error;
-pub use extractor::{Extractor, Reading};
+pub use extractor::Extractor;
 pub use facts::{Facts, Link, Relation, Status};
 pub use format::{EXTENSIONS, Format, Kind};
 pub use limits::MAX_FILE_BYTES;
+pub use reading::Reading;
 pub use worker::serve_worker;

@@ -7,8 +7,11 @@ pub(crate) const MIB: u64 = 1 << 20;
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 256 * MIB;
 
-/// The largest Markdown or text file. These are read in the main process, where dense markup takes fifty times its size.
+/// The largest Markdown or text file.
 pub(crate) const MAX_TEXT_FILE_BYTES: u64 = 64 * MIB;
+
+/// The largest text file that is read in the main process. Dense markup takes fifty times its size to parse.
+pub(crate) const MAX_IN_PROCESS_BYTES: u64 = MIB / 2;
 
 /// The most that an Office file, or one stream of a PDF, may unpack to.
 pub(crate) const MAX_UNPACKED_BYTES: u64 = 512 * MIB;
@@ -29,6 +32,6 @@ pub(crate) const MAX_HEADING_CHARS: usize = 200;
 pub(crate) const WORKER_MEMORY_BYTES: u64 = 2048 * MIB;
 
 /// How long a worker may take over a file of this size.
-pub(crate) fn deadline(file_bytes: usize) -> Duration {
+pub(crate) fn time_limit(file_bytes: usize) -> Duration {
     Duration::from_secs(60 + 10 * (file_bytes as u64 / MIB))
 }

@@ -67,7 +67,8 @@ fn damaged_files_give_sound_blocks_or_an_error_and_never_a_panic() {
             let (from, to) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
             let copy = bytes[from..bytes.len().min(from + random.usize(1..12))].to_vec();
             // Binary formats hold offsets, and nothing would be left to read if bytes moved.
-            let replaced = if format.is_verbatim() || format == Format::Html { random.usize(..2) } else { copy.len() };
+            let replaced =
+                if format.is_cited_by_line() || format == Format::Html { random.usize(..2) } else { copy.len() };
             bytes.splice(to..bytes.len().min(to + replaced), copy);
         }
         match extract(format, &bytes) {

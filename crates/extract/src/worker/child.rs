@@ -4,9 +4,9 @@ use std::io::{self, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::{read_frame, write_frame};
-use crate::extractor::extract_here;
-use crate::limits::deadline;
+use super::protocol::{Request, Task, read_frame, write_frame};
+use crate::limits::time_limit;
+use crate::reading;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -16,17 +16,20 @@ pub fn serve_worker(mut input: impl Read, mut output: impl Write) -> io::Result<
     cap_memory();
     let parent = parent_id();
     loop {
-        let format = match read_frame(&mut input) {
+        let Request { format, task } = match read_frame(&mut input) {
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(()),
             frame => serde_json::from_slice(&frame?)?,
         };
         let bytes = read_frame(&mut input)?;
         let (working, finished) = mpsc::channel::<()>();
-        let patience = 2 * deadline(bytes.len());
+        let patience = 2 * time_limit(bytes.len());
         std::thread::Builder::new().spawn(move || watch(parent, patience, &finished))?;
-        let result = extract_here(format, &bytes);
+        let reply = match task {
+            Task::Extract => serde_json::to_vec(&reading::extract(format, &bytes)),
+            Task::Divide => serde_json::to_vec(&reading::divide(format, &bytes)),
+        };
         drop((working, bytes));
-        write_frame(&mut output, &serde_json::to_vec(&result)?)?;
+        write_frame(&mut output, &reply?)?;
     }
 }
 

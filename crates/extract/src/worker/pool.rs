@@ -5,30 +5,57 @@ use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{read_frame, write_frame};
-use crate::{Error, Extracted, Format, limits};
+use serde::de::DeserializeOwned;
+
+use super::protocol::{Request, read_frame, write_frame};
+use crate::{Error, Format};
 
 /// How much of a worker's last words is kept to tell why it ended.
 const STDERR_BYTES: u64 = 4096;
 
+/// How long a reply is waited for.
+#[derive(Clone, Copy)]
+pub(crate) struct Patience {
+    /// A file that takes longer has failed.
+    pub limit: Duration,
+    /// When the caller stops waiting, through no fault of the file.
+    pub until: Option<Instant>,
+}
+
+impl Patience {
+    /// How long to wait from now, and the error if that is not enough.
+    fn left(self) -> (Duration, Error) {
+        match self.until.map(|until| until.saturating_duration_since(Instant::now())) {
+            Some(left) if left < self.limit => (left, Error::Interrupted),
+            _ => (self.limit, Error::TimedOut { seconds: self.limit.as_secs() }),
+        }
+    }
+}
+
 pub(crate) struct Pool {
     program: PathBuf,
     args: Vec<String>,
-    pub deadline: Option<Duration>,
     idle: Mutex<Vec<Worker>>,
 }
 
 impl Pool {
     pub fn new(program: PathBuf, args: Vec<String>) -> Pool {
-        Pool { program, args, deadline: None, idle: Mutex::default() }
+        Pool { program, args, idle: Mutex::default() }
     }
 
-    pub fn extract(&self, format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
+    pub fn ask<T: DeserializeOwned>(&self, request: &Request, bytes: &[u8], patience: Patience) -> Result<T, Error> {
+        let (wait, too_late) = patience.left();
+        if wait.is_zero() {
+            return Err(too_late);
+        }
         let mut worker = self.take().map_err(|error| Error::NoWorker { cause: error.to_string() })?;
-        let result = worker.extract(format, bytes, self.deadline.unwrap_or(limits::deadline(bytes.len())));
-        if !matches!(result, Err(Error::Crashed { .. } | Error::TimedOut { .. } | Error::OutOfMemory)) {
+        let reply = worker.exchange(request, bytes, wait).ok_or(too_late)?;
+        let Ok(result) = reply.and_then(|reply| Ok(serde_json::from_slice(&reply)?)) else {
+            return Err(worker.cause_of_death(request.format));
+        };
+        if !matches!(result, Err(Error::Crashed { .. })) {
             self.idle().push(worker);
         }
         result
@@ -73,19 +100,15 @@ impl Worker {
         Ok(worker)
     }
 
-    fn extract(&mut self, format: Format, bytes: &[u8], deadline: Duration) -> Result<Extracted, Error> {
+    /// The reply, if it comes within `wait`.
+    fn exchange(&mut self, request: &Request, bytes: &[u8], wait: Duration) -> Option<io::Result<Vec<u8>>> {
         let Worker { process, requests, replies, .. } = self;
         let (sender, receiver) = mpsc::channel();
         // Pipes have no timeout, so another thread uses them; killing the child releases it.
-        let reply = thread::scope(|scope| {
-            scope.spawn(move || _ = sender.send(exchange(requests, replies, format, bytes)));
-            receiver.recv_timeout(deadline).inspect_err(|_| _ = process.kill())
-        });
-        match reply {
-            Ok(Ok(result)) => result,
-            Ok(Err(_)) => Err(self.cause_of_death(format)),
-            Err(_) => Err(Error::TimedOut { seconds: deadline.as_secs() }),
-        }
+        thread::scope(|scope| {
+            scope.spawn(move || _ = sender.send(send(requests, request, bytes).and_then(|()| read_frame(replies))));
+            receiver.recv_timeout(wait).inspect_err(|_| _ = process.kill()).ok()
+        })
     }
 
     fn cause_of_death(&mut self, format: Format) -> Error {
@@ -106,13 +129,7 @@ impl Drop for Worker {
     }
 }
 
-fn exchange(
-    requests: &mut ChildStdin,
-    replies: &mut ChildStdout,
-    format: Format,
-    bytes: &[u8],
-) -> io::Result<Result<Extracted, Error>> {
-    write_frame(requests, &serde_json::to_vec(&format)?)?;
-    write_frame(requests, bytes)?;
-    Ok(serde_json::from_slice(&read_frame(replies)?)?)
+fn send(requests: &mut ChildStdin, request: &Request, bytes: &[u8]) -> io::Result<()> {
+    write_frame(requests, &serde_json::to_vec(request)?)?;
+    write_frame(requests, bytes)
 }
