@@ -2,6 +2,8 @@
 
 use std::io;
 
+use docent_documents::StoreError;
+
 /// The exit codes. Scripts rely on them, so none ever changes its meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
@@ -53,18 +55,18 @@ impl From<docent_documents::Error> for Failure {
             MissingPath(_) | UnsupportedFile(_) | NoFiles { .. } | NotIndexed(_) => Exit::BadPath,
             BadFile(failure) if failure.has_no_text => Exit::NoText,
             BadFile(_) => Exit::Unreadable,
-            BadGlob { .. } | UnnamedCollection => Exit::Usage,
             BadArchive { .. } => Exit::BadArchive,
             NoIndex(_) | NoCollection { .. } => Exit::NoIndex,
             ApprovalRequired => Exit::NeedsApproval,
             TargetExists(_) | TargetIsNoIndex(_) => Exit::TargetExists,
-            Locked { .. } | TooNew { .. } => Exit::LockedOrNewer,
             EmptyCollection(_) => Exit::EmptyCollection,
             NoChunk(_) => Exit::NotFound,
-            Server { .. } => Exit::Server,
             Model(error) if error.is_server() => Exit::Server,
-            Model(_) | OtherModel { .. } | OtherWidth { .. } => Exit::Model,
-            BadCollectionName(_) | BadRequest(_) | LinkedIndex(_) | Damaged(_) | Store(_) | Io { .. } => Exit::Other,
+            Model(_) | Store(StoreError::OtherModel { .. } | StoreError::OtherWidth { .. }) => Exit::Model,
+            Store(StoreError::BadGlob { .. } | StoreError::UnnamedCollection) => Exit::Usage,
+            Store(StoreError::Locked { .. } | StoreError::TooNew { .. }) => Exit::LockedOrNewer,
+            Store(StoreError::Server { .. }) => Exit::Server,
+            BadCollectionName(_) | BadRequest(_) | Store(_) => Exit::Other,
         };
         Self { exit, message: error.to_string(), hint: error.hint() }
     }

@@ -55,6 +55,7 @@ impl Fields<'_> {
             source: self.optional("source")?,
             title: self.optional("title")?,
             path_glob: self.optional("path_glob")?,
+            ..Filters::default()
         };
         Ok(SearchRequest {
             top_k: self.count(count_name)?.unwrap_or(defaults.top_k),

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
+use docent_documents::{Filters, Kinds};
 use docent_project::{AskRequest, Claim, SkillSearchRequest};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
@@ -81,9 +82,9 @@ fn answer(context: &Context, request: &Value) -> Result<Value> {
             to_json(&reply)
         }
         "verify" => to_json(&workspace.verify(&fields.required::<Vec<Claim>>("citations")?)?),
-        "stats" => to_json(&workspace.index()?.stats()?),
-        "catalog" => to_json(&workspace.index()?.catalog()?),
-        "doctor" => to_json(&workspace.index()?.doctor()),
+        "stats" => to_json(&workspace.index()?.stats(Kinds::Document)?),
+        "catalog" => to_json(&workspace.index()?.catalog(&Filters::default())?),
+        "doctor" => to_json(&workspace.index_as_found()?.doctor()),
         _ => {
             let failure = Failure::new(Exit::Other, format!("unsupported session operation: {operation}"));
             return Err(failure

@@ -1,3 +1,5 @@
+use docent_documents::Filters;
+
 use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{count, style};
@@ -8,7 +10,7 @@ use crate::ui::{count, style};
 pub(super) struct Args;
 
 pub(super) fn run(context: &Context) -> Result {
-    context.ui.reply(&context.index()?.catalog()?, |reply, out| {
+    context.ui.reply(&context.index()?.catalog(&Filters::default())?, |reply, out| {
         let mut documents: Vec<_> = reply.documents.iter().collect();
         documents.sort_by_key(|document| &document.source);
         for document in documents {

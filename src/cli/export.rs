@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use docent_documents::Kinds;
+
 use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::count;
@@ -14,7 +16,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
-    context.ui.reply(&context.index()?.export(&args.archive)?, |reply, out| {
+    context.ui.reply(&context.index()?.export(&args.archive, Kinds::Document)?, |reply, out| {
         out.line(format_args!("Exported {} to {}.", count(reply.files_exported, "document"), reply.archive_path));
     })
 }

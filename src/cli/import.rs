@@ -22,7 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { archive, replace, approve_write }: Args, context: &Context) -> Result {
-    let reply = context.index()?.import(&ImportRequest { archive, replace, approve_write })?;
+    let reply = context.workspace()?.index_as_found()?.import(&ImportRequest { archive, replace, approve_write })?;
     context.ui.warn_people(&reply.warnings);
     context.ui.reply(&reply, |reply, out| {
         out.line(format_args!("Imported {} into {}.", count(reply.files_imported, "document"), reply.index_path));

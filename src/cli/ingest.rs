@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use docent_documents::{IngestReply, IngestRequest};
+use docent_documents::{IngestReply, IngestRequest, Kinds};
 use docent_encoder::canonical_name;
 
 use crate::context::{Context, Persona};
@@ -41,6 +41,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
         paths: args.paths,
         recursive: args.recursive || !args.no_recursive && context.persona == Persona::Docent,
         glob: args.glob,
+        kinds: Kinds::Document,
         force: args.force,
         model: args.model.as_deref().map(canonical_name),
         approve_write: args.approve_write,

@@ -23,18 +23,8 @@ pub(super) struct Args {
 /// The filters and reranking flags, which `ask` has too.
 #[derive(clap::Args)]
 pub(super) struct Narrowing {
-    /// Only the document with this id, which `catalog` shows
-    #[arg(long, value_name = "ID")]
-    doc_id: Option<String>,
-    /// Only this file
-    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
-    source: Option<String>,
-    /// Only files with this name, without its extension
-    #[arg(long)]
-    title: Option<String>,
-    /// Only files in this folder, or that match this glob
-    #[arg(long, value_name = "FOLDER_OR_GLOB", value_hint = clap::ValueHint::AnyPath)]
-    path: Option<String>,
+    #[command(flatten)]
+    filters: Filters,
     /// Only hits with at least this score, from 0 to 1
     #[arg(long, value_name = "SCORE", value_parser = parse_score)]
     min_score: Option<f64>,
@@ -51,8 +41,7 @@ pub(super) struct Narrowing {
 
 impl Narrowing {
     pub fn request(self, words: &[String], top_k: usize) -> SearchRequest {
-        let Self { doc_id, source, title, path, min_score, rerank, rerank_candidates, .. } = self;
-        let filters = Filters { doc_id, source, title, path_glob: path };
+        let Self { filters, min_score, rerank, rerank_candidates, .. } = self;
         SearchRequest { query: words.join(" "), top_k, filters, min_score, rerank, rerank_candidates }
     }
 }

@@ -1,3 +1,5 @@
+use docent_documents::Kinds;
+
 use crate::context::Context;
 use crate::failure::Result;
 
@@ -7,7 +9,7 @@ use crate::failure::Result;
 pub(super) struct Args;
 
 pub(super) fn run(context: &Context) -> Result {
-    context.ui.reply(&context.index()?.stats()?, |reply, out| {
+    context.ui.reply(&context.index()?.stats(Kinds::Document)?, |reply, out| {
         let counts = &reply.counts;
         out.field("index", &reply.index_path)
             .field("collection", &reply.collection)

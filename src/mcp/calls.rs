@@ -53,7 +53,7 @@ fn workspace(server: &Server, fields: &Fields) -> Result<Workspace> {
     }
     let mut workspace = server.workspace(&folder)?;
     if let Some(collection) = named("collection")? {
-        let own = workspace.index()?;
+        let own = workspace.index_as_found()?;
         // A cluster also holds the collections of other projects.
         if !server.access.any_project && own.is_shared() && own.settings().collection != collection {
             return Err(fields.invalid("collection", "this server serves only its own project"));

@@ -20,6 +20,8 @@ impl Text {
         }
         if passage.stale == Some(true) {
             self.plain("  ").styled(style::WARNING, "(stale: the file has changed or gone)");
+        } else if passage.about.detached {
+            self.plain("  ").styled(style::WARNING, "(detached: not checked against a file)");
         }
         self.line("");
         for line in passage.text.lines() {

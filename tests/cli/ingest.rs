@@ -223,7 +223,7 @@ fn collections_are_independent() {
 }
 
 #[test]
-fn what_is_removed_stays_out_until_it_is_ingested_again() {
+fn what_is_removed_stays_out_until_it_is_named_again() {
     let project = Project::new().with_handbook();
     project.json(&["ingest", "docs"]);
     project.run(&["remove", "docs/ops", "docs/typo.md"]).fails(10, "docs/typo.md");
@@ -233,7 +233,10 @@ fn what_is_removed_stays_out_until_it_is_ingested_again() {
     project.write("docs/ops/dns.md", "Restart the resolver.");
     assert_eq!(project.json(&["ask", "restart the resolver"])["citations"][0]["source"], "docs/ops/dns.md");
     assert_eq!(project.sources(), ["docs/backups.md", "docs/ops/dns.md"]);
-    project.json(&["ingest", "docs"]);
+    let passed_over = json!([{"reason": "taken out by `remove`; name it to bring it back", "count": 3}]);
+    assert_eq!(project.json(&["ingest", "docs"])["passed_over"], passed_over);
+    assert_eq!(project.sources().len(), 2);
+    project.json(&["ingest", "docs/ops", "docs/leave.txt"]);
     assert_eq!(project.sources().len(), 5);
 }
 

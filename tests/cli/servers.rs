@@ -37,8 +37,9 @@ fn healthy(request: &Request) -> Answer {
     let shards = json!({"total": 2, "successful": 2, "failed": 0});
     let lines = request.json_lines();
     let reply = match request.path.split('?').next().unwrap().rsplit('/').next().unwrap() {
+        "_mapping" if request.path.contains("-code/") => return (404, error(404, "index_not_found_exception", "none")),
         "_mapping" if request.method == "GET" => {
-            let meta = json!({"format": 1, "collection": "team", "model": "toy", "knn": true});
+            let meta = json!({"format": 2, "analysis": docent_rank::ANALYSIS_VERSION, "collection": "team", "model": "toy", "knn": true});
             json!({"docent-team.1": {"mappings": {"_meta": {"docent": meta}, "properties": {"knn_3": {}}}}})
         }
         "_bulk" => return items(request, |_| json!({"status": 201})),
@@ -192,7 +193,7 @@ fn a_partial_result_is_asked_for_again_and_never_passed_off() {
 
 #[test]
 fn a_newer_format_and_another_kind_of_server_are_refused() {
-    let newer = Mock::start(|_| (200, json!({"index": {"mappings": {"_meta": {"docent": {"format": 2}}}}})));
+    let newer = Mock::start(|_| (200, json!({"index": {"mappings": {"_meta": {"docent": {"format": 3}}}}})));
     project(&newer.url).run(&["ingest", "docs"]).fails(23, "newer Docent");
     assert!(newer.requests("").iter().all(|request| request.method == "GET"));
     for (status, body) in [(200, json!("welcome")), (200, json!({"status": "ok"})), (404, json!("no such page"))] {

@@ -52,7 +52,9 @@ fn a_snapshot_carries_every_collection_with_its_vectors_to_a_machine_without_the
     assert_eq!(there.json(&["catalog"]), here.json(&["catalog"]));
     assert_eq!(there.json(&["collections", "list"]), here.json(&["collections", "list"]));
     let mut expected = here.json(&["search", "time off"]);
-    expected["hits"].as_array_mut().unwrap().iter_mut().for_each(|hit| hit["stale"] = json!(null));
+    for hit in expected["hits"].as_array_mut().unwrap() {
+        (hit["stale"], hit["detached"]) = (json!(null), json!(true));
+    }
     assert_eq!(there.json(&["search", "time off"]), expected);
 
     // Detached documents are cited and verified, and outlast an ingest of their folder.

@@ -81,7 +81,7 @@ fn a_config_of_version_1_keeps_its_meaning() {
 fn a_newer_index_is_refused_and_left_as_it_is() {
     let project = with_files(Project::new());
     copy_folder(&fixture("index"), &project.path(".docctl"));
-    rusqlite::Connection::open(project.path(DATABASE)).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    rusqlite::Connection::open(project.path(DATABASE)).unwrap().pragma_update(None, "user_version", 3).unwrap();
     let stored = || (fs::read(project.path(DATABASE)).unwrap(), snapshot(&project.path(".docctl/derived")));
     let (before, archive) = (stored(), fixture("snapshot.zip"));
     for command in [
@@ -94,7 +94,7 @@ fn a_newer_index_is_refused_and_left_as_it_is() {
         &["export", "out.zip"],
         &["import", archive.to_str().unwrap(), "--replace"],
     ] {
-        project.run(command).fails(23, "its format is version 2, and this one reads up to 1\nhint: upgrade Docent");
+        project.run(command).fails(23, "its format is version 3, and this one reads up to 2\nhint: upgrade Docent");
     }
     let doctor = project.run(&["doctor"]);
     assert!(doctor.code == 40 && doctor.stdout.contains("upgrade Docent"), "{doctor:?}");
@@ -106,7 +106,7 @@ fn a_newer_snapshot_is_refused_and_replaces_nothing() {
     let project = with_files(Project::new());
     let manifest = member(&fs::read(fixture("snapshot.zip")).unwrap(), "manifest.json");
     // A later version may give every other key a new shape.
-    let manifest = manifest.replace(r#""version":1"#, r#""version":2"#).replace("collections", "shelves");
+    let manifest = manifest.replace(r#""version":1"#, r#""version":3"#).replace("collections", "shelves");
     project.write("newer.zip", zip_of(&[("manifest.json", manifest.as_bytes())]));
     let refused = || project.run(&["import", "newer.zip", "--replace"]).fails(23, "written by a newer Docent");
     refused();

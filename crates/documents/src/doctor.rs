@@ -1,6 +1,7 @@
-//! Looks for trouble, and says how to mend it. It changes nothing.
+//! Looks for trouble, and says how to mend it. It changes nothing that a search would not.
 
 use docent_rank::Mode;
+use docent_store::{Finding, Kinds};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -53,10 +54,20 @@ impl Check {
     }
 }
 
+impl From<(&'static str, Finding)> for Check {
+    fn from((name, finding): (&'static str, Finding)) -> Self {
+        match finding {
+            Finding::Sound(message) => Self::passed(name, message),
+            Finding::Degraded(message) => Self::warning(name, message),
+            Finding::Broken(error) => Self::failed(name, &error.into()),
+        }
+    }
+}
+
 impl Index {
     /// Checks the store, the model and a real search.
     pub fn doctor(&self) -> DoctorReply {
-        let opened = self.open();
+        let opened = self.upgrade().and_then(|()| self.open());
         let collection = opened.as_ref().ok().map(|opened| &opened.collection);
         let mut checks = vec![
             Check::of("index_path_access", self.check_access()),
@@ -64,7 +75,7 @@ impl Index {
             match &opened {
                 Ok(Opened { collection, .. }) => {
                     let (name, documents, chunks) =
-                        (&collection.name, collection.document_count, collection.chunk_count);
+                        (&collection.part.name, collection.document_count, collection.chunk_count);
                     Check::passed(
                         "collection_availability",
                         format!("`{name}` has {documents} documents in {chunks} chunks"),
@@ -78,7 +89,15 @@ impl Index {
             ),
         ];
         if let Ok(Opened { reader, .. }) = &opened {
-            checks.extend(reader.examine(self.name()));
+            let findings = Kinds::All.each().iter().flat_map(|&kind| reader.examine(&self.part(kind)));
+            for check in findings.map(Check::from) {
+                // Both parts have the same checks, and trouble in either counts.
+                match checks.iter_mut().find(|earlier| earlier.name == check.name) {
+                    Some(earlier) if earlier.ok && !check.ok => *earlier = check,
+                    Some(_) => {}
+                    None => checks.push(check),
+                }
+            }
         }
         let messages = |is_warning| {
             let mut messages: Vec<String> = Vec::new();
@@ -101,7 +120,7 @@ impl Index {
     fn check_access(&self) -> Result<String> {
         let path = &self.settings.index_path;
         Ok(match self.store.read()? {
-            Some(reader) => reader.collection(self.name()).map(|_| format!("{path} can be read"))?,
+            Some(reader) => self.parts(&*reader, Kinds::Document).map(|_| format!("{path} can be read"))?,
             None if self.folder.is_file() => return Err(Error::TargetIsNoIndex(path.clone())),
             None => format!("{path} will be created by the first ingest"),
         })

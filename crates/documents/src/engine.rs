@@ -9,11 +9,10 @@ use docent_extract::Extractor;
 use docent_rank::Mode;
 
 use crate::error::Result;
-use crate::store::{Client, LocalStore, Server};
+use docent_store::{Client, LocalStore, Server, upgrade};
 
 /// News from a long operation, for whoever shows it.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs, reason = "the fields count the work done and all there is")]
 pub enum Event<'a> {
     /// Bytes of a model's file have arrived.
     Downloading { file: &'a str, done: u64, total: Option<u64> },
@@ -93,11 +92,11 @@ impl Engine {
     }
 
     pub(crate) fn client(&self, server: &Server) -> Result<Arc<Client>> {
-        self.clients.get(server.clone(), || Client::new(server))
+        self.clients.get(server.clone(), || Ok(Client::new(server)?))
     }
 
     pub(crate) fn local_store(&self, folder: &Path) -> Result<Arc<LocalStore>> {
-        self.stores.get(folder.to_owned(), || Ok(LocalStore::new(folder)))
+        self.stores.get(folder.to_owned(), || Ok(upgrade::open_folder(folder)))
     }
 
     /// Passes `event` on to the listener.

@@ -1,24 +1,133 @@
-//! Whether a file is still what was indexed.
+//! Whether a stored chunk is what its file says now.
+//!
+//! A file's stamp or hash vouches only for chunks that were made from it here. Those that came with a clone, a snapshot
+//! or from a teammate could say anything, so the file is read again and they are held to it.
 
-use docent_base::Stamp;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use crate::ids;
-use crate::records::Document;
+use docent_base::Stamp;
+use docent_extract::{Chunk, Format, MAX_FILE_BYTES};
+use docent_store::sources::Root;
+use docent_store::{Document, Origin, ids};
 
-/// Whether the file at `path` has changed or gone since it was indexed; `None` for a detached document.
-pub(crate) fn is_stale(document: &Document, path: &Path) -> Option<bool> {
-    let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else {
-        return document.seen.map(|_| true);
-    };
-    if document.seen.is_some_and(|seen| Stamp::of(&metadata).is_still(seen.version)) {
-        return Some(false);
+use crate::index::Index;
+
+/// A search does not wait for a larger file to be read again, nor longer than [`PATIENCE`] for a smaller one.
+const MAX_QUICK_BYTES: u64 = 512 << 10;
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// How far to go to check a document.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effort {
+    Quick,
+    /// Reads the file whatever the store says of it.
+    Thorough,
+}
+
+/// What was found of a document's file.
+pub(crate) enum Found {
+    /// It is the file that the chunks were made from, here.
+    Vouched,
+    /// It has changed or gone.
+    Changed,
+    /// This machine never had it.
+    Absent,
+    /// It has the stored hash, and nothing more is known.
+    Unread,
+    /// It has the stored hash, and gives these chunks.
+    Read { chunks: Vec<Chunk>, has_stored_pipeline: bool },
+}
+
+/// How a chunk stands to its file.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing {
+    /// `None` without a file.
+    pub stale: Option<bool>,
+    pub detached: bool,
+}
+
+impl Index {
+    pub(crate) fn look_for_file(&self, document: &Document, root: &Root, effort: Effort) -> Found {
+        let path = root.path(&document.source);
+        let Some(metadata) = fs::metadata(&path).ok().filter(Metadata::is_file) else {
+            return if document.seen.is_some() { Found::Changed } else { Found::Absent };
+        };
+        let is_trusted = document.origin == Origin::Here && effort == Effort::Quick;
+        if is_trusted && document.seen.is_some_and(|seen| Stamp::of(&metadata).is_still(seen.version)) {
+            return Found::Vouched;
+        }
+        let bytes = (metadata.len() <= MAX_FILE_BYTES).then(|| fs::read(&path).ok()).flatten();
+        let Some(bytes) = bytes.filter(|bytes| ids::content_hash(bytes) == document.content_hash) else {
+            return Found::Changed;
+        };
+        if is_trusted {
+            return Found::Vouched;
+        }
+        // A cloned index chooses its root, and so could have us check another file than the one that a citation opens.
+        let is_misled = self.settings.index_folder.is_none() && root.0 != self.settings.project_root;
+        let is_slow = effort == Effort::Quick && metadata.len() > MAX_QUICK_BYTES;
+        let format = Format::of_kind(&path, document.kind).filter(|_| !is_misled && !is_slow);
+        let reading = format.and_then(|format| match effort {
+            Effort::Quick => {
+                self.extractor().until(Instant::now() + PATIENCE).read(&document.source, format, &bytes).ok()
+            }
+            Effort::Thorough => self.extractor().read(&document.source, format, &bytes).ok(),
+        });
+        match reading {
+            Some(reading) => {
+                Found::Read { has_stored_pipeline: reading.pipeline == document.pipeline, chunks: reading.chunks }
+            }
+            None if document.origin == Origin::Here => Found::Vouched,
+            None => Found::Unread,
+        }
     }
-    let is_same = metadata.len() <= docent_extract::MAX_FILE_BYTES
-        && fs::read(path).is_ok_and(|bytes| ids::content_hash(&bytes) == document.content_hash);
-    Some(!is_same)
+}
+
+impl Found {
+    pub fn standing(&self, chunk: &Chunk) -> Standing {
+        let (stale, detached) = match self {
+            Self::Vouched => (Some(false), false),
+            Self::Changed => (Some(true), false),
+            Self::Absent => (None, true),
+            Self::Read { chunks, .. } if bear_out(chunks, chunk) => (Some(false), false),
+            // Text that is cited by line is the file's own whichever release cut it. Other text may have been read otherwise.
+            Self::Read { has_stored_pipeline, chunks } if *has_stored_pipeline || is_missing(chunks, chunk) => {
+                (Some(true), false)
+            }
+            Self::Read { .. } | Self::Unread => (Some(false), true),
+        };
+        Standing { stale, detached }
+    }
+}
+
+/// Whether `fresh` has the stored chunk's words at its place, wherever they are cut now.
+fn bear_out(fresh: &[Chunk], stored: &Chunk) -> bool {
+    let there = Vec::from_iter(
+        fresh.iter().filter(|chunk| overlap(chunk.lines, stored.lines) && overlap(chunk.pages, stored.pages)),
+    );
+    (stored.section.is_none() || there.iter().any(|chunk| chunk.section == stored.section))
+        && (stored.context.is_none() || there.iter().any(|chunk| chunk.context == stored.context))
+        && words(there).contains(&words([stored]))
+}
+
+fn is_missing(fresh: &[Chunk], stored: &Chunk) -> bool {
+    stored.lines.is_some() && !words(fresh).contains(&words([stored]))
+}
+
+fn overlap(fresh: Option<[u32; 2]>, stored: Option<[u32; 2]>) -> bool {
+    stored.is_none_or(|[first, last]| fresh.is_some_and(|[start, end]| start <= last && first <= end))
+}
+
+/// Their text with one space around each word, so that a part of one is no match.
+fn words<'a>(chunks: impl IntoIterator<Item = &'a Chunk>) -> String {
+    let mut text = String::from(" ");
+    for chunk in chunks {
+        text.extend(chunk.text.split_whitespace().flat_map(|word| [word, " "]));
+    }
+    text
 }
 
 /// Whether the file at `path` was deleted, as opposed to being there or on a drive that is not mounted.

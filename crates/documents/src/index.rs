@@ -6,74 +6,43 @@ use std::time::Duration;
 
 use docent_base::shell_word;
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
+use docent_extract::{Extractor, Kind};
 use docent_rank::Mode;
+use docent_store::sources::{Root, resolve};
+use docent_store::{
+    Collection, DEFAULT_INDEX_FOLDER, Error as StoreError, Kinds, LocalStore, Part, Reader, SharedStore, Store, Turn,
+    Writer, how_to_switch_to, ids,
+};
 
-use crate::engine::{Endpoint, Engine, Event};
-use crate::error::{Error, Result, how_to_switch_to};
-use crate::ids;
-use crate::records::Collection;
-use crate::sources::{Root, resolve};
-use crate::store::{LocalStore, Reader, Server, SharedStore, Store, Turn, Writer};
-
-/// The index folder's name in the project root.
-pub const DEFAULT_INDEX_FOLDER: &str = ".docctl";
-/// The collection that is used where none is named.
-pub const DEFAULT_COLLECTION: &str = "default";
-
-/// Flags, environment and config, resolved. Paths are absolute, and models have their canonical names.
-#[derive(Clone)]
-pub struct Settings {
-    /// The index folder as replies show it.
-    pub index_path: String,
-    /// The index folder, if the user named one.
-    pub index_folder: Option<PathBuf>,
-    /// The cluster that keeps the collection, in place of any folder.
-    pub server: Option<Server>,
-    /// The project's root, without links in it.
-    pub project_root: PathBuf,
-    /// What relative paths in requests start from.
-    pub current_folder: PathBuf,
-    /// The collection's name.
-    pub collection: String,
-    /// How to rank.
-    pub mode: Mode,
-    /// The model that the user insists on; a collection with another is an error.
-    pub required_model: Option<String>,
-    /// The model for a new collection.
-    pub default_model: Option<String>,
-    /// The reranker, if not the one that goes with the collection's model.
-    pub rerank_model: Option<String>,
-    /// Where to embed, if not here.
-    pub endpoint: Option<Endpoint>,
-    /// Globs of sources that walks leave out.
-    pub exclude: Vec<String>,
-    /// Folders that never hold documents.
-    pub barred_folders: Vec<PathBuf>,
-    /// Whether every change needs explicit approval.
-    pub needs_approval: bool,
-    /// How long a writer waits for another.
-    pub lock_wait: Duration,
-}
+use crate::engine::{Engine, Event};
+use crate::error::{Error, Result};
+use crate::settings::Settings;
 
 /// One collection of one store.
 pub struct Index {
     pub(crate) engine: Arc<Engine>,
     pub(crate) settings: Settings,
     pub(crate) store: Arc<dyn Store>,
-    /// The same store, where it is a folder on this machine.
-    pub(crate) local: Option<Arc<LocalStore>>,
+    pub(crate) home: Home,
     pub(crate) folder: PathBuf,
+}
+
+/// The store, for the few things that only one of the two can do.
+pub(crate) enum Home {
+    Folder(Arc<LocalStore>),
+    Server(Arc<SharedStore>),
 }
 
 /// A view of a collection that exists.
 pub(crate) struct Opened<'a> {
     pub reader: Box<dyn Reader + 'a>,
+    /// Its part for documents.
     pub collection: Collection,
     pub root: Root,
 }
 
 impl Index {
-    /// Checks the settings, and opens nothing yet.
+    /// Checks the settings, and opens nothing yet. [`Index::upgrade`] comes next, where writing is allowed.
     pub fn new(engine: Arc<Engine>, settings: Settings) -> Result<Self> {
         if !ids::is_collection_name(&settings.collection) {
             return Err(Error::BadCollectionName(settings.collection));
@@ -86,14 +55,15 @@ impl Index {
             let client = engine.client(server)?;
             let index_path = client.address().to_owned();
             let store = Arc::new(SharedStore::new(client, server, &settings.project_root));
-            return Ok(Self { engine, settings: Settings { index_path, ..settings }, store, local: None, folder });
+            let settings = Settings { index_path, ..settings };
+            return Ok(Self { engine, settings, store: store.clone(), home: Home::Server(store), folder });
         }
         // The user did not choose this link, which may have come with a clone.
         if folder.is_symlink() && !resolve(&folder).starts_with(&settings.project_root) {
-            return Err(Error::LinkedIndex(folder));
+            return Err(StoreError::LinkedIndex(folder).into());
         }
         let local = engine.local_store(&folder)?;
-        Ok(Self { engine, settings, store: local.clone(), local: Some(local), folder })
+        Ok(Self { engine, settings, store: local.clone(), home: Home::Folder(local), folder })
     }
 
     /// The settings that it was made with.
@@ -103,28 +73,27 @@ impl Index {
 
     /// Whether the collection is kept on a server that others use too.
     pub fn is_shared(&self) -> bool {
-        self.local.is_none()
+        matches!(self.home, Home::Server(_))
     }
 
     pub(crate) fn name(&self) -> &str {
         &self.settings.collection
     }
 
-    /// A view of the store, after taking over an index of the original docctl if that is all there is.
-    pub(crate) fn reader(&self) -> Result<Option<Box<dyn Reader + '_>>> {
-        if self.carry_over()? && self.engine.models().is_present(&self.model_for(None)) {
-            for collection in self.store.read()?.map_or(Ok(Vec::new()), |reader| reader.collections())? {
-                self.embed_pending(&collection.name, self.settings.lock_wait, None)?;
-            }
-        }
-        self.store.read()
+    pub(crate) fn extractor(&self) -> &Extractor {
+        &self.engine.extractor
+    }
+
+    pub(crate) fn part(&self, kind: Kind) -> Part {
+        Part::new(self.name(), kind)
     }
 
     pub(crate) fn open(&self) -> Result<Opened<'_>> {
         let no_index = || Error::NoIndex(self.settings.index_path.clone());
-        let reader = self.reader()?.ok_or_else(no_index)?;
-        let Some(collection) = reader.collection(self.name())? else {
-            let known: Vec<_> = reader.collections()?.into_iter().map(|other| other.name).collect();
+        let reader = self.store.read()?.ok_or_else(no_index)?;
+        let Some(collection) = reader.collection(&self.part(Kind::Document))? else {
+            let mut known: Vec<_> = reader.collections()?.into_iter().map(|other| other.part.name).collect();
+            known.dedup();
             let name = self.name().to_owned();
             return Err(if known.is_empty() { no_index() } else { Error::NoCollection { name, known } });
         };
@@ -133,7 +102,13 @@ impl Index {
 
     /// What an export takes and an import replaces: all of a folder, but one collection of a server.
     pub(crate) fn own_collections(&self, reader: &dyn Reader) -> Result<Vec<Collection>> {
-        if self.is_shared() { Ok(Vec::from_iter(reader.collection(self.name())?)) } else { reader.collections() }
+        if self.is_shared() { self.parts(reader, Kinds::All) } else { Ok(reader.collections()?) }
+    }
+
+    /// Those of these parts of the collection that exist.
+    pub(crate) fn parts(&self, reader: &dyn Reader, kinds: Kinds) -> Result<Vec<Collection>> {
+        let found = kinds.each().iter().filter_map(|&kind| reader.collection(&self.part(kind)).transpose());
+        Ok(found.collect::<Result<_, _>>()?)
     }
 
     pub(crate) fn root(&self, reader: Option<&dyn Reader>) -> Result<Root> {
@@ -148,7 +123,7 @@ impl Index {
 
     /// Waits up to `patience` for the right to write.
     pub(crate) fn writer(&self, purpose: &str, patience: Duration) -> Result<Box<dyn Writer + '_>> {
-        self.queue(purpose, patience, |turn| self.store.write(turn))
+        Ok(self.queue(purpose, patience, |turn| self.store.write(turn))?)
     }
 
     pub(crate) fn queue<T>(&self, purpose: &str, patience: Duration, take: impl FnOnce(&Turn<'_>) -> T) -> T {
@@ -163,10 +138,6 @@ impl Index {
         take(&Turn { purpose, patience, on_wait: &on_wait })
     }
 
-    pub(crate) fn check_approval(&self, is_approved: bool) -> Result<()> {
-        if self.settings.needs_approval && !is_approved { Err(Error::ApprovalRequired) } else { Ok(()) }
-    }
-
     /// The model of `collection`, or the one that a new collection gets.
     pub(crate) fn model_for(&self, collection: Option<&Collection>) -> String {
         let Settings { required_model, default_model, .. } = &self.settings;
@@ -177,11 +148,12 @@ impl Index {
 
     pub(crate) fn check_model(&self, collection: &Collection, wanted: Option<&String>) -> Result<()> {
         match wanted.filter(|wanted| **wanted != collection.model) {
-            Some(wanted) => Err(Error::OtherModel {
-                collection: collection.name.clone(),
+            Some(wanted) => Err(StoreError::OtherModel {
+                collection: collection.part.name.clone(),
                 has: collection.model.clone(),
                 wanted: wanted.clone(),
-            }),
+            }
+            .into()),
             None => Ok(()),
         }
     }

@@ -1,13 +1,12 @@
 //! What an index holds: `stats`, `catalog` and `collections list`.
-#![allow(missing_docs, reason = "the manual describes these keys")]
 
+use docent_extract::{Kind, Status};
+use docent_store::{Collection, Document, Kinds, Reader};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::filter::Filter;
+use crate::filters::Filters;
 use crate::index::{Index, Opened};
-use crate::records::{Collection, Document};
-use crate::store::Reader;
 
 #[derive(Debug, Serialize)]
 pub struct StatsReply {
@@ -17,7 +16,7 @@ pub struct StatsReply {
     pub counts: Counts,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Counts {
     pub embedding_model: String,
     pub document_count: usize,
@@ -58,6 +57,11 @@ pub struct CatalogEntry {
     pub units: usize,
     pub chunks: usize,
     pub last_ingest_at: String,
+    pub kind: Kind,
+    pub heading: Option<String>,
+    pub date: Option<String>,
+    pub status: Option<Status>,
+    pub superseded_by: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -68,55 +72,82 @@ pub struct CatalogSummary {
     pub last_ingest_at: Option<String>,
 }
 
+impl From<Document> for CatalogEntry {
+    fn from(document: Document) -> Self {
+        Self {
+            doc_id: document.doc_id,
+            source: document.source,
+            title: document.title,
+            content_hash: document.content_hash,
+            language: document.language,
+            units: document.units,
+            chunks: document.chunks,
+            last_ingest_at: document.last_ingest_at,
+            kind: document.kind,
+            heading: document.facts.heading,
+            date: document.facts.date,
+            status: document.facts.status,
+            superseded_by: None,
+        }
+    }
+}
+
 impl Index {
-    /// The collection's counts.
-    pub fn stats(&self) -> Result<StatsReply> {
+    /// The counts of these parts of the collection.
+    pub fn stats(&self, kinds: Kinds) -> Result<StatsReply> {
         let Opened { reader, collection, .. } = self.open()?;
-        let counts = counts(&*reader, collection)?;
+        let mut counts = Counts { embedding_model: collection.model.clone(), ..Counts::default() };
+        let code = if kinds.contains(Kind::Code) { self.parts(&*reader, Kinds::Code)? } else { Vec::new() };
+        for part in kinds.contains(Kind::Document).then_some(collection).into_iter().chain(code) {
+            counts.add(&*reader, part)?;
+        }
         Ok(StatsReply { collection: self.name().to_owned(), index_path: self.settings.index_path.clone(), counts })
     }
 
-    /// Every document of the collection, by `doc_id`.
-    pub fn catalog(&self) -> Result<CatalogReply> {
-        let Opened { reader, collection, .. } = self.open()?;
-        let entry =
-            |Document { doc_id, source, title, content_hash, language, units, chunks, last_ingest_at, .. }| {
-                CatalogEntry { doc_id, source, title, content_hash, language, units, chunks, last_ingest_at }
-            };
-        let mut documents: Vec<_> = reader.documents(self.name(), &Filter::default())?.into_iter().map(entry).collect();
+    /// The documents that `filters` let through, by `doc_id`.
+    pub fn catalog(&self, filters: &Filters) -> Result<CatalogReply> {
+        let opened = self.open()?;
+        let filter = self.resolve(filters, &opened)?;
+        let mut documents = Vec::new();
+        for &kind in filters.kind.unwrap_or_default().each() {
+            documents.extend(opened.reader.documents(&self.part(kind), &filter)?.into_iter().map(CatalogEntry::from));
+        }
         documents.sort_by(|a, b| a.doc_id.cmp(&b.doc_id));
+        let Collection { part, model, last_ingest_at, .. } = opened.collection;
         let summary = CatalogSummary {
             document_count: documents.len(),
             chunk_count: documents.iter().map(|document| document.chunks).sum(),
             units_total: documents.iter().map(|document| document.units).sum(),
-            last_ingest_at: collection.last_ingest_at,
+            last_ingest_at,
         };
         let index_path = self.settings.index_path.clone();
-        Ok(CatalogReply {
-            collection: collection.name,
-            index_path,
-            embedding_model: collection.model,
-            documents,
-            summary,
-        })
+        Ok(CatalogReply { collection: part.name, index_path, embedding_model: model, documents, summary })
     }
 
-    /// Every collection of the index, by name.
+    /// Every collection of the index by name, with the counts of its documents.
     pub fn collections(&self) -> Result<CollectionsReply> {
         let index_path = self.settings.index_path.clone();
-        let reader = self.reader()?.ok_or_else(|| Error::NoIndex(index_path.clone()))?;
-        let summary = |collection: Collection| {
-            Ok(CollectionSummary { name: collection.name.clone(), counts: counts(&*reader, collection)? })
-        };
-        Ok(CollectionsReply {
-            index_path,
-            collections: reader.collections()?.into_iter().map(summary).collect::<Result<_>>()?,
-        })
+        let reader = self.store.read()?.ok_or_else(|| Error::NoIndex(index_path.clone()))?;
+        let mut collections = Vec::new();
+        for found in reader.collections()?.into_iter().filter(|found| found.part.kind == Kind::Document) {
+            let (name, embedding_model) = (found.part.name.clone(), found.model.clone());
+            let mut counts = Counts { embedding_model, ..Counts::default() };
+            counts.add(&*reader, found)?;
+            collections.push(CollectionSummary { name, counts });
+        }
+        Ok(CollectionsReply { index_path, collections })
     }
 }
 
-fn counts(reader: &dyn Reader, collection: Collection) -> Result<Counts> {
-    let Collection { name, model, document_count, chunk_count, last_ingest_at, has_pending, .. } = collection;
-    let chunks_pending = if has_pending { reader.pending_count(&name)? } else { 0 };
-    Ok(Counts { embedding_model: model, document_count, chunk_count, chunks_pending, last_ingest_at })
+impl Counts {
+    fn add(&mut self, reader: &dyn Reader, found: Collection) -> Result<()> {
+        self.document_count += found.document_count;
+        self.chunk_count += found.chunk_count;
+        self.last_ingest_at = self.last_ingest_at.take().max(found.last_ingest_at);
+        // Only documents are embedded.
+        if found.has_pending && found.part.kind == Kind::Document {
+            self.chunks_pending += reader.pending_count(&found.part)?;
+        }
+        Ok(())
+    }
 }

@@ -1,4 +1,4 @@
-//! Documents in, cited passages out: ingest, the store, search and snapshots.
+//! Files in, cited passages out: ingest, search and snapshots.
 //!
 //! An [`Index`] is one collection as one request sees it. Each operation takes a typed request and gives a typed
 //! reply, whose serialised form is the JSON that users get.
@@ -8,30 +8,30 @@
 mod doctor;
 mod engine;
 mod error;
-mod failpoint;
-mod filter;
+mod filters;
 mod freshness;
-mod ids;
 mod index;
 mod ingest;
 mod inventory;
-mod records;
+mod passage;
 mod remove;
 mod search;
+mod settings;
 mod show;
 mod snapshot;
-mod sources;
-mod store;
+mod upgrade;
 
+pub use docent_store::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Error as StoreError, Kinds, Server, check_glob};
 pub use doctor::{Check, DoctorReply};
 pub use engine::{Endpoint, Engine, Event, Listener};
-pub use error::{Error, Result};
-pub use filter::check_glob;
-pub use index::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Index, Settings, missing_model_warning};
-pub use ingest::{FileError, IngestReply, IngestRequest, PassedOver, Refreshed, SearchScope};
+pub use error::{Error, FileError, Result};
+pub use filters::Filters;
+pub use index::{Index, missing_model_warning};
+pub use ingest::{IngestReply, IngestRequest, PassedOver, Refreshed};
 pub use inventory::{CatalogReply, CollectionSummary, CollectionsReply, StatsReply};
+pub use passage::{About, Metadata, Passage};
 pub use remove::{DropReply, RemoveReply};
-pub use search::{Filters, Hit, MAX_HITS, MAX_QUERY_BYTES, SearchReply, SearchRequest};
-pub use show::{Metadata, Passage, ShowReply};
+pub use search::{Hit, MAX_HITS, MAX_QUERY_BYTES, SearchReply, SearchRequest};
+pub use settings::{SearchScope, Settings};
+pub use show::ShowReply;
 pub use snapshot::{ExportReply, ImportReply, ImportRequest};
-pub use store::Server;

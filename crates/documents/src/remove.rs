@@ -1,15 +1,16 @@
 //! Takes documents, or a whole collection, out of the index.
 
+use std::collections::HashSet;
+
+use docent_store::sources::ancestors;
+use docent_store::{Filter, Kinds};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::filter::Filter;
 use crate::index::Index;
-use crate::sources::is_within;
 
 /// What `remove` took out.
 #[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "the manual describes these keys")]
 pub struct RemoveReply {
     pub collection: String,
     pub index_path: String,
@@ -21,30 +22,29 @@ pub struct RemoveReply {
 pub type DropReply = RemoveReply;
 
 impl Index {
-    /// Takes files and folders out until they are next ingested explicitly. Changes nothing if one is not indexed.
+    /// Takes files and folders out until `ingest` names them again. Changes nothing if one is not indexed.
     pub fn remove(&self, paths: &[String], approve_write: bool) -> Result<RemoveReply> {
         self.check_approval(approve_write)?;
         let root = self.open()?.root;
         let mut writer = self.writer("a remove", self.settings.lock_wait)?;
-        let documents = writer.documents(self.name(), &Filter::default())?;
-        let mut ledger = writer.ledger(self.name())?;
-        let mut folders = Vec::new();
-        for typed in paths {
-            let is_known = |folder: &String| {
-                documents
-                    .iter()
-                    .map(|document| &document.source)
-                    .chain(ledger.failures.keys())
-                    .any(|source| is_within(source, folder))
-            };
-            // Like any path on a command line it is meant from here first, and only then as results print it.
-            let mut spellings =
-                root.spellings(typed, &self.settings.current_folder).into_iter().rev().filter(|_| !typed.is_empty());
-            folders.push(spellings.find(is_known).ok_or_else(|| Error::NotIndexed(typed.clone()))?);
+        let mut documents = Vec::new();
+        for &kind in Kinds::All.each() {
+            documents.extend(writer.documents(&self.part(kind), &Filter::default())?);
         }
-        let is_removed = |source: &str| folders.iter().any(|folder| is_within(source, folder));
+        let mut ledger = writer.ledger(self.name())?;
+        let sources = documents.iter().map(|document| &document.source).chain(ledger.failures.keys());
+        let known: HashSet<&str> = sources.flat_map(|source| ancestors(source)).collect();
+        let mut folders = HashSet::new();
+        for typed in paths {
+            // Like any path on a command line it is meant from here first, and only then as results print it.
+            let mut spellings = root.spellings(typed, &self.settings.current_folder).into_iter().rev();
+            let found = spellings.find(|folder| !typed.is_empty() && known.contains(folder.as_str()));
+            folders.insert(found.ok_or_else(|| Error::NotIndexed(typed.clone()))?);
+        }
+        let is_removed = |source: &str| ancestors(source).any(|above| folders.contains(above));
         let removed: Vec<_> = documents.iter().filter(|document| is_removed(&document.source)).collect();
-        removed.iter().try_for_each(|document| writer.remove(self.name(), &document.source))?;
+        removed.iter().try_for_each(|document| writer.remove(&self.part(document.kind), document))?;
+        ledger.settled = None;
         ledger.scopes.retain(|scope| !is_removed(&scope.source));
         ledger.failures.retain(|source, _| !is_removed(source));
         ledger.removed.retain(|source| !is_removed(source));
@@ -57,11 +57,12 @@ impl Index {
     /// Deletes the collection.
     pub fn drop_collection(&self, approve_write: bool) -> Result<DropReply> {
         self.check_approval(approve_write)?;
-        let collection = self.open()?.collection;
+        let parts = self.parts(&*self.open()?.reader, Kinds::All)?;
         let mut writer = self.writer("the drop of a collection", self.settings.lock_wait)?;
         writer.drop_collection(self.name())?;
         writer.publish()?;
-        Ok(self.removal(collection.document_count, collection.chunk_count))
+        let files = parts.iter().map(|part| part.document_count).sum();
+        Ok(self.removal(files, parts.iter().map(|part| part.chunk_count).sum()))
     }
 
     fn removal(&self, files_removed: usize, chunks_removed: usize) -> RemoveReply {

@@ -57,6 +57,11 @@ impl Format {
         })
     }
 
+    /// The format in which a path is read as this kind, if it is of that kind.
+    pub fn of_kind(path: &Path, kind: Kind) -> Option<Format> {
+        Format::of(path).filter(|format| format.kind() == kind)
+    }
+
     pub fn kind(self) -> Kind {
         Kind::Document
     }

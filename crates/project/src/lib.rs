@@ -9,6 +9,7 @@ mod eval;
 mod files;
 mod init;
 mod migrate;
+mod scopes;
 mod skills;
 mod start;
 mod status;

@@ -1,6 +1,6 @@
 //! Whether the index is ready, for `start`.
 
-use docent_documents::Error as IndexError;
+use docent_documents::{Error as IndexError, Kinds};
 use serde::Serialize;
 
 use crate::{Error, Workspace};
@@ -26,19 +26,19 @@ pub struct IndexStatus {
 impl Workspace {
     /// Loads no model. Trouble with the index is part of the status, and no error.
     pub fn index_status(&self) -> Result<IndexStatus, Error> {
-        let index = self.index()?;
+        let index = self.index_as_found()?;
         let settings = index.settings();
         let (collection, index_path) = (settings.collection.clone(), settings.index_path.clone());
         let mut status =
             IndexStatus { collection, index_path, embedding_model: self.model(), ..IndexStatus::default() };
-        // Reading such an index would carry it over, which writes and can take minutes.
+        // Carrying it over would write, and can take minutes.
         if index.awaits_carry_over().unwrap_or(false) {
             status
                 .advice
                 .push("this is docctl's index: the first `docent ask` or `docent ingest` carries it over".into());
             return Ok(status);
         }
-        match index.stats().map(|stats| stats.counts) {
+        match index.stats(Kinds::Document).map(|stats| stats.counts) {
             Ok(counts) => {
                 status.ready = counts.chunk_count > 0;
                 (status.document_count, status.chunk_count) = (counts.document_count, counts.chunk_count);

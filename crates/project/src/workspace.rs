@@ -108,8 +108,15 @@ impl Workspace {
         self.config.collection.as_deref().unwrap_or(DEFAULT_COLLECTION)
     }
 
-    /// The collection that the options name.
+    /// The collection that the options name, upgraded if it needs it.
     pub fn index(&self) -> Result<Index, Error> {
+        let index = self.index_as_found()?;
+        index.upgrade()?;
+        Ok(index)
+    }
+
+    /// The same, for a caller that must write nothing or that replaces it.
+    pub fn index_as_found(&self) -> Result<Index, Error> {
         Ok(Index::new(self.host.engine.clone(), self.index_settings()?)?)
     }
 
@@ -118,19 +125,21 @@ impl Workspace {
         let levels_up = self.current_folder.strip_prefix(&self.root).map_or(0, |below| below.components().count());
         let default_path = || format!("{}{DEFAULT_INDEX_FOLDER}", "../".repeat(levels_up));
         let endpoint = |url: &String| Endpoint { url: url.clone(), api_key: variable("DOCENT_EMBEDDINGS_KEY") };
+        let collection = options.collection.as_deref().unwrap_or(self.own_collection());
         Ok(Settings {
             index_path: options.index_path.as_ref().map_or_else(default_path, |path| path.display().to_string()),
             index_folder: options.index_path.as_ref().map(|path| self.current_folder.join(path)),
             server: self.server()?,
             project_root: self.root.clone(),
             current_folder: self.current_folder.clone(),
-            collection: options.collection.clone().unwrap_or_else(|| self.own_collection().to_owned()),
+            collection: collection.to_owned(),
             mode: self.mode(),
             required_model: model_from("DOCCTL_EMBEDDING_MODEL"),
             default_model: self.config.model.as_deref().map(canonical_name),
             rerank_model: model_from("DOCCTL_RERANK_MODEL")
                 .or_else(|| self.config.rerank_model.as_deref().map(canonical_name)),
             endpoint: options.embeddings_url.as_ref().or(self.config.embeddings_url.as_ref()).map(endpoint),
+            search_scopes: (collection == self.own_collection()).then(|| self.search_scopes()),
             exclude: self.config.exclude.clone(),
             barred_folders: [PROJECT_SKILLS, crate::migrate::BACKUPS].map(|folder| self.root.join(folder)).into(),
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),

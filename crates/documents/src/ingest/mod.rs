@@ -1,9 +1,11 @@
 //! Brings a collection in line with files on disk: walk, compare, read what changed, and then embed.
 
-mod gitignore;
+mod git;
+mod job;
 mod plan;
 mod read;
 mod refresh;
+mod rules;
 mod scope;
 mod update;
 mod vectors;
@@ -12,15 +14,19 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 use docent_extract::Format;
+use docent_store::sources::resolve;
+use docent_store::{Condition, Kinds, PathFilter};
 use serde::Serialize;
 
-pub use self::refresh::{Refreshed, SearchScope};
-use self::scope::Scope;
-use self::update::{Job, Reason};
-use self::walk::Walker;
-use crate::error::{Error, Result};
+use self::job::{Job, Reason};
+pub use self::refresh::Refreshed;
+use self::rules::Rules;
+use self::scope::{Scope, Scopes};
+pub(crate) use self::vectors::Manner;
+use crate::error::{Error, FileError, Result};
 use crate::index::Index;
-use crate::sources::resolve;
+
+const TAKEN_OUT: &str = "taken out by `remove`; name it to bring it back";
 
 /// What to ingest.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +37,7 @@ pub struct IngestRequest {
     pub recursive: bool,
     /// Which files of a folder to take; all if `None`.
     pub glob: Option<String>,
+    pub kinds: Kinds,
     /// Read unchanged files again, and allow a switch of model.
     pub force: bool,
     /// The embedding model, by its canonical name.
@@ -41,7 +48,6 @@ pub struct IngestRequest {
 
 /// What an ingest did.
 #[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "the manual describes these keys")]
 pub struct IngestReply {
     pub collection: String,
     pub index_path: String,
@@ -67,51 +73,33 @@ pub struct PassedOver {
     pub count: usize,
 }
 
-/// A file that could not be indexed.
-#[derive(Clone, Debug, Serialize)]
-pub struct FileError {
-    /// Its source.
-    pub file: String,
-    /// The cause.
-    pub error: String,
-    /// What to do about it.
-    #[serde(skip)]
-    pub hint: Option<String>,
-    /// Whether it could be read, and held no text.
-    #[serde(skip)]
-    pub has_no_text: bool,
-}
-
-impl FileError {
-    fn new(source: &str, cause: impl Into<String>) -> Self {
-        Self { file: source.to_owned(), error: cause.into(), hint: None, has_no_text: false }
-    }
-}
-
 impl Index {
     /// Indexes the files at `paths`, and drops the documents there whose files are gone.
     ///
     /// Fails, changing nothing, if there is no file that can be read and nothing to drop.
     pub fn ingest(&self, request: &IngestRequest) -> Result<IngestReply> {
         self.check_approval(request.approve_write)?;
-        let scopes = request.paths.iter().map(|path| self.named_scope(path, request)).collect::<Result<Vec<_>>>()?;
-        self.carry_over()?;
+        let mut scopes = Scopes::default();
+        for path in &request.paths {
+            scopes.add(self.named_scope(path, request)?);
+        }
         let root = self.root(self.store.read()?.as_deref())?;
-        let walker = Walker::new(self, &root)?.counting_ignored();
-        scopes.iter().for_each(|scope| walker.walk(scope));
-        let found = walker.finish();
+        let found = walk::walk(&root, &Rules::new(self)?, scopes.sorted());
 
         let wanted_model = request.model.as_ref().or(self.settings.required_model.as_ref());
         let reason = Reason::Ingest { force: request.force };
-        let outcome = self.update(&Job { root: &root, scopes: &scopes, found: &found, wanted_model, reason })?;
+        let job = Job { root: &root, scopes: &scopes, found: &found, wanted_model, reason };
+        let outcome = self.update(&job)?;
         if outcome.indexed + outcome.skipped + outcome.removed == 0 {
             let path = request.paths.first().cloned().unwrap_or_default();
             let no_files = Error::NoFiles { path, recursive: request.recursive };
             return Err(outcome.errors.into_iter().next().map_or(no_files, Error::BadFile));
         }
 
-        let chunks_embedded = self.embed_pending(self.name(), self.settings.lock_wait, None)?;
-        let mut warnings = [found.warnings, outcome.warnings].concat();
+        let own = Condition::Within(PathFilter::of(found.files.keys().cloned())).into();
+        let chunks_embedded = self.embed_pending(self.name(), Manner::Beside(&own))?;
+        let mut warnings = [found.warnings.clone(), self.partly_read(&job)?].concat();
+        let taken_out = (outcome.taken_out > 0).then(|| (TAKEN_OUT.to_owned(), outcome.taken_out));
         warnings.extend(self.missing_model_warning(&outcome.model));
         warnings.extend(self.other_model_warning(&outcome.model).filter(|_| request.force && wanted_model.is_none()));
         if outcome.indexed > 0 {
@@ -121,14 +109,19 @@ impl Index {
             collection: self.name().to_owned(),
             index_path: self.settings.index_path.clone(),
             embedding_model: outcome.model,
-            files_discovered: found.files.len(),
+            files_discovered: found.files.len() - outcome.taken_out,
             files_indexed: outcome.indexed,
             files_skipped: outcome.skipped,
             files_removed: outcome.removed,
             units_indexed: outcome.units,
             chunks_indexed: outcome.chunks,
             chunks_embedded,
-            passed_over: found.passed_over.into_iter().map(|(reason, count)| PassedOver { reason, count }).collect(),
+            passed_over: found
+                .passed_over
+                .into_iter()
+                .chain(taken_out)
+                .map(|(reason, count)| PassedOver { reason, count })
+                .collect(),
             errors: outcome.errors,
             warnings,
         })
@@ -140,11 +133,11 @@ impl Index {
             return Err(Error::MissingPath(typed.into()));
         }
         if path.is_dir() {
-            return Scope::new(path, request.recursive, request.glob.as_deref());
+            return Scope::new(path, request.recursive, request.glob.as_deref(), request.kinds);
         }
-        if !path.is_file() || Format::of(&path).is_none() {
+        if !path.is_file() || request.kinds.each().iter().all(|&kind| Format::of_kind(&path, kind).is_none()) {
             return Err(Error::UnsupportedFile(typed.into()));
         }
-        Scope::new(path, false, None)
+        Scope::new(path, false, None, request.kinds)
     }
 }

@@ -1,71 +1,60 @@
 //! Compares what a walk found with what the store holds.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 
-use super::FileError;
-use super::read::{PIPELINE, Wanted};
-use super::scope::{Exclusions, Scope};
-use super::update::{Job, Reason};
-use crate::error::Result;
-use crate::filter::Filter;
+use docent_extract::Kind;
+use docent_store::{Condition, Document, Filter, Kinds, Ledger, Origin, Reader, RememberedScope};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::job::{Job, Reason};
+use super::read::Wanted;
+use super::rules::KeptOut;
+use super::walk::File;
+use crate::error::{FileError, Result};
 use crate::freshness::is_gone;
 use crate::index::Index;
-use crate::records::{Document, Ledger, RememberedScope};
-use crate::sources::is_within;
-use crate::store::Reader;
+
+/// With fewer files, listing the documents costs less than the write that would spare it.
+const MIN_FILES_TO_DIGEST: usize = 1_000;
 
 /// The work that would bring the store in line.
 #[derive(Default)]
 pub(super) struct Plan<'a> {
     pub to_read: Vec<Wanted<'a>>,
-    pub to_remove: Vec<String>,
+    pub to_remove: Vec<Document>,
     pub unchanged: usize,
+    /// Files that `remove` took out.
+    pub taken_out: usize,
     /// Files that failed before and have not changed since.
     pub known_failures: Vec<FileError>,
-    /// The ledger as it should be, before this run's failures.
+    /// The ledger as it should be when the work is done, but for this run's failures.
     pub ledger: Ledger,
     pub ledger_has_changed: bool,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(index: &Index, job: &Job<'a>, reader: Option<&dyn Reader>) -> Result<Self> {
-        let stored_ledger = reader.map(|reader| reader.ledger(index.name())).transpose()?.unwrap_or_default();
+        let stored = reader.map(|reader| reader.ledger(index.name())).transpose()?.unwrap_or_default();
+        let ledger = amended(&stored, index, job);
+        let mut plan = Self { ledger_has_changed: ledger != stored, ledger, ..Self::default() };
+        if job.deadline().is_some() && stored.settled.is_some() && !plan.ledger_has_changed {
+            let failures = stored.failures.iter().map(|(source, failure)| FileError::new(source, &failure.message));
+            return Ok(Self { known_failures: failures.collect(), ..plan });
+        }
         let documents = reader.map(|reader| documents_in_reach(index, job, reader)).transpose()?.unwrap_or_default();
-        let mut known: HashMap<&str, &Document> =
-            documents.iter().map(|document| (&*document.source, document)).collect();
-        let mut plan = Self { ledger: amended(&stored_ledger, job, index.store.mark()), ..Self::default() };
-        plan.ledger_has_changed = plan.ledger != stored_ledger && !index.is_shared();
-
-        let is_refresh = matches!(job.reason, Reason::Refresh { .. });
-        let force = matches!(job.reason, Reason::Ingest { force: true });
+        let mut known: HashMap<_, _> =
+            documents.into_iter().map(|document| (document.source.clone(), document)).collect();
         for (source, file) in &job.found.files {
-            let is_still = |version| file.fingerprint.is_some_and(|now| now.is_still(version));
-            let document = known.remove(&**source);
-            let current = document.filter(|document| document.pipeline == PIPELINE && !force);
-            if is_refresh && was_removed(&plan.ledger, source) {
-                continue;
-            }
-            if let Some(failure) =
-                plan.ledger.failures.get(source).filter(|failure| is_refresh && is_still(failure.version))
-            {
-                plan.known_failures.push(FileError::new(source, &failure.message));
-            } else if current.and_then(|document| document.seen).is_some_and(|seen| is_still(seen.version)) {
-                plan.unchanged += 1;
+            if plan.ledger.keeps_out(source) {
+                plan.taken_out += 1;
             } else {
-                let indexed_hash = current.map(|document| document.content_hash.clone());
-                plan.to_read.push(Wanted { source, file, indexed_hash, is_indexed: document.is_some() });
+                plan.consider(index, job, (source, file), known.remove(source));
             }
         }
-
-        let exclusions = Exclusions::new(&index.settings)?;
-        for (source, document) in known {
-            let path = job.root.path(source);
-            let Some(seen) = document.seen.filter(|_| job.scopes.iter().any(|scope| scope.covers(&path))) else {
-                continue;
-            };
-            if is_gone(&path, seen) || is_refresh && exclusions.cover(&path) {
-                plan.to_remove.push(source.to_owned());
-            }
+        if !known.is_empty() {
+            let kept_out = index.kept_out(job.root, &plan.ledger.scopes)?;
+            plan.to_remove = known.into_values().filter(|document| has_to_go(document, job, &kept_out)).collect();
         }
         Ok(plan)
     }
@@ -73,37 +62,103 @@ impl<'a> Plan<'a> {
     pub fn has_work(&self) -> bool {
         !self.to_read.is_empty() || !self.to_remove.is_empty()
     }
+
+    fn consider(
+        &mut self,
+        index: &Index,
+        job: &Job<'_>,
+        (source, file): (&'a str, &'a File),
+        stored: Option<Document>,
+    ) {
+        let is_still = |version| file.stamp.is_some_and(|now| now.is_still(version));
+        let pipeline = index.extractor().pipeline(file.format);
+        let failure = self.ledger.failures.get(source).filter(|failure| failure.pipeline >= pipeline);
+        if let Some(failure) = failure.filter(|failure| job.deadline().is_some() && is_still(failure.version)) {
+            return self.known_failures.push(FileError::new(source, &failure.message));
+        }
+        // Chunks that nobody here made are not taken on trust, whatever hash they came with.
+        let current = stored.as_ref().filter(|stored| stored.pipeline >= pipeline && !job.is_forced());
+        let trusted = current.filter(|stored| stored.origin != Origin::Unknown);
+        if trusted.and_then(|stored| stored.seen).is_some_and(|seen| is_still(seen.version)) {
+            self.unchanged += 1;
+        } else {
+            let (is_current, is_trusted) = (current.is_some(), trusted.is_some());
+            self.to_read.push(Wanted { source, file, stored, is_current, is_trusted });
+        }
+    }
+}
+
+/// For a stored document that the walk did not find.
+fn has_to_go(document: &Document, job: &Job<'_>, kept_out: &KeptOut) -> bool {
+    let path = job.root.path(&document.source);
+    if job.found.unlisted.iter().any(|folder| path.starts_with(folder)) {
+        return false;
+    }
+    let was_walked = job.scopes.covering(&path, document.kind).next().is_some();
+    let was_deleted = was_walked && document.seen.is_some_and(|seen| is_gone(&path, seen));
+    match job.reason {
+        Reason::Ingest { .. } => was_deleted || was_walked && kept_out.covers(document),
+        // A refresh walks all that belongs in the collection, so a file that it passed by no longer does.
+        Reason::Refresh { spared: Some(spared), .. } if document.seen.is_some() => {
+            let is_spared = spared.iter().any(|folder| path.starts_with(folder));
+            if was_walked { was_deleted || path.is_file() } else { !is_spared || kept_out.covers(document) }
+        }
+        Reason::Refresh { .. } => was_deleted || kept_out.covers(document),
+    }
 }
 
 /// An ingest of a few named files must not pay for a list of every document.
 fn documents_in_reach(index: &Index, job: &Job<'_>, reader: &dyn Reader) -> Result<Vec<Document>> {
-    let source = |scope: &Scope| job.root.source(&scope.path);
-    if !job.scopes.iter().all(|scope| job.found.files.contains_key(&source(scope))) {
-        return reader.documents(index.name(), &Filter::default());
+    let scopes = job.scopes.sorted();
+    let named = scopes.iter().map(|scope| job.found.files.get_key_value(&job.root.source(&scope.path)));
+    let queries: Vec<(Kind, Filter)> = match named.collect::<Option<Vec<_>>>().filter(|_| job.deadline().is_none()) {
+        Some(files) => {
+            let query =
+                |(source, file): (&String, &File)| (file.format.kind(), Condition::Source(source.clone()).into());
+            files.into_iter().map(query).collect()
+        }
+        None => {
+            let is_reached = |kind| job.deadline().is_some() || scopes.iter().any(|scope| scope.kinds.contains(kind));
+            Kinds::All.each().iter().filter(|&&kind| is_reached(kind)).map(|&kind| (kind, Filter::default())).collect()
+        }
+    };
+    let mut documents = Vec::new();
+    for (kind, filter) in queries {
+        documents.extend(reader.documents(&index.part(kind), &filter)?);
     }
-    let lists = job.scopes.iter().map(|scope| reader.documents(index.name(), &Filter::source(&source(scope))));
-    Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+    Ok(documents)
 }
 
-fn amended(ledger: &Ledger, job: &Job<'_>, mark: u64) -> Ledger {
+fn amended(ledger: &Ledger, index: &Index, job: &Job<'_>) -> Ledger {
     let mut ledger = ledger.clone();
     match job.reason {
         Reason::Ingest { .. } => {
-            for Scope { path, recursive, glob, .. } in job.scopes {
-                let source = job.root.source(path);
-                let was_found = |removed: &String| job.found.files.keys().any(|source| is_within(source, removed));
-                ledger.removed.retain(|removed| !(is_within(removed, &source) && was_found(removed)));
-                ledger.remember(RememberedScope { source, recursive: *recursive, glob: glob.clone(), mark });
+            let mark = index.store.mark();
+            for scope in job.scopes.sorted() {
+                let (source, glob) = (job.root.source(&scope.path), scope.glob.clone());
+                ledger.remember(RememberedScope { source, recursive: scope.recursive, glob, kinds: scope.kinds, mark });
             }
+            ledger.settled = None;
         }
-        Reason::Refresh { .. } => ledger.failures.retain(|source, _| job.found.files.contains_key(source)),
+        Reason::Refresh { spared, .. } => {
+            ledger.failures.retain(|source, _| job.found.files.contains_key(source));
+            ledger.settled = digest(index, job, &spared);
+        }
     }
     ledger
 }
 
-/// `remove` forgets the scopes within what it takes out, so one that is there now was ingested later, and wins.
-pub(super) fn was_removed(ledger: &Ledger, source: &str) -> bool {
-    ledger.removed.iter().filter(|removed| is_within(source, removed)).any(|removed| {
-        !ledger.scopes.iter().any(|scope| is_within(&scope.source, removed) && is_within(source, &scope.source))
-    })
+/// Of all that a plan depends on, but the store. `None` if a file could still change without showing it.
+fn digest(index: &Index, job: &Job<'_>, spared: &impl Hash) -> Option<u64> {
+    if job.found.files.len() < MIN_FILES_TO_DIGEST {
+        return None;
+    }
+    let mut hasher = Xxh3::with_seed(index.store.mark());
+    let scopes = Vec::from_iter(job.scopes.sorted().into_iter().map(|scope| (&scope.path, scope.kinds)));
+    (spared, scopes, &job.found.unlisted, &index.settings.exclude).hash(&mut hasher);
+    for (source, file) in &job.found.files {
+        let stamp = file.stamp.filter(|stamp| stamp.is_still(stamp.version))?;
+        (source, stamp.version, index.extractor().pipeline(file.format)).hash(&mut hasher);
+    }
+    Some(hasher.finish())
 }

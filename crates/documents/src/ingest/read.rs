@@ -2,40 +2,40 @@
 
 use std::io::Read;
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
-use docent_extract::{Extractor, MAX_FILE_BYTES};
-use docent_rank::Language;
+use docent_base::Stamp;
+use docent_extract::{Chunk, Extractor, MAX_FILE_BYTES};
+use docent_store::{Document, Origin, ids};
 use rayon::prelude::*;
 
-use super::FileError;
 use super::walk::File;
-use crate::error::Result;
-use crate::ids;
-use crate::records::{Chunk, Document};
-use docent_base::Stamp;
+use crate::error::{FileError, Result};
 
-/// Raise it when extraction or chunking changes enough that indexed files should be read again.
-pub(super) const PIPELINE: u32 = 1;
 const BATCH_FILES: usize = 64;
 const BATCH_BYTES: u64 = 16 << 20;
+
+/// How long an `ask` waits for one file, and how much longer for each MiB. An `ingest` waits as long as a worker may run.
+const ASK_PATIENCE: Duration = Duration::from_secs(5);
+const ASK_PATIENCE_PER_MIB: Duration = Duration::from_secs(1);
 
 /// A file that is new, or may have changed.
 pub(super) struct Wanted<'a> {
     pub source: &'a str,
     pub file: &'a File,
-    /// The content that needs no new chunks.
-    pub indexed_hash: Option<String>,
-    pub is_indexed: bool,
+    pub stored: Option<Document>,
+    /// Whether `stored` was read as the file would be today.
+    pub is_current: bool,
+    /// Whether its chunks are also known to be those of the content with its hash.
+    pub is_trusted: bool,
 }
 
 pub(super) enum Reading {
     /// Only its metadata had changed.
     Same(Stamp),
-    New {
-        document: Document,
-        chunks: Vec<Chunk>,
-        warnings: Vec<String>,
-    },
+    New(Box<Document>, Vec<Chunk>),
+    /// It may well be read at another try.
+    PutOff(FileError),
     Failed(FileError),
 }
 
@@ -46,10 +46,15 @@ pub(super) enum Reading {
 pub(super) fn read_all(
     wanted: &[Wanted<'_>],
     extractor: &Extractor,
+    deadline: Option<Instant>,
     mut consume: impl FnMut(&Wanted<'_>, Reading) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let read_batch = |batch: &[Wanted<'_>]| -> Vec<Reading> {
-        batch.par_iter().with_max_len(1).map(|wanted| read(wanted, extractor).unwrap_or_else(Reading::Failed)).collect()
+        batch
+            .par_iter()
+            .with_max_len(1)
+            .map(|wanted| read(wanted, extractor, deadline).unwrap_or_else(Reading::Failed))
+            .collect()
     };
     std::thread::scope(|threads| {
         let (sender, receiver) = std::sync::mpsc::sync_channel(1);
@@ -80,7 +85,7 @@ fn batches<'a, 'b>(mut rest: &'a [Wanted<'b>]) -> impl Iterator<Item = &'a [Want
     })
 }
 
-fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError> {
+fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -> Result<Reading, FileError> {
     let source = wanted.source;
     let refused = |error: docent_extract::Error| FileError {
         hint: error.hint(),
@@ -98,28 +103,27 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor) -> Result<Reading, FileError
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     let content_hash = ids::content_hash(&bytes);
-    if wanted.indexed_hash.as_ref() == Some(&content_hash) {
+    if wanted.is_trusted && wanted.stored.as_ref().is_some_and(|stored| stored.content_hash == content_hash) {
         return Ok(Reading::Same(seen));
     }
 
-    let docent_extract::Reading { chunks, units, warnings, .. } =
-        extractor.read(source, wanted.file.format, &bytes).map_err(refused)?;
-    drop(bytes);
-    let text = chunks.iter().flat_map(|chunk| [chunk.gap.as_deref().unwrap_or("\n"), &chunk.text]).collect::<String>();
-    let document = Document {
-        doc_id: ids::doc_id(source),
-        source: source.to_owned(),
-        title: ids::title(source),
-        content_hash,
-        language: Language::detect(&text).map(|language| language.code().to_owned()),
-        units,
-        chunks: chunks.len(),
-        last_ingest_at: ids::now(),
-        pipeline: PIPELINE,
-        seen: Some(seen),
+    let format = wanted.file.format;
+    let patience = ASK_PATIENCE + ASK_PATIENCE_PER_MIB * (bytes.len() >> 20) as u32;
+    let hurried = deadline.map(|_| extractor.until(Instant::now() + patience));
+    let reading = match hurried.as_ref().unwrap_or(extractor).read(source, format, &bytes) {
+        Ok(reading) => reading,
+        Err(docent_extract::Error::Interrupted) => {
+            return Err(FileError::new(
+                source,
+                format!("takes longer than the {} s that an ask waits", patience.as_secs()),
+            ));
+        }
+        Err(error) if error.is_final() => return Err(refused(error)),
+        Err(error) => return Ok(Reading::PutOff(refused(error))),
     };
-    let warnings = warnings.iter().map(|warning| format!("{source}: {warning}")).collect();
-    Ok(Reading::New { document, chunks, warnings })
+    let (pipeline, seen, origin) = (reading.pipeline, Some(seen), Origin::Here);
+    let document = Document { content_hash, pipeline, seen, origin, ..Document::new(source, format.kind(), &reading) };
+    Ok(Reading::New(Box::new(document), reading.chunks))
 }
 
 #[cfg(test)]
@@ -128,15 +132,14 @@ mod tests {
 
     #[test]
     fn a_break_throws_away_nothing_of_its_batch() {
-        let file =
-            File { path: "missing.md".into(), format: docent_extract::Format::Markdown, bytes: 1, fingerprint: None };
-        let one = |_| Wanted { source: "missing.md", file: &file, indexed_hash: None, is_indexed: false };
+        let file = File { path: "missing.md".into(), format: docent_extract::Format::Markdown, bytes: 1, stamp: None };
+        let one = |_| Wanted { source: "missing.md", file: &file, stored: None, is_current: false, is_trusted: false };
         let (wanted, mut consumed) = ((0..3 * BATCH_FILES).map(one).collect::<Vec<_>>(), 0);
         let stop = |_: &Wanted<'_>, _| {
             consumed += 1;
             Ok(ControlFlow::Break(()))
         };
-        read_all(&wanted, &Extractor::in_process(), stop).unwrap();
+        read_all(&wanted, &Extractor::in_process(), None, stop).unwrap();
         assert_eq!(consumed, BATCH_FILES);
     }
 }

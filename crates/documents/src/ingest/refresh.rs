@@ -3,38 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use docent_extract::Format;
+use docent_extract::{Format, Kind};
+use docent_store::sources::{Root, resolve};
+use docent_store::{Error as StoreError, Ledger, RememberedScope};
 
-use super::FileError;
-use super::plan::was_removed;
-use super::scope::Scope;
-use super::update::{Job, Reason};
-use super::walk::Walker;
-use crate::error::{Error, Result};
+use super::job::{Job, Reason};
+use super::rules::Rules;
+use super::scope::{Scope, Scopes};
+use super::vectors::Manner;
+use super::walk::walk;
+use crate::error::{Error, FileError, Result};
 use crate::index::Index;
-use crate::records::{Ledger, RememberedScope};
-use crate::sources::{Root, resolve};
+use crate::settings::SearchScope;
 
 /// Text takes milliseconds a file, so only a very large first refresh meets this.
 const TEXT_BUDGET: Duration = Duration::from_secs(20);
 const VECTOR_BUDGET: Duration = Duration::from_secs(1);
-
-/// A place that the config asks to keep indexed.
-#[derive(Clone, Debug)]
-pub struct SearchScope {
-    /// An absolute path, which need not exist.
-    pub path: PathBuf,
-    /// Whether its subfolders count.
-    pub recursive: bool,
-    /// Whether it may lie outside the project.
-    pub trusted: bool,
-}
 
 /// What a refresh left undone.
 #[derive(Debug, Default)]
 pub struct Refreshed {
     /// Files that cannot be indexed.
     pub errors: Vec<FileError>,
+    /// What else could not be read: a page of a file, a folder, a name.
+    pub warnings: Vec<String>,
     /// Files that there was no time for.
     pub files_unread: usize,
     /// Paths that lead out of the project without this machine's user having asked for it.
@@ -43,35 +35,49 @@ pub struct Refreshed {
     pub other_project: Option<PathBuf>,
 }
 
+/// Where a refresh goes, and where it does not.
+#[derive(Default)]
+struct Reach {
+    scopes: Scopes,
+    /// Paths that lead out of the project unasked.
+    untrusted: Vec<PathBuf>,
+    /// Folders that may be on a drive that is not there just now.
+    missing: Vec<PathBuf>,
+}
+
 impl Index {
     /// Brings the text up to date, and the vectors as far as a short budget allows. Never waits for a long ingest.
-    pub fn refresh(&self, search_scopes: &[SearchScope]) -> Result<Refreshed> {
-        self.carry_over()?;
+    pub fn refresh(&self) -> Result<Refreshed> {
         let (root, ledger) = self.root_and_ledger()?;
-        let mut refreshed = Refreshed::default();
-        let scopes = self.scopes_to_refresh(&root, &ledger, search_scopes, &mut refreshed)?;
-        let walker = Walker::new(self, &root)?;
-        scopes.iter().filter(|scope| scope.path.exists()).for_each(|scope| walker.walk(scope));
-        let reason = Reason::Refresh { deadline: Instant::now() + TEXT_BUDGET };
+        let Reach { scopes, untrusted, missing } = self.reach(&root, &ledger)?;
+        let found = walk(&root, &Rules::new(self)?, scopes.sorted());
+        let is_foreign = root.0 != self.settings.project_root;
+        let spared = [&untrusted[..], &missing].concat();
+        let spared = (self.settings.search_scopes.is_some() && !is_foreign).then_some(&spared[..]);
+        let reason = Reason::Refresh { deadline: Instant::now() + TEXT_BUDGET, spared };
         let wanted_model = self.settings.required_model.as_ref();
-        let outcome =
-            self.update(&Job { root: &root, scopes: &scopes, found: &walker.finish(), wanted_model, reason })?;
-        match self.embed_pending(self.name(), Duration::ZERO, Some(VECTOR_BUDGET)) {
-            Ok(_) | Err(Error::Locked { .. }) => {
-                Ok(Refreshed { errors: outcome.errors, files_unread: outcome.unread, ..refreshed })
-            }
-            Err(error) => Err(error),
+        let job = Job { root: &root, scopes: &scopes, found: &found, wanted_model, reason };
+        let outcome = self.update(&job)?;
+        match self.embed_pending(self.name(), Manner::IfFree(Some(VECTOR_BUDGET))) {
+            Ok(_) | Err(Error::Store(StoreError::Locked { .. })) => {}
+            Err(error) => return Err(error),
         }
+        let has_search_paths = self.settings.search_scopes.as_ref().is_some_and(|scopes| !scopes.is_empty());
+        Ok(Refreshed {
+            errors: outcome.errors,
+            warnings: [self.partly_read(&job)?, found.warnings].concat(),
+            files_unread: outcome.unread,
+            untrusted: untrusted.iter().map(|path| root.source(path)).collect(),
+            other_project: (is_foreign && has_search_paths).then_some(root.0),
+        })
     }
 
-    /// Whether [`Index::refresh`] would index the file at `path`, which is absolute. Writes nothing.
-    pub fn refresh_reaches(&self, path: &Path, search_scopes: &[SearchScope]) -> Result<bool> {
+    /// Whether [`Index::refresh`] would index the document at `path`, which is absolute. Writes nothing.
+    pub fn refresh_reaches(&self, path: &Path) -> Result<bool> {
         let (root, ledger) = self.root_and_ledger()?;
-        let scopes = self.scopes_to_refresh(&root, &ledger, search_scopes, &mut Refreshed::default())?;
-        let walker = Walker::new(self, &root)?;
-        scopes.iter().filter(|scope| scope.covers(path)).for_each(|scope| walker.walk(scope));
+        let found = walk(&root, &Rules::new(self)?, self.reach(&root, &ledger)?.scopes.covering(path, Kind::Document));
         let source = root.source(path);
-        Ok(walker.finish().files.contains_key(&source) && !was_removed(&ledger, &source))
+        Ok(found.files.contains_key(&source) && !ledger.keeps_out(&source))
     }
 
     fn root_and_ledger(&self) -> Result<(Root, Ledger)> {
@@ -80,38 +86,38 @@ impl Index {
         Ok((root, reader.map(|reader| reader.ledger(self.name())).transpose()?.unwrap_or_default()))
     }
 
-    /// What it leaves out goes into `refreshed`.
-    fn scopes_to_refresh(
-        &self,
-        root: &Root,
-        ledger: &Ledger,
-        search_scopes: &[SearchScope],
-        Refreshed { untrusted, other_project, .. }: &mut Refreshed,
-    ) -> Result<Vec<Scope>> {
-        let mut scopes = Vec::new();
+    fn reach(&self, root: &Root, ledger: &Ledger) -> Result<Reach> {
+        let mut reach = Reach::default();
         let is_inside = |path: &Path| path.starts_with(&self.settings.project_root);
         let mark = self.store.mark();
-        for RememberedScope { source, recursive, glob, mark: marked } in &ledger.scopes {
+        for RememberedScope { source, recursive, glob, kinds, mark: marked } in &ledger.scopes {
             let named = root.path(source);
-            let path = resolve(&named);
-            if is_inside(&path) || *marked == mark && path == named {
-                scopes.push(Scope::new(path, *recursive, Some(glob))?);
-            } else {
-                untrusted.push(root.source(&named));
-            }
+            let scope = Scope::new(resolve(&named), *recursive, Some(glob), *kinds)?;
+            let is_trusted = is_inside(&scope.path) || *marked == mark && scope.path == named;
+            reach.add(scope, named, is_trusted);
         }
-        let is_foreign = root.0 != self.settings.project_root;
-        *other_project = (is_foreign && !search_scopes.is_empty()).then(|| root.0.clone());
-        for SearchScope { path: named, recursive, trusted } in search_scopes.iter().filter(|_| !is_foreign) {
-            let mut scope = Scope::new(resolve(named), *recursive, None)?;
+        let configured = self.settings.search_scopes.iter().flatten().filter(|_| root.0 == self.settings.project_root);
+        for SearchScope { path: named, recursive, kinds, trusted } in configured {
+            let mut scope = Scope::new(resolve(named), *recursive, None, *kinds)?;
             scope.is_named = false;
-            if scopes.iter().any(|other| other.includes(&scope)) {
-                continue;
+            let is_trusted = is_inside(&scope.path) || *trusted;
+            if is_trusted || !reach.scopes.has(&scope) {
+                reach.add(scope, named.clone(), is_trusted);
             }
-            if is_inside(&scope.path) || *trusted { scopes.push(scope) } else { untrusted.push(root.source(named)) }
         }
-        // A folder that is missing may be on a drive that is not there just now, so its documents stay.
-        scopes.retain(|scope| scope.path.exists() || Format::of(&scope.path).is_some());
-        Ok(scopes)
+        Ok(reach)
+    }
+}
+
+impl Reach {
+    fn add(&mut self, scope: Scope, named: PathBuf, is_trusted: bool) {
+        let is_file = scope.kinds.each().iter().any(|&kind| Format::of_kind(&scope.path, kind).is_some());
+        if !is_trusted {
+            self.untrusted.push(named);
+        } else if is_file || scope.path.exists() {
+            self.scopes.add(scope);
+        } else {
+            self.missing.push(scope.path);
+        }
     }
 }

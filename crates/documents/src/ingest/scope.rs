@@ -1,12 +1,13 @@
-//! Which paths an ingest is about, and which the config leaves out.
+//! Which paths an ingest is about.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use docent_extract::Kind;
+use docent_store::{Kinds, glob};
 use globset::GlobMatcher;
 
 use crate::error::Result;
-use crate::filter::glob;
-use crate::index::Settings;
 
 const ALL_FILES: &str = "*";
 
@@ -17,18 +18,19 @@ pub(super) struct Scope {
     pub path: PathBuf,
     pub recursive: bool,
     pub glob: String,
+    pub kinds: Kinds,
     matcher: Option<GlobMatcher>,
     /// Whether a person named it to `ingest`, which beats every rule that would leave the path itself out.
     pub is_named: bool,
 }
 
 impl Scope {
-    pub fn new(path: PathBuf, recursive: bool, pattern: Option<&str>) -> Result<Self> {
+    pub fn new(path: PathBuf, recursive: bool, pattern: Option<&str>, kinds: Kinds) -> Result<Self> {
         let pattern = pattern.unwrap_or(ALL_FILES);
         let anchored = if recursive { format!("**/{pattern}") } else { pattern.to_owned() };
         // Compiled as typed first, so that an error quotes what the user wrote.
         let matcher = (pattern != ALL_FILES).then(|| glob(pattern).and_then(|_| glob(&anchored))).transpose()?;
-        Ok(Self { path, recursive, glob: pattern.to_owned(), matcher, is_named: true })
+        Ok(Self { path, recursive, glob: pattern.to_owned(), kinds, matcher, is_named: true })
     }
 
     /// Whether a file at `path` is within the scope's folder, depth and glob.
@@ -39,9 +41,15 @@ impl Scope {
         })
     }
 
-    /// Whether a walk of it finds all that a walk of `other` would.
-    pub fn includes(&self, other: &Self) -> bool {
-        self.path == other.path && self.matcher.is_none() && (self.recursive || other.is_flat())
+    /// Whether a walk of it finds all that a walk of `other`, which has the same path, would.
+    fn includes(&self, other: &Self) -> bool {
+        let is_as_wide =
+            self.matcher.is_none() && (self.recursive || other.is_flat()) && self.is_named >= other.is_named;
+        (is_as_wide || self.manner() == other.manner()) && [Kinds::All, other.kinds].contains(&self.kinds)
+    }
+
+    fn manner(&self) -> (bool, &str, bool) {
+        (self.recursive, &self.glob, self.is_named)
     }
 
     pub fn is_flat(&self) -> bool {
@@ -49,33 +57,40 @@ impl Scope {
     }
 }
 
-/// The config's `exclude`.
-pub(super) struct Exclusions {
-    pub project_root: PathBuf,
-    globs: Vec<GlobMatcher>,
+/// Scopes by their paths, so that thousands cost no more for each file than one.
+#[derive(Default)]
+pub(super) struct Scopes {
+    by_path: HashMap<PathBuf, Vec<Scope>>,
 }
 
-impl Exclusions {
-    /// As in a `.gitignore`, a pattern without a `/` inside matches at any depth.
-    pub fn new(settings: &Settings) -> Result<Self> {
-        let compile = |pattern: &String| match pattern.trim_end_matches('/') {
-            path if path.contains('/') => glob(path.trim_start_matches("./").trim_start_matches('/')),
-            name => glob(&format!("**/{name}")),
-        };
-        let globs = settings.exclude.iter().map(compile).collect::<Result<_>>()?;
-        Ok(Self { project_root: settings.project_root.clone(), globs })
+impl Scopes {
+    /// Adds `scope`, unless one that is there already finds all that it would.
+    pub fn add(&mut self, scope: Scope) {
+        if self.has(&scope) {
+            return;
+        }
+        let same_path = self.by_path.entry(scope.path.clone()).or_default();
+        // One walk serves both kinds.
+        match same_path.iter_mut().find(|other| other.manner() == scope.manner()) {
+            Some(other) => other.kinds = Kinds::All,
+            None => same_path.push(scope),
+        }
     }
 
-    /// Whether `path`, or a folder above it, is excluded.
-    pub fn cover(&self, path: &Path) -> bool {
-        self.globs.iter().any(|glob| {
-            let below = path.strip_prefix(&self.project_root).unwrap_or(path);
-            below.ancestors().any(|path| !path.as_os_str().is_empty() && glob.is_match(path))
-        })
+    pub fn has(&self, scope: &Scope) -> bool {
+        self.by_path.get(&scope.path).is_some_and(|same_path| same_path.iter().any(|other| other.includes(scope)))
     }
 
-    /// Whether they would leave out everything at `path`, as `archive/**` does without matching `archive` itself.
-    pub fn cover_all_of(&self, path: &Path) -> bool {
-        self.cover(&path.join("\0"))
+    /// In the order of their paths.
+    pub fn sorted(&self) -> Vec<&Scope> {
+        let mut scopes = Vec::from_iter(self.by_path.values().flatten());
+        scopes.sort_by_key(|scope| &scope.path);
+        scopes
+    }
+
+    /// Those that hold a file of this kind at `path`, the nearest first.
+    pub fn covering(&self, path: &Path, kind: Kind) -> impl Iterator<Item = &Scope> {
+        let above = path.ancestors().filter_map(|above| self.by_path.get(above)).flatten();
+        above.filter(move |scope| scope.kinds.contains(kind) && scope.covers(path))
     }
 }

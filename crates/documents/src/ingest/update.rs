@@ -1,43 +1,23 @@
 //! Carries out a plan: the part of ingest and refresh that writes text.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::FileError;
+use docent_extract::{Chunk, Kind};
+use docent_store::{Collection, Condition, Document, Failure, Kinds, Ledger, Reader, Writer};
+
+use super::job::{Job, Reason};
 use super::plan::Plan;
 use super::read::{self, Reading, Wanted};
-use super::scope::Scope;
-use super::walk::Found;
 use crate::engine::Event;
-use crate::error::{Error, Result};
+use crate::error::{Error, FileError, Result};
 use crate::index::Index;
-use crate::records::{Collection, Failure, Ledger};
-use crate::sources::Root;
-use crate::store::{Reader, Writer};
 
 /// Work is committed this often, so that it can be searched and a kill loses little.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 /// `ask` waits no longer than this for the write lock: enough for another `ask`, not for an ingest.
 pub(super) const REFRESH_PATIENCE: Duration = Duration::from_millis(900);
-
-pub(super) struct Job<'a> {
-    pub root: &'a Root,
-    pub scopes: &'a [Scope],
-    pub found: &'a Found,
-    pub wanted_model: Option<&'a String>,
-    pub reason: Reason,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Reason {
-    Ingest {
-        force: bool,
-    },
-    /// Files not read by the deadline are left for the next refresh.
-    Refresh {
-        deadline: Instant,
-    },
-}
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -49,29 +29,33 @@ pub(super) struct Outcome {
     pub chunks: usize,
     /// Files that the deadline left unread.
     pub unread: usize,
+    pub taken_out: usize,
     pub errors: Vec<FileError>,
-    pub warnings: Vec<String>,
+    /// Whether the next run has work to do even if no file changes.
+    has_loose_ends: bool,
 }
 
 impl Index {
     pub(super) fn update(&self, job: &Job<'_>) -> Result<Outcome> {
         // Most runs find nothing to do, and find that out without a lock, a write or a model.
         let reader = self.store.read()?;
-        let collection = reader.as_ref().map(|reader| reader.collection(self.name())).transpose()?.flatten();
-        let model = self.choose_model(job, collection.as_ref())?;
+        let parts = reader.as_deref().map(|reader| self.parts(reader, Kinds::All)).transpose()?.unwrap_or_default();
+        let model = self.choose_model(job, parts.first())?;
         let plan = Plan::new(self, job, reader.as_deref())?;
-        let needs_upkeep = match reader.zip(collection) {
-            Some((reader, collection)) => {
-                plan.ledger_has_changed || collection.model != model || !reader.is_published(self.name())?
-            }
-            None => false,
-        };
-        if !plan.has_work() && !needs_upkeep {
-            return Ok(Outcome { model, skipped: plan.unchanged, errors: plan.known_failures, ..Outcome::default() });
+        let mut needs_upkeep = plan.ledger_has_changed && !parts.is_empty();
+        for (reader, found) in reader.iter().cycle().zip(&parts) {
+            needs_upkeep = needs_upkeep || found.model != model || !reader.is_published(&found.part)?;
         }
+        drop(reader);
+        if !plan.has_work() && !needs_upkeep {
+            let Plan { unchanged: skipped, taken_out, known_failures: errors, .. } = plan;
+            return Ok(Outcome { model, skipped, taken_out, errors, ..Outcome::default() });
+        }
+        let needs_model = plan.to_read.iter().any(|wanted| !wanted.is_current);
+        drop(plan);
         let writer = match job.reason {
             Reason::Ingest { .. } => {
-                if plan.to_read.iter().any(|wanted| wanted.indexed_hash.is_none()) {
+                if needs_model {
                     // A model that does not load should stop the run before it has changed anything.
                     self.embedder(&model)?;
                 }
@@ -82,29 +66,51 @@ impl Index {
         self.apply(job, writer)
     }
 
+    /// What could not be read of the files in `job` that were read in part, now or earlier.
+    pub(super) fn partly_read(&self, job: &Job<'_>) -> Result<Vec<String>> {
+        let Some(reader) = self.store.read()? else { return Ok(Vec::new()) };
+        let mut documents = reader.documents(&self.part(Kind::Document), &Condition::HasWarnings.into())?;
+        documents.retain(|document| job.found.files.contains_key(&document.source));
+        documents.sort_by(|a, b| a.source.cmp(&b.source));
+        let mut warnings = Vec::new();
+        for document in &documents {
+            warnings.extend(document.warnings.iter().map(|warning| format!("{}: {warning}", document.source)));
+        }
+        Ok(warnings)
+    }
+
     /// Plans again, as another writer may have been at work while this one waited.
     fn apply(&self, job: &Job<'_>, mut writer: Box<dyn Writer + '_>) -> Result<Outcome> {
         let view: &dyn Reader = &*writer;
-        let model = self.choose_model(job, view.collection(self.name())?.as_ref())?;
+        let parts = self.parts(view, Kinds::All)?;
+        let model = self.choose_model(job, parts.first())?;
         if view.root()?.is_some_and(|root| root != job.root.0) {
             return Err(Error::BadRequest("another project has just created this index; run the command again".into()));
         }
-        let Plan { to_read, to_remove, unchanged, known_failures, mut ledger, .. } = Plan::new(self, job, Some(view))?;
+        let Plan { mut to_read, to_remove, unchanged, taken_out, known_failures, mut ledger, .. } =
+            Plan::new(self, job, Some(view))?;
+        // If time runs out, it is code that waits.
+        to_read.sort_by_key(|wanted| wanted.file.format.kind());
+        let kinds = parts.iter().map(|found| found.part.kind).chain(to_read.last().map(|last| last.file.format.kind()));
         writer.remember_root(&job.root.0)?;
-        writer.set_model(self.name(), &model)?;
+        for kind in BTreeSet::from_iter(kinds.chain([Kind::Document])) {
+            writer.set_model(&self.part(kind), &model)?;
+        }
+        let settled = ledger.settled.take();
         writer.set_ledger(self.name(), &ledger)?;
-        to_remove.iter().try_for_each(|source| writer.remove(self.name(), source))?;
+        to_remove.iter().try_for_each(|document| writer.remove(&self.part(document.kind), document))?;
 
         let mut outcome = Outcome {
             model,
             skipped: unchanged,
             removed: to_remove.len(),
             unread: to_read.len(),
+            taken_out,
             errors: known_failures,
             ..Outcome::default()
         };
         let mut last_commit = Instant::now();
-        read::read_all(&to_read, &self.engine.extractor, |wanted, reading| {
+        read::read_all(&to_read, self.extractor(), job.deadline(), |wanted, reading| {
             self.record(wanted, reading, &mut *writer, &mut ledger, &mut outcome)?;
             outcome.unread -= 1;
             self.engine.report(Event::Reading { done: to_read.len() - outcome.unread, total: to_read.len() });
@@ -112,10 +118,11 @@ impl Index {
                 writer.commit()?;
                 last_commit = Instant::now();
             }
-            let is_late = matches!(job.reason, Reason::Refresh { deadline } if Instant::now() >= deadline);
+            let is_late = job.deadline().is_some_and(|deadline| Instant::now() >= deadline);
             Ok(if is_late { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        if outcome.indexed + outcome.skipped + outcome.removed > 0 || matches!(job.reason, Reason::Refresh { .. }) {
+        if outcome.indexed + outcome.skipped + outcome.removed > 0 || job.deadline().is_some() {
+            ledger.settled = settled.filter(|_| outcome.unread == 0 && !outcome.has_loose_ends);
             writer.set_ledger(self.name(), &ledger)?;
             writer.publish()?;
         }
@@ -130,30 +137,39 @@ impl Index {
         ledger: &mut Ledger,
         outcome: &mut Outcome,
     ) -> Result<()> {
+        let (part, pipeline) = (self.part(wanted.file.format.kind()), self.extractor().pipeline(wanted.file.format));
         ledger.failures.remove(wanted.source);
-        match reading {
-            Reading::Same(seen) => {
-                writer.set_seen(self.name(), wanted.source, seen)?;
+        match (reading, &wanted.stored) {
+            (Reading::Same(seen), stored) => {
+                stored.iter().try_for_each(|stored| writer.set_seen(&part, stored, seen))?;
                 outcome.skipped += 1;
             }
-            Reading::New { document, chunks, warnings } => {
-                writer.put(self.name(), &document, &chunks)?;
+            (Reading::New(read, chunks), Some(stored))
+                if wanted.is_current && self.is_as_stored(&*writer, stored, &read, &chunks)? =>
+            {
+                read.seen.iter().try_for_each(|&seen| writer.set_seen(&part, stored, seen))?;
+                outcome.skipped += 1;
+            }
+            (Reading::New(document, chunks), _) => {
+                writer.put(&part, &document, &chunks)?;
                 outcome.indexed += 1;
                 outcome.units += document.units;
                 outcome.chunks += chunks.len();
-                outcome.warnings.extend(warnings);
+                outcome.has_loose_ends |= document.pipeline < pipeline;
             }
-            Reading::Failed(failure) => {
+            (Reading::PutOff(failure), _) => {
+                outcome.has_loose_ends = true;
+                outcome.errors.push(failure);
+            }
+            (Reading::Failed(failure), stored) => {
                 // An emptied file goes. An unreadable one keeps its last good version, which searches mark as stale.
-                if wanted.is_indexed && failure.has_no_text {
-                    writer.remove(self.name(), wanted.source)?;
+                if let Some(stored) = stored.as_ref().filter(|_| failure.has_no_text) {
+                    writer.remove(&part, stored)?;
                     outcome.removed += 1;
                 }
-                if let Some(seen) = wanted.file.fingerprint {
-                    ledger.failures.insert(
-                        failure.file.clone(),
-                        Failure { version: seen.version, message: failure.error.clone() },
-                    );
+                if let Some(stamp) = wanted.file.stamp {
+                    let remembered = Failure { version: stamp.version, pipeline, message: failure.error.clone() };
+                    ledger.failures.insert(failure.file.clone(), remembered);
                 }
                 outcome.errors.push(failure);
             }
@@ -161,9 +177,15 @@ impl Index {
         Ok(())
     }
 
+    /// Whether a document that came from elsewhere is just what its file gives here.
+    fn is_as_stored(&self, reader: &dyn Reader, stored: &Document, read: &Document, chunks: &[Chunk]) -> Result<bool> {
+        let Document { last_ingest_at, seen, origin, writing, .. } = stored.clone();
+        Ok(*stored == Document { last_ingest_at, seen, origin, writing, ..read.clone() }
+            && reader.chunks(&self.part(stored.kind), stored, 0..stored.chunks)? == chunks)
+    }
+
     fn choose_model(&self, job: &Job<'_>, collection: Option<&Collection>) -> Result<String> {
-        let may_switch = matches!(job.reason, Reason::Ingest { force: true });
-        if let Some(collection) = collection.filter(|_| !may_switch) {
+        if let Some(collection) = collection.filter(|_| !job.is_forced()) {
             self.check_model(collection, job.wanted_model)?;
         }
         Ok(job.wanted_model.cloned().unwrap_or_else(|| self.model_for(collection)))

@@ -1,22 +1,18 @@
-//! Finds the files that a scope holds.
+//! Finds the files that scopes hold, on all cores.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::ErrorKind;
+use std::fs::{DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use docent_extract::Format;
-use ignore::{DirEntry, WalkBuilder};
-
-use super::gitignore::Gitignores;
-use super::scope::{Exclusions, Scope};
-use crate::error::Result;
-use crate::index::{DEFAULT_INDEX_FOLDER, Index};
-use crate::sources::Root;
 use docent_base::Stamp;
+use docent_extract::Format;
+use docent_store::sources::Root;
+use rayon::prelude::*;
 
-const SKILL_FILE: &str = "SKILL.md";
-const NEVER_WALKED: [&str; 3] = [".git", "node_modules", DEFAULT_INDEX_FOLDER];
+use super::git::{GIT, GITIGNORE, Ignores, is_worktree};
+use super::rules::{Rules, SKILL_FILE};
+use super::scope::Scope;
 
 /// A file to index.
 pub(super) struct File {
@@ -24,7 +20,7 @@ pub(super) struct File {
     pub format: Format,
     pub bytes: u64,
     /// `None` if its metadata cannot be read.
-    pub fingerprint: Option<Stamp>,
+    pub stamp: Option<Stamp>,
 }
 
 /// What the walks found.
@@ -34,184 +30,194 @@ pub(super) struct Found {
     pub files: BTreeMap<String, File>,
     pub passed_over: BTreeMap<String, usize>,
     pub warnings: Vec<String>,
+    /// Folders that could not be listed, of whose files nothing is known.
+    pub unlisted: Vec<PathBuf>,
 }
 
-/// Walks scopes one after another.
-pub(super) struct Walker<'a> {
+/// What one entry came to.
+enum Finding {
+    File(String, File),
+    PassedOver(&'static str),
+    Unsupported(PathBuf),
+    Unnameable(String),
+    Unlisted(PathBuf, io::Error),
+    /// Links are followed afterwards and in order, so that which of two is taken does not depend on the threads.
+    Link(Place),
+}
+
+#[derive(Clone)]
+struct Place {
+    path: PathBuf,
+    /// The path by which the walk came there, if that led through a link.
+    reached_by: Option<PathBuf>,
+}
+
+/// The walk of one scope.
+struct Walk<'a> {
     root: &'a Root,
-    rules: Arc<Rules>,
-    counts_ignored: bool,
+    rules: &'a Rules,
+    scope: &'a Scope,
+    applies_exclusions: bool,
 }
 
-struct Rules {
-    exclusions: Exclusions,
-    barred_folders: Vec<PathBuf>,
-    state: Mutex<State>,
+pub(super) fn walk<'a>(root: &Root, rules: &Rules, scopes: impl IntoIterator<Item = &'a Scope>) -> Found {
+    let mut found = Found::default();
+    for scope in scopes {
+        let is_excluded = rules.exclude_all_of(&scope.path);
+        if scope.is_named || !is_excluded && !rules.bar(&scope.path, &rules.project_root) {
+            Walk { root, rules, scope, applies_exclusions: !is_excluded }.run(&mut found);
+        }
+    }
+    found.warnings.sort();
+    found.warnings.dedup();
+    found
 }
 
-#[derive(Default)]
-struct State {
-    found: Found,
-    gitignores: Gitignores,
-    /// Entries that got past `.gitignore`, in the present walk.
-    entries_seen: usize,
-    /// The targets of the links that were followed, in the present walk.
-    link_targets: HashSet<PathBuf>,
-}
-
-impl<'a> Walker<'a> {
-    pub fn new(index: &Index, root: &'a Root) -> Result<Self> {
-        let barred_folders = index.settings.barred_folders.iter().chain([&index.folder]).cloned().collect();
-        let rules = Rules { exclusions: Exclusions::new(&index.settings)?, barred_folders, state: Mutex::default() };
-        Ok(Self { root, rules: Arc::new(rules), counts_ignored: false })
+impl Walk<'_> {
+    fn run(&self, found: &mut Found) {
+        let mut targets = HashSet::new();
+        let mut findings = self.start_at(Place { path: self.scope.path.clone(), reached_by: None });
+        while !findings.is_empty() {
+            let mut links = Vec::from_iter(findings.into_iter().filter_map(|finding| found.note(finding)));
+            links.sort_by(|a, b| a.path.cmp(&b.path));
+            findings = links.into_iter().flat_map(|link| self.follow(link, &mut targets)).collect();
+        }
     }
 
-    /// Also counts what `.gitignore` hides, which costs a second listing of each folder.
-    pub fn counting_ignored(self) -> Self {
-        Self { counts_ignored: true, ..self }
+    fn start_at(&self, place: Place) -> Vec<Finding> {
+        match place.path.metadata() {
+            Ok(metadata) if metadata.is_dir() => self.list(&place, None, false),
+            Ok(metadata) if metadata.is_file() => vec![self.take(place, || Ok(metadata))],
+            Ok(_) => vec![Finding::Unsupported(place.path)],
+            Err(_) => Vec::new(),
+        }
     }
 
-    pub fn finish(self) -> Found {
-        std::mem::take(&mut self.rules.state().found)
-    }
-
-    pub fn walk(&self, scope: &Scope) {
-        let project_root = &self.rules.exclusions.project_root;
-        let is_excluded = self.rules.exclusions.cover_all_of(&scope.path);
-        if !scope.is_named && (is_excluded || self.rules.is_barred(&scope.path, project_root)) {
-            return;
-        }
-        if scope.path.is_dir() {
-            self.rules.state().gitignores = Gitignores::at(&scope.path, project_root);
-        }
-        let (rules, walked) = (self.rules.clone(), scope.clone());
-        let walk = WalkBuilder::new(&scope.path)
-            .standard_filters(false)
-            .follow_links(true)
-            .filter_entry(move |entry| rules.admits(entry, &walked, !is_excluded))
-            .build();
-        let mut entries_listed = 0;
-        for entry in walk {
-            match entry {
-                Ok(entry) if !is_folder(&entry) => self.take(&entry, scope),
-                Ok(folder) if self.counts_ignored => {
-                    entries_listed += folder.path().read_dir().map_or(0, Iterator::count)
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    let mut state = self.rules.state();
-                    state.entries_seen += 1;
-                    match error.io_error().map(std::io::Error::kind) {
-                        None | Some(ErrorKind::NotFound) => state.pass_over("broken or circular link", 1),
-                        Some(_) => state.found.warnings.push(format!("cannot look at {error}")),
-                    }
-                }
-            }
-        }
-        let mut state = self.rules.state();
-        let ignored = entries_listed.saturating_sub(std::mem::take(&mut state.entries_seen));
-        state.pass_over("ignored by .gitignore", ignored);
-        state.link_targets.clear();
-    }
-
-    fn take(&self, entry: &DirEntry, scope: &Scope) {
-        let mut state = self.rules.state();
-        if !scope.covers(entry.path()) {
-            return state.pass_over("outside --glob", 1);
-        }
-        let resolved = (!state.link_targets.is_empty()).then(|| dunce::canonicalize(entry.path()).ok()).flatten();
-        let path = resolved.unwrap_or_else(|| entry.path().to_owned());
-        let Some(format) = Format::of(&path).filter(|_| entry.file_type().is_some_and(|kind| kind.is_file())) else {
-            let extension = path
-                .extension()
-                .map_or("no extension".into(), |found| format!(".{}", found.to_string_lossy().to_lowercase()));
-            return state.pass_over(&format!("unsupported type ({extension})"), 1);
+    /// `outside` has the rules of the folder above, unless the walk begins here. An ignored folder is entered only for
+    /// the files in it that git tracks.
+    fn list(&self, folder: &Place, outside: Option<&Ignores>, is_ignored: bool) -> Vec<Finding> {
+        let entries: Vec<DirEntry> = match folder.path.read_dir().and_then(Iterator::collect) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
+            Err(error) => return vec![Finding::Unlisted(folder.path.clone(), error)],
         };
-        let source = self.root.source(&path);
-        if path.to_str().is_none() {
-            return state
-                .found
-                .warnings
-                .push(format!("{source}: the name is not valid Unicode, so it cannot be cited; rename the file"));
-        }
-        state.found.files.entry(source).or_insert_with(|| {
-            let metadata = path.metadata().ok();
-            File {
-                format,
-                bytes: metadata.as_ref().map_or(0, std::fs::Metadata::len),
-                fingerprint: metadata.as_ref().map(Stamp::of),
-                path,
+        let names = Vec::from_iter(entries.iter().map(DirEntry::file_name));
+        let has = |wanted: &str| names.iter().any(|name| name == wanted);
+        let ignores = match outside {
+            _ if folder.path != self.scope.path && has(SKILL_FILE) => return vec![Finding::PassedOver("skill")],
+            Some(_) if has(GIT) && is_worktree(&folder.path) => return vec![Finding::PassedOver("git worktree")],
+            Some(outside) => outside.enter(&folder.path, has(GIT), has(GITIGNORE)),
+            None => self.rules.ignores_in(&folder.path, &self.scope.path),
+        };
+        let is_ignored = is_ignored && !has(GIT);
+        let (mut findings, mut subfolders) = (Vec::new(), Vec::new());
+        for (entry, name) in entries.iter().zip(&names) {
+            let Ok(kind) = entry.file_type() else { continue };
+            let place = Place { path: entry.path(), reached_by: folder.reached_by.as_ref().map(|by| by.join(name)) };
+            let is_ignored = is_ignored || ignores.match_entry(&place.path, kind.is_dir());
+            if is_ignored && !ignores.track(&place.path) {
+                findings.push(Finding::PassedOver("ignored by .gitignore"));
+            } else if let Some(reason) = self.objection(&place.path, &name.to_string_lossy(), kind.is_dir()) {
+                findings.push(Finding::PassedOver(reason));
+            } else if kind.is_dir() {
+                subfolders.push((place, is_ignored));
+            } else if kind.is_symlink() {
+                findings.push(Finding::Link(place));
+            } else if kind.is_file() {
+                findings.push(self.take(place, || entry.metadata()));
+            } else {
+                findings.push(Finding::Unsupported(place.path));
             }
-        });
-    }
-}
-
-impl Rules {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn admits(&self, entry: &DirEntry, scope: &Scope, applies_exclusions: bool) -> bool {
-        let mut state = self.state();
-        let (name, path, is_folder) = (entry.file_name().to_string_lossy(), entry.path(), is_folder(entry));
-        if state.gitignores.hide(path, is_folder) {
-            return false;
         }
-        state.entries_seen += 1;
-        let objection = if is_folder
-            && (NEVER_WALKED.contains(&&*name) || self.barred_folders.iter().any(|barred| barred == path))
-        {
+        // Each entry keeps its folder open, and a deep tree would run out of handles.
+        drop(entries);
+        findings.par_extend(
+            subfolders.par_iter().flat_map_iter(|(place, is_ignored)| self.list(place, Some(&ignores), *is_ignored)),
+        );
+        findings
+    }
+
+    fn objection(&self, path: &Path, name: &str, is_folder: bool) -> Option<&'static str> {
+        if is_folder && self.rules.is_tool_folder(path) {
             Some("tool folder, such as .git or node_modules")
-        } else if is_folder && scope.is_flat() {
+        } else if is_folder && self.scope.is_flat() {
             Some("subfolder, and the walk is not recursive")
-        } else if name == SKILL_FILE || is_folder && path.join(SKILL_FILE).exists() {
+        } else if name == SKILL_FILE {
             Some("skill")
         } else if name.starts_with("~$") || name.starts_with("._") {
             Some("lock or resource file")
-        } else if applies_exclusions && self.exclusions.cover(path) {
-            Some("excluded by the config")
-        } else if entry.path_is_symlink() {
-            self.objection_to_link(entry, scope, &mut state)
         } else {
-            None
-        };
-        match objection {
-            Some(reason) => state.pass_over(reason, 1),
-            None if is_folder => state.gitignores.enter(path),
-            None => {}
+            (self.applies_exclusions && self.rules.exclude_entry(path)).then_some("excluded by the config")
         }
-        objection.is_none()
     }
 
-    fn objection_to_link(&self, link: &DirEntry, scope: &Scope, state: &mut State) -> Option<&'static str> {
-        let target = dunce::canonicalize(link.path()).unwrap_or_default();
-        let Some(base) = [&scope.path, &self.exclusions.project_root].into_iter().find(|base| target.starts_with(base))
-        else {
-            return Some("link out of the project; name its target to ingest it");
+    fn take(&self, Place { path, reached_by }: Place, metadata: impl FnOnce() -> io::Result<Metadata>) -> Finding {
+        if !self.scope.covers(reached_by.as_ref().unwrap_or(&path)) {
+            return Finding::PassedOver("outside --glob");
+        }
+        let Some(format) = self.scope.kinds.each().iter().find_map(|&kind| Format::of_kind(&path, kind)) else {
+            return Finding::Unsupported(path);
         };
-        let is_walked_anyway = is_folder(link) && (target.starts_with(&scope.path) || scope.path.starts_with(&target));
-        let is_left_out = self.is_barred(&target, base) || self.exclusions.cover(&target);
-        (is_walked_anyway || is_left_out || !state.link_targets.insert(target))
-            .then_some("link to what is taken or left out already")
+        let source = self.root.source(&path);
+        if path.to_str().is_none() {
+            return Finding::Unnameable(source);
+        }
+        let metadata = metadata().ok();
+        let (bytes, stamp) = (metadata.as_ref().map_or(0, Metadata::len), metadata.as_ref().map(Stamp::of));
+        Finding::File(source, File { path, format, bytes, stamp })
     }
 
-    /// Whether a walk from `base` would stop before it came to `path`.
-    fn is_barred(&self, path: &Path, base: &Path) -> bool {
-        let mut names = path.strip_prefix(base).into_iter().flatten();
-        names.any(|name| NEVER_WALKED.iter().any(|never| name == *never))
-            || path.ends_with(SKILL_FILE)
-            || self.barred_folders.iter().any(|barred| path.starts_with(barred) && !base.starts_with(barred))
+    fn follow(&self, link: Place, targets: &mut HashSet<PathBuf>) -> Vec<Finding> {
+        let (rules, start) = (self.rules, &self.scope.path);
+        let Ok(target) = dunce::canonicalize(&link.path) else {
+            return vec![Finding::PassedOver("broken or circular link")];
+        };
+        let Some(base) = [start, &rules.project_root].into_iter().find(|base| target.starts_with(base)) else {
+            return vec![Finding::PassedOver("link out of the project; name its target to ingest it")];
+        };
+        if let Some(reason) = self.objection(&link.path, "", target.is_dir()) {
+            return vec![Finding::PassedOver(reason)];
+        }
+        if target.is_dir() && link.path.starts_with(&target) {
+            return vec![Finding::PassedOver("broken or circular link")];
+        }
+        let is_walked_anyway = target.is_dir() && (target.starts_with(start) || start.starts_with(&target));
+        let is_left_out = rules.bar(&target, base) || rules.exclude(&target) || rules.hide(&target, base);
+        if is_walked_anyway || is_left_out || !targets.insert(target.clone()) {
+            return vec![Finding::PassedOver("link to what is taken or left out already")];
+        }
+        self.start_at(Place { path: target, reached_by: link.reached_by.or(Some(link.path)) })
     }
 }
 
-impl State {
-    fn pass_over(&mut self, reason: &str, count: usize) {
-        if count > 0 {
-            *self.found.passed_over.entry(reason.to_owned()).or_default() += count;
+impl Found {
+    /// Gives a link back.
+    fn note(&mut self, finding: Finding) -> Option<Place> {
+        match finding {
+            Finding::File(source, file) => drop(self.files.insert(source, file)),
+            Finding::PassedOver(reason) => self.pass_over(reason),
+            Finding::Unsupported(path) => self.pass_over(&match path.extension() {
+                Some(extension) => format!("unsupported type (.{})", extension.to_string_lossy().to_lowercase()),
+                None => "unsupported type (no extension)".to_owned(),
+            }),
+            Finding::Unnameable(source) => {
+                let warning =
+                    format!("{source}: the name is not valid Unicode, so it cannot be cited; rename the file");
+                self.warnings.push(warning);
+            }
+            Finding::Unlisted(folder, error) => {
+                self.warnings.push(format!("cannot look at {}: {error}", folder.display()));
+                self.unlisted.push(folder);
+            }
+            Finding::Link(link) => return Some(link),
+        }
+        None
+    }
+
+    fn pass_over(&mut self, reason: &str) {
+        match self.passed_over.get_mut(reason) {
+            Some(count) => *count += 1,
+            None => drop(self.passed_over.insert(reason.to_owned(), 1)),
         }
     }
-}
-
-fn is_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_dir())
 }

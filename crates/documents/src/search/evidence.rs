@@ -1,14 +1,13 @@
 //! Weighs keywords and vectors into one absolute measure of how well a chunk answers a query.
 //!
 //! Nothing is scaled to the query's best hit, so a score means the same for every query, and `ask` can tell that
-//! there is no answer. docs/ranking.md has what each part gains.
+//! there is no answer.
 
 use docent_rank::{Mode, Query};
 
 use super::wording::Wording;
-use crate::error::Result;
-use crate::records::{Collection, Located};
-use crate::store::Candidate;
+use docent_store::{Candidate, Result};
+use docent_store::{Collection, Located};
 
 const VECTOR_WEIGHT: f32 = 0.42;
 /// What is left of that weight for text in a language that the model does not know: names and loan words.

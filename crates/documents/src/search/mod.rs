@@ -7,25 +7,23 @@ mod wording;
 use std::collections::HashMap;
 
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, MULTILINGUAL, default_reranker};
+use docent_extract::Kind;
 use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
+use docent_store::{Collection, Kinds, Probe};
 use serde::Serialize;
 
 use self::evidence::{Judge, Judged, ModelTraits};
-pub use self::request::{Filters, MAX_HITS, MAX_QUERY_BYTES, SearchRequest};
 use crate::error::{Error, Result};
-use crate::filter::{Filter, PathFilter};
-use crate::freshness::is_stale;
+use crate::freshness::Effort;
 use crate::index::{Index, Opened};
-use crate::records::Collection;
-use crate::show::Passage;
-use crate::store::Probe;
+use crate::passage::Passage;
 
+pub use self::request::{MAX_HITS, MAX_QUERY_BYTES, SearchRequest};
 pub(crate) const PENDING_WARNING: &str =
     "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them";
 
 /// The hits, best first.
 #[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "the manual describes these keys")]
 pub struct SearchReply {
     pub collection: String,
     pub index_path: String,
@@ -85,8 +83,12 @@ impl Index {
     pub fn search(&self, request: &SearchRequest) -> Result<SearchReply> {
         request.check()?;
         let mut opened = self.open()?;
-        if opened.collection.chunk_count == 0 {
-            return Err(Error::EmptyCollection(opened.collection.name));
+        let kinds = request.filters.kind.unwrap_or_default();
+        let mut parts = if kinds.contains(Kind::Code) { self.parts(&*opened.reader, Kinds::Code)? } else { Vec::new() };
+        parts.extend(kinds.contains(Kind::Document).then(|| opened.collection.clone()));
+        parts.retain(|part| part.chunk_count > 0);
+        if parts.is_empty() {
+            return Err(Error::EmptyCollection(opened.collection.part.name));
         }
         if self.settings.mode != Mode::Keyword {
             self.check_model(&opened.collection, self.settings.required_model.as_ref())?;
@@ -105,9 +107,12 @@ impl Index {
 
         let filter = self.resolve(&request.filters, &opened)?;
         let probe = Probe { keywords: &terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
-        let candidates = opened.reader.candidates(self.name(), &probe)?;
-        let judge = Judge::new(&terms, &candidates.word_values, mode, &opened.collection, model);
-        let mut judged = judge.best(candidates.rows, request.depth(), |key| opened.reader.locate(self.name(), key))?;
+        let mut judged = Vec::new();
+        for part in &parts {
+            let candidates = opened.reader.candidates(&part.part, &probe)?;
+            let judge = Judge::new(&terms, &candidates.word_values, mode, part, model);
+            judged.extend(judge.best(candidates.rows, request.depth(), candidates.locate)?);
+        }
         if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
             embed_the_pending(&mut judged, embedder, vector)?;
         }
@@ -117,7 +122,7 @@ impl Index {
             missing_model: self.missing_model_warning(&opened.collection.model),
             has_pending_vectors: opened.collection.has_pending && embedder.is_some(),
             languages: opened.collection.languages(),
-            collection: opened.collection.name,
+            collection: opened.collection.part.name,
             index_path: self.settings.index_path.clone(),
             query: request.query.clone(),
             top_k: request.top_k,
@@ -126,19 +131,6 @@ impl Index {
             terms,
             crosses_languages: model.is_multilingual,
         })
-    }
-
-    fn resolve(&self, filters: &Filters, Opened { reader, root, .. }: &Opened<'_>) -> Result<Filter> {
-        let here = &self.settings.current_folder;
-        let mut source = filters.source.clone();
-        for spelling in filters.source.iter().flat_map(|typed| root.spellings(typed, here)) {
-            if !reader.documents(self.name(), &Filter::source(&spelling))?.is_empty() {
-                source = Some(spelling);
-                break;
-            }
-        }
-        let path = filters.path_glob.as_ref().map(|typed| PathFilter::new(typed, root, here));
-        Ok(Filter { doc_id: filters.doc_id.clone(), title: filters.title.clone(), source, path })
     }
 
     fn hits(
@@ -164,12 +156,12 @@ impl Index {
         if request.rerank {
             ranked.sort_by(|(a, _), (b, _)| logits[*b].total_cmp(&logits[*a]));
         }
-        let mut staleness = HashMap::new();
+        let mut files = HashMap::new();
         let hit = |(rank, (earlier, row)): (usize, (usize, Judged))| {
             let document = &row.located.document;
-            let stale = *staleness
+            let file = files
                 .entry(document.source.clone())
-                .or_insert_with(|| is_stale(document, &opened.root.path(&document.source)));
+                .or_insert_with(|| self.look_for_file(document, &opened.root, Effort::Quick));
             Hit {
                 rank,
                 score: rounded(score(&row)),
@@ -177,7 +169,7 @@ impl Index {
                 rerank_score: logits.get(earlier).map(|&logit| rounded(logit.into())),
                 vector_rank: request.rerank.then_some(earlier + 1),
                 evidence: row.evidence.into(),
-                passage: Passage::new(document, row.located.position, row.located.chunk, stale),
+                passage: Passage::new(document, row.located.position, row.located.chunk, file),
             }
         };
         Ok((1..=request.top_k).zip(ranked).map(hit).collect())

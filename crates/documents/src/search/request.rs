@@ -1,6 +1,7 @@
 //! What a search asks for, and its limits.
 
 use crate::error::{Error, Result};
+use crate::filters::Filters;
 
 /// The most hits, and the most candidates for reranking.
 pub const MAX_HITS: usize = 100;
@@ -26,28 +27,6 @@ pub struct SearchRequest {
     pub rerank_candidates: Option<usize>,
 }
 
-/// Conditions on a hit's document, as typed; all must hold.
-#[derive(Clone, Debug, Default)]
-pub struct Filters {
-    /// Its id.
-    pub doc_id: Option<String>,
-    /// Its source, or any spelling of the same path.
-    pub source: Option<String>,
-    /// Its title.
-    pub title: Option<String>,
-    /// A folder that it is in, or a glob that it matches.
-    pub path_glob: Option<String>,
-}
-
-impl Filters {
-    /// Those that are set, each with the name of its flag.
-    pub fn named(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let all =
-            [("doc-id", &self.doc_id), ("source", &self.source), ("title", &self.title), ("path", &self.path_glob)];
-        all.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?)))
-    }
-}
-
 impl SearchRequest {
     /// A search for `query` with the defaults.
     pub fn new(query: impl Into<String>) -> Self {
@@ -67,7 +46,7 @@ impl SearchRequest {
         } else if self.min_score.is_some_and(|floor| !(0.0..=1.0).contains(&floor)) {
             "the minimum score must be from 0 to 1".to_owned()
         } else {
-            return Ok(());
+            return self.filters.check();
         };
         Err(Error::BadRequest(fault))
     }

@@ -2,7 +2,7 @@
 
 use docent_rank::{Query, sentences};
 
-use crate::records::Located;
+use docent_store::Located;
 
 /// The words of a query that one chunk holds.
 pub(super) struct Wording<'a> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::MANIFEST;
 use crate::error::{Error, Result};
-use crate::sources::resolve;
+use docent_store::sources::resolve;
 
 /// Text packs about four times, and an almost empty database some tens of times.
 const MAX_EXPANSION: u64 = 200;

@@ -5,20 +5,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use docent_rank::Language;
+use docent_extract::{Chunk, Facts, Kind, Reading};
+use docent_store::{Document, Error as StoreError, Part, Writer, ids};
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::archive::{Archive, refusal};
 use super::format::MANIFEST;
-use super::import::Rename;
-use crate::engine::Event;
 use crate::error::{Error, Result};
-use crate::ids;
-use crate::index::Index;
-use crate::records::{Chunk, Document};
-use crate::store::Writer;
 
 const DATABASE: &str = "chroma/chroma.sqlite3";
 const JOURNAL: &str = "chroma/chroma.sqlite3-journal";
@@ -33,12 +28,15 @@ const CHUNKS: &str = "SELECT collections.name, source.string_value, embeddings.e
     JOIN embedding_metadata AS text ON text.id = embeddings.id AND text.key = 'chroma:document'
     ORDER BY 1, 2";
 
-pub(super) fn is_index(folder: &Path) -> bool {
+/// The name that a snapshot's collection gets, or `None` if it is left out.
+pub(crate) type Rename<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub(crate) fn is_index(folder: &Path) -> bool {
     folder.join(DATABASE).is_file()
 }
 
 /// A private copy of docctl's database, so that nothing we do can touch the original.
-pub(super) struct Chroma {
+pub(crate) struct Chroma {
     copy: TempDir,
     origin: PathBuf,
     /// Only a source of extras: after a killed or concurrent ingest it lacks documents that have chunks.
@@ -46,16 +44,16 @@ pub(super) struct Chroma {
 }
 
 impl Chroma {
-    pub fn unpack(archive: &mut Archive, manifest: Value) -> Result<Self> {
+    pub(super) fn unpack(archive: &mut Archive, manifest: Value) -> Result<Self> {
         let origin = archive.path.clone();
         Self::copy(archive.member(DATABASE)?, origin, manifest)
     }
 
-    fn in_place(folder: &Path) -> Result<Self> {
+    pub fn in_place(folder: &Path) -> Result<Self> {
         // The folder may have come with a clone, and a link in it would bring in text from outside the project.
         let names = ["chroma", DATABASE, JOURNAL, MANIFEST];
         if let Some(link) = names.map(|name| folder.join(name)).into_iter().find(|path| path.is_symlink()) {
-            return Err(Error::LinkedIndex(link));
+            return Err(StoreError::LinkedIndex(link).into());
         }
         let origin = folder.join(DATABASE);
         let manifest = std::fs::read(folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -83,15 +81,16 @@ impl Chroma {
     pub fn copy_to(&self, writer: &mut dyn Writer, model: &str, rename: Rename<'_>) -> Result<Vec<(String, usize)>> {
         let counts = self.for_each_document(|name, source, chunks| {
             let Some(name) = rename(name) else { return Ok(()) };
-            writer.set_model(&name, model)?;
-            writer.put(&name, &self.document(source, chunks), chunks)
+            let (part, (document, chunks)) = (Part::new(&name, Kind::Document), self.document(&source, chunks));
+            writer.set_model(&part, model)?;
+            Ok(writer.put(&part, &document, &chunks)?)
         })?;
         Ok(counts.into_iter().filter_map(|(name, count)| Some((rename(&name)?, count))).collect())
     }
 
     fn for_each_document(
         &self,
-        mut visit: impl FnMut(&str, String, &[Chunk]) -> Result<()>,
+        mut visit: impl FnMut(&str, String, Vec<Chunk>) -> Result<()>,
     ) -> Result<Vec<(String, usize)>> {
         let unreadable =
             |error: rusqlite::Error| refusal(&self.origin, format!("docctl's database cannot be read ({error})"));
@@ -117,7 +116,7 @@ impl Chroma {
             }
             texts.sort_by_key(|(id, _)| ids::parse_chunk_id(id).map(|(_, position)| position));
             let chunks: Vec<_> = texts.into_iter().map(|(_, text)| Chunk { text, ..Chunk::default() }).collect();
-            visit(&name, source, &chunks)?;
+            visit(&name, source, chunks)?;
             match counts.last_mut() {
                 Some((last, count)) if *last == name => *count += 1,
                 _ => counts.push((name, 1)),
@@ -126,54 +125,16 @@ impl Chroma {
         Ok(counts)
     }
 
-    fn document(&self, source: String, chunks: &[Chunk]) -> Document {
-        let doc_id = ids::doc_id(&source);
-        let listed = &self.manifest["documents"][&doc_id];
-        let text = chunks.iter().map(|chunk| chunk.text.as_str()).collect::<Vec<_>>().join("\n");
-        Document {
-            title: ids::title(&source),
+    fn document(&self, source: &str, mut chunks: Vec<Chunk>) -> (Document, Vec<Chunk>) {
+        let listed = &self.manifest["documents"][ids::doc_id(source)];
+        let units = listed["units"].as_u64().map_or(chunks.len(), |units| units as u32 as usize);
+        let reading = Reading { facts: Facts::derive(source, &mut chunks), chunks, units, ..Reading::default() };
+        let document = Document {
             content_hash: listed["content_hash"].as_str().unwrap_or_default().to_owned(),
-            language: Language::detect(&text).map(|language| language.code().to_owned()),
-            units: listed["units"].as_u64().map_or(chunks.len(), |units| units as u32 as usize),
-            chunks: chunks.len(),
             last_ingest_at: listed["last_ingest_at"].as_str().map_or_else(ids::now, str::to_owned),
             pipeline: 0,
-            seen: None,
-            doc_id,
-            source,
-        }
-    }
-}
-
-impl Index {
-    /// Whether the folder holds only an index of the original docctl, so that even reading it would write.
-    pub fn awaits_carry_over(&self) -> Result<bool> {
-        // A store has a root from its first commit on, even when its collections have all been dropped since.
-        let root = || Ok::<_, Error>(self.store.read()?.map(|reader| reader.root()).transpose()?.flatten());
-        Ok(!self.is_shared() && is_index(&self.folder) && root()?.is_none())
-    }
-
-    /// Copies the documents of an original docctl's folder into a store beside its files, once. Returns whether it did.
-    pub(crate) fn carry_over(&self) -> Result<bool> {
-        if !self.awaits_carry_over()? {
-            return Ok(false);
-        }
-        let chroma = Chroma::in_place(&self.folder)?;
-        let mut writer = self.writer("the carry-over of docctl's index", self.settings.lock_wait)?;
-        if writer.root()?.is_some() {
-            return Ok(false);
-        }
-        writer.remember_root(&self.settings.project_root)?;
-        let documents: usize = chroma
-            .copy_to(&mut *writer, &self.model_for(None), &|name| Some(name.to_owned()))?
-            .iter()
-            .map(|(_, count)| count)
-            .sum();
-        writer.publish()?;
-        let path = &self.settings.index_path;
-        self.engine.report(Event::Notice(&format!(
-            "carried over {documents} documents from docctl's index in {path}; its files are untouched"
-        )));
-        Ok(true)
+            ..Document::new(source, Kind::Document, &reading)
+        };
+        (document, reading.chunks)
     }
 }

@@ -1,12 +1,12 @@
-//! The snapshot format. `manifest.json` lists the collections; each has a file of JSON lines, in which a document's
+//! The snapshot format. `manifest.json` lists the parts of the collections; each has a file of JSON lines, in which a document's
 //! line is followed by a line for each of its chunks.
 
+use docent_extract::{Chunk, Kind};
+use docent_store::Ledger;
 use serde::{Deserialize, Serialize};
 
-use crate::records::Chunk;
-
 /// A new version needs a reader for this one, and a fixture.
-pub(super) const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 2;
 pub(super) const FORMAT: &str = "docent-snapshot";
 pub(super) const MANIFEST: &str = "manifest.json";
 
@@ -20,10 +20,15 @@ pub(super) struct Manifest {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct CollectionEntry {
     pub name: String,
+    #[serde(default)]
+    pub kind: Kind,
     pub embedding_model: String,
     pub document_count: usize,
     /// Its file, relative to the manifest.
     pub file: String,
+    /// What was named to `ingest` and to `remove`, so that the imported index goes on as this one would.
+    #[serde(default)]
+    pub ledger: Ledger,
 }
 
 #[derive(Serialize, Deserialize)]

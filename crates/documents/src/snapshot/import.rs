@@ -5,7 +5,11 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use docent_extract::Kind;
 use docent_rank::Quantized;
+use docent_store::{
+    DEFAULT_COLLECTION, Document, Error as StoreError, Ledger, Part, RememberedScope, TextHash, Writer, ids, upgrade,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -13,10 +17,8 @@ use super::archive::{Archive, archive_path, refusal};
 use super::docctl::{self, Chroma};
 use super::format::{ChunkLine, CollectionEntry, FORMAT, MANIFEST, Manifest, VERSION};
 use crate::error::{Error, Result};
-use crate::ids;
-use crate::index::{DEFAULT_COLLECTION, Index};
-use crate::records::Document;
-use crate::store::Writer;
+use crate::index::{Home, Index};
+use crate::ingest::Manner;
 
 const MAX_LINE_BYTES: u64 = 4 << 20;
 const MAX_MANIFEST_BYTES: u64 = 64 << 20;
@@ -46,9 +48,6 @@ pub struct ImportReply {
     pub warnings: Vec<String>,
 }
 
-/// The name that a snapshot's collection gets, or `None` if it is left out.
-pub(super) type Rename<'a> = &'a dyn Fn(&str) -> Option<String>;
-
 enum Contents {
     Ours(Manifest),
     Docctl(Chroma),
@@ -73,7 +72,7 @@ impl Index {
             // A model that does not load should stop the import before it has changed anything.
             self.embedder(&model)?;
         }
-        if let Some(local) = self.local.as_ref().filter(|_| is_damaged) {
+        if let (Home::Folder(local), true) = (&self.home, is_damaged) {
             self.queue("an import", self.settings.lock_wait, |turn| local.set_aside(turn))?;
         }
 
@@ -85,7 +84,7 @@ impl Index {
         match self.is_shared() {
             // Even where there is none: what follows a drop is hidden from others until it is published.
             true => writer.drop_collection(self.name())?,
-            false => existing.iter().try_for_each(|collection| writer.drop_collection(&collection.name))?,
+            false => existing.iter().try_for_each(|collection| writer.drop_collection(&collection.part.name))?,
         }
         writer.remember_root(&self.settings.project_root)?;
         let imported = match &contents {
@@ -93,7 +92,7 @@ impl Index {
                 let renamed =
                     |entry: &CollectionEntry| Some(CollectionEntry { name: rename(&entry.name)?, ..entry.clone() });
                 let copy = |entry: CollectionEntry| {
-                    Ok((entry.name.clone(), copy_collection(&mut archive, &entry, &mut *writer)?))
+                    Ok((entry.name.clone(), copy_part(&mut archive, manifest.version, &entry, &mut *writer)?))
                 };
                 manifest.collections.iter().filter_map(renamed).map(copy).collect::<Result<Vec<_>>>()?
             }
@@ -105,7 +104,7 @@ impl Index {
         if matches!(contents, Contents::Docctl(_)) {
             warnings.extend(self.missing_model_warning(&model));
             for (name, _) in &imported {
-                self.embed_pending(name, self.settings.lock_wait, None)?;
+                self.embed_pending(name, Manner::InTurn)?;
                 warnings.extend(self.language_advice(name)?);
             }
         }
@@ -119,10 +118,11 @@ impl Index {
 
     /// The one collection of a snapshot that goes to a server: that of the same name, the only one, or `default`.
     fn choose_collection(&self, contents: &Contents, path: &Path, warnings: &mut Vec<String>) -> Result<String> {
-        let mut names = match contents {
+        let mut names: Vec<String> = match contents {
             Contents::Ours(manifest) => manifest.collections.iter().map(|entry| entry.name.clone()).collect(),
             Contents::Docctl(chroma) => chroma.names()?,
         };
+        names.dedup();
         let position = |wanted: &str| names.iter().position(|name| name == wanted);
         let chosen = position(self.name()).or((names.len() == 1).then_some(0)).or(position(DEFAULT_COLLECTION));
         let chosen = chosen.ok_or_else(|| {
@@ -141,13 +141,13 @@ impl Index {
 
     /// Refuses a target that must not be written. Returns whether it is a damaged index, to be replaced.
     fn check_target(&self, replace: bool) -> Result<bool> {
-        let Some(local) = &self.local else { return Ok(false) };
+        let Home::Folder(local) = &self.home else { return Ok(false) };
         let shown = self.settings.index_path.clone();
         match self.store.read().map(|reader| reader.map(|reader| reader.collections())) {
             Ok(None) if docctl::is_index(&self.folder) => replace.then_some(false).ok_or(Error::TargetExists(shown)),
             Ok(None) if self.folder.is_file() || local.has_foreign_files() => Err(Error::TargetIsNoIndex(shown)),
-            Err(Error::Damaged(_)) | Ok(Some(Err(Error::Damaged(_)))) if replace => Ok(true),
-            Err(error) => Err(error),
+            Err(StoreError::Damaged(_)) | Ok(Some(Err(StoreError::Damaged(_)))) if replace => Ok(true),
+            Err(error) => Err(error.into()),
             Ok(_) => Ok(false),
         }
     }
@@ -162,12 +162,13 @@ fn read_contents(archive: &mut Archive) -> Result<Contents> {
         return Chroma::unpack(archive, manifest).map(Contents::Docctl);
     }
     if let Some(found) = manifest["version"].as_i64().filter(|&found| found > VERSION) {
-        return Err(Error::TooNew { what: path.display().to_string(), found, known: VERSION });
+        return Err(StoreError::TooNew { what: path.display().to_string(), found, known: VERSION }.into());
     }
     let manifest: Manifest = serde_json::from_value(manifest).map_err(bad_manifest)?;
     // With `--replace`, either would pass for a success and lose documents.
-    let names: HashSet<_> = manifest.collections.iter().map(|entry| &entry.name).collect();
-    if names.is_empty() || names.len() < manifest.collections.len() {
+    let parts: HashSet<_> = manifest.collections.iter().map(|entry| (&entry.name, entry.kind)).collect();
+    let lacks_documents = parts.iter().any(|&(name, _)| !parts.contains(&(name, Kind::Document)));
+    if parts.is_empty() || parts.len() < manifest.collections.len() || lacks_documents {
         return Err(refusal(&path, format!("its {MANIFEST} lists no collection, or one twice")));
     }
     match manifest
@@ -181,13 +182,20 @@ fn read_contents(archive: &mut Archive) -> Result<Contents> {
 }
 
 /// Returns the number of documents.
-fn copy_collection(archive: &mut Archive, entry: &CollectionEntry, writer: &mut dyn Writer) -> Result<usize> {
+fn copy_part(archive: &mut Archive, version: i64, entry: &CollectionEntry, writer: &mut dyn Writer) -> Result<usize> {
     let path = archive.path.clone();
     let mut lines =
         Lines { input: BufReader::new(archive.member(&entry.file)?), path: &path, file: &entry.file, number: 0 };
-    writer.set_model(&entry.name, &entry.embedding_model)?;
+    let part = Part::new(&entry.name, entry.kind);
+    writer.set_model(&part, &entry.embedding_model)?;
+    if entry.kind == Kind::Document {
+        // Without this store's mark, a scope cannot lead a refresh out of the project.
+        let scopes = entry.ledger.scopes.iter().map(|scope| RememberedScope { mark: 0, ..scope.clone() }).collect();
+        writer
+            .set_ledger(&entry.name, &Ledger { scopes, removed: entry.ledger.removed.clone(), ..Ledger::default() })?;
+    }
     for _ in 0..entry.document_count {
-        let document: Document = lines.next()?;
+        let mut document: Document = lines.next()?;
         if document.chunks == 0 || document.doc_id != ids::doc_id(&document.source) {
             return Err(lines.fault("the document has no chunks, or an id that does not fit its source"));
         }
@@ -201,15 +209,17 @@ fn copy_collection(archive: &mut Archive, entry: &CollectionEntry, writer: &mut 
                 let bytes =
                     BASE64_STANDARD.decode(encoded).ok().filter(|bytes| (1..=MAX_DIMENSIONS).contains(&bytes.len()));
                 let bytes = bytes.ok_or_else(|| lines.fault("the vector is damaged"))?;
-                vectors.push((crate::records::TextHash::of(&chunk), Quantized::from_bytes(&bytes)));
+                vectors.push((TextHash::of(&chunk), Quantized::from_bytes(&bytes)));
             }
             chunks.push(chunk);
         }
-        writer.put_vectors(&entry.name, &vectors).map_err(|error| match error {
-            Error::OtherWidth { .. } => lines.fault("its vectors differ in width"),
-            other => other,
+        writer.put_vectors(&part, &vectors).map_err(|error| match error {
+            StoreError::OtherWidth { .. } => lines.fault("its vectors differ in width"),
+            other => other.into(),
         })?;
-        writer.put(&entry.name, &document, &chunks)?;
+        upgrade::revise(version, &mut document, &mut chunks);
+        document.note_spans(&chunks);
+        writer.put(&part, &document, &chunks)?;
     }
     match lines.input.fill_buf().map(<[u8]>::is_empty) {
         Ok(true) => Ok(entry.document_count),

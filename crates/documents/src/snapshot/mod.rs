@@ -6,5 +6,6 @@ mod export;
 mod format;
 mod import;
 
+pub(crate) use docctl::{Chroma, is_index as is_docctl_index};
 pub use export::ExportReply;
 pub use import::{ImportReply, ImportRequest};

@@ -32,12 +32,15 @@ impl<'a> Advice<'a> {
             .push(format!("the index was not refreshed, because {reason}; new and changed files may be missing"));
     }
 
-    pub fn on_refresh(&mut self, Refreshed { errors, files_unread, untrusted, other_project }: &Refreshed) {
+    pub fn on_refresh(&mut self, Refreshed { errors, warnings, files_unread, untrusted, other_project }: &Refreshed) {
         if !errors.is_empty() {
             let causes: Vec<_> = errors.iter().map(|failure| format!("{} ({})", failure.file, failure.error)).collect();
             self.limitations.push(format!("not indexed: {}", some_of(&causes)));
             let ingest = self.commands.on_path("ingest", &self.path_of(&errors[0].file));
             self.next_actions.push(format!("to try again on a file that is not indexed, and see what helps: {ingest}"));
+        }
+        if !warnings.is_empty() {
+            self.limitations.push(format!("not read: {}", some_of(warnings)));
         }
         if *files_unread > 0 {
             self.limitations.push(format!("files still pending: {files_unread}; each ask indexes more of them"));
@@ -141,7 +144,7 @@ impl<'a> Advice<'a> {
     ) {
         let is_lost = selection.confidence == Confidence::Low;
         for (name, value) in question.filters.named() {
-            self.next_actions.push(format!("relax the filter: ask again without --{name} {}", shell_word(value)));
+            self.next_actions.push(format!("relax the filter: ask again without --{name} {}", shell_word(&value)));
         }
         if let Some(floor) = question.min_score.filter(|_| is_lost) {
             self.next_actions.push(format!("relax the filter: ask again without --min-score {floor}"));

@@ -21,7 +21,8 @@ impl<'a> Commands<'a> {
         let options = &self.workspace.host.options;
         let index_path = options.index_path.as_ref().map(|path| self.typed(&self.workspace.current_folder.join(path)));
         // The flag itself may hold a password, and the index's address never does.
-        let address = || Some(self.workspace.index().ok().filter(Index::is_shared)?.settings().index_path.clone());
+        let address =
+            || Some(self.workspace.index_as_found().ok().filter(Index::is_shared)?.settings().index_path.clone());
         let server = options.server.as_ref().map(|_| address().unwrap_or_default());
         let flags = [("server", &server), ("index-path", &index_path), ("collection", &options.collection)];
         let flags = flags.map(|(name, value)| value.as_ref().map(|value| format!(" --{name} {}", shell_word(value))));

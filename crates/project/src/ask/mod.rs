@@ -7,7 +7,7 @@ mod selection;
 
 use std::time::{Duration, Instant};
 
-use docent_documents::{Error as IndexError, Hit, Index, MAX_HITS, Passage, SearchReply, SearchRequest};
+use docent_documents::{About, Error as IndexError, Hit, Index, Kinds, MAX_HITS, Passage, SearchReply, SearchRequest};
 use docent_rank::{Language, Query};
 use serde::Serialize;
 
@@ -38,7 +38,7 @@ pub struct AskReply {
     pub query: String,
     /// Best first; empty where nothing supports an answer.
     pub citations: Vec<Citation>,
-    /// The skills that the hook would offer for it.
+    /// The skills that apply to it.
     pub skills: Vec<FoundSkill>,
     /// How likely the first citation is to hold the answer.
     pub confidence: Confidence,
@@ -58,9 +58,8 @@ pub struct AskReply {
     pub has_vectors_to_finish: bool,
 }
 
-/// A passage that is in its file as quoted.
+/// A [`Passage`] under the keys that `verify` takes.
 #[derive(Clone, Debug, Serialize)]
-#[allow(missing_docs, reason = "the manual describes these keys")]
 pub struct Citation {
     pub chunk_id: String,
     pub source: String,
@@ -68,6 +67,8 @@ pub struct Citation {
     pub citation: String,
     pub text: String,
     pub score: f64,
+    #[serde(flatten)]
+    pub about: About,
     #[serde(skip)]
     pub passage: Passage,
 }
@@ -77,7 +78,7 @@ impl Workspace {
     pub fn ask(&self, request: &AskRequest) -> Result<AskReply, Error> {
         let question = &request.search;
         question.check()?;
-        let index = self.index()?;
+        let index = self.index_as_found()?;
         let mut advice = Advice::new(self, &index);
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
@@ -88,7 +89,8 @@ impl Workspace {
         let mut has_vectors_to_finish = false;
         match &found {
             Some(found) => {
-                let pending = if found.has_pending_vectors { index.stats()?.counts.chunks_pending } else { 0 };
+                let pending =
+                    if found.has_pending_vectors { index.stats(Kinds::Document)?.counts.chunks_pending } else { 0 };
                 has_vectors_to_finish = pending > 0 && may_write;
                 advice.on_ranking(found, pending, may_write);
                 advice.on_selection(&selection, question, found, search_language);
@@ -140,7 +142,7 @@ impl Workspace {
 
 impl From<&Hit> for Citation {
     fn from(Hit { passage, score, .. }: &Hit) -> Self {
-        let Passage { id, text, citation, metadata, .. } = passage.clone();
+        let Passage { id, text, citation, about, metadata, .. } = passage.clone();
         Self {
             chunk_id: id,
             source: metadata.source,
@@ -148,6 +150,7 @@ impl From<&Hit> for Citation {
             citation,
             text,
             score: *score,
+            about,
             passage: passage.clone(),
         }
     }

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use docent_documents::{DEFAULT_INDEX_FOLDER, Error as IndexError, Index, IngestRequest, SearchScope, Settings};
+use docent_documents::{
+    DEFAULT_INDEX_FOLDER, Error as IndexError, Index, IngestRequest, SearchScope, Settings, StoreError,
+};
 use docent_rank::Mode;
 
 use super::advice::Advice;
 use super::commands::Commands;
-use crate::config::DEFAULT_SEARCH_PATHS;
-use crate::{Error, SearchPath, Workspace};
+use crate::{Error, Workspace};
 
 const REMEMBER_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -21,17 +22,20 @@ impl Workspace {
         is_wanted: bool,
         advice: &mut Advice<'_>,
     ) -> Result<bool, Error> {
+        let reason = self.reason_not_to_write(index.settings(), is_wanted);
         if index.is_shared() {
-            return Ok(false);
+            return Ok(if reason.is_none() { index.upgrade().map(|()| false)? } else { false });
         }
-        if let Some(reason) = self.reason_not_to_write(index.settings(), is_wanted) {
+        if let Some(reason) = reason {
             advice.on_no_refresh(reason);
             return Ok(false);
         }
-        match index.refresh(&self.search_scopes_for(index)) {
+        match index.upgrade().and_then(|()| index.refresh()) {
             Ok(refreshed) => advice.on_refresh(&refreshed),
-            Err(IndexError::Locked { holder, .. }) => advice.on_no_refresh(&format!("{holder} is writing to it")),
-            Err(error @ (IndexError::Io { .. } | IndexError::Store(_))) => {
+            Err(IndexError::Store(StoreError::Locked { holder, .. })) => {
+                advice.on_no_refresh(&format!("{holder} is writing to it"))
+            }
+            Err(IndexError::Store(error @ (StoreError::Io { .. } | StoreError::Failed(_)))) => {
                 advice.on_no_refresh(&format!("it cannot be written ({error})"));
                 return Ok(false);
             }
@@ -73,7 +77,8 @@ impl Workspace {
         let index = Index::new(self.host.engine.clone(), settings)?;
         let shared = index.is_shared().then_some("it never refreshes a shared collection");
         let reason = shared.or_else(|| self.reason_not_to_write(index.settings(), true));
-        if reason.is_none() && !index.refresh_reaches(path, &self.search_scopes_for(&index))? {
+        if reason.is_none() && !index.refresh_reaches(path)? {
+            index.upgrade()?;
             index.ingest(&IngestRequest { paths: vec![path.to_owned()], ..IngestRequest::default() })?;
         }
         Ok(reason)
@@ -95,28 +100,6 @@ impl Workspace {
             Some("DOCCTL_REQUIRE_WRITE_APPROVAL=1 asks for approval of every write")
         } else {
             (cfg!(unix) && is_read_only()).then_some("its folder is read-only")
-        }
-    }
-
-    fn search_scopes_for(&self, index: &Index) -> Vec<SearchScope> {
-        if index.settings().collection == self.own_collection() { self.search_scopes() } else { Vec::new() }
-    }
-
-    fn search_scopes(&self) -> Vec<SearchScope> {
-        match &self.config.search_paths {
-            Some(paths) => {
-                let scope = |SearchPath { path, trusted }: &SearchPath| SearchScope {
-                    path: path.clone(),
-                    recursive: true,
-                    trusted: *trusted,
-                };
-                paths.iter().map(scope).collect()
-            }
-            None => {
-                let folders = DEFAULT_SEARCH_PATHS.map(|folder| (self.root.join(folder), true));
-                let scope = |(path, recursive)| SearchScope { path, recursive, trusted: false };
-                folders.into_iter().chain([(self.root.clone(), false)]).map(scope).collect()
-            }
         }
     }
 }

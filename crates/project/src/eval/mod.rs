@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use docent_documents::{Hit, Index, MAX_HITS, SearchRequest, Settings};
+use docent_documents::{Filters, Hit, Index, MAX_HITS, SearchRequest, Settings};
 use docent_rank::Mode;
 use docent_skills::{Library, Search};
 use serde::Serialize;
@@ -116,7 +116,7 @@ impl<'a> Run<'a> {
             settings = staged.ingest(engine, settings, &self.model, &mut self.warnings)?;
         }
         let index = Index::new(engine.clone(), settings.clone())?;
-        let catalog = index.catalog()?;
+        let catalog = index.catalog(&Filters::default())?;
         let missing_model = index.missing_model_warning(&catalog.embedding_model);
         let ids = self.ids(catalog.documents.iter().map(|document| document.source.as_str()));
         let mut outcomes = Vec::new();

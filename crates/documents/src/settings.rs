@@ -1,0 +1,58 @@
+//! What the caller has resolved for one request.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use docent_rank::Mode;
+use docent_store::{Kinds, Server};
+
+use crate::engine::Endpoint;
+
+/// Flags, environment and config, resolved. Paths are absolute, and models have their canonical names.
+#[derive(Clone)]
+pub struct Settings {
+    /// The index folder as replies show it.
+    pub index_path: String,
+    /// The index folder, if the user named one.
+    pub index_folder: Option<PathBuf>,
+    /// The cluster that keeps the collection, in place of any folder.
+    pub server: Option<Server>,
+    /// The project's root, without links in it.
+    pub project_root: PathBuf,
+    /// What relative paths in requests start from.
+    pub current_folder: PathBuf,
+    /// The collection's name.
+    pub collection: String,
+    /// How to rank.
+    pub mode: Mode,
+    /// The model that the user insists on; a collection with another is an error.
+    pub required_model: Option<String>,
+    /// The model for a new collection.
+    pub default_model: Option<String>,
+    /// The reranker, if not the one that goes with the collection's model.
+    pub rerank_model: Option<String>,
+    /// Where to embed, if not here.
+    pub endpoint: Option<Endpoint>,
+    /// What the config keeps indexed; `None` for a collection that the config is not about.
+    pub search_scopes: Option<Vec<SearchScope>>,
+    /// Globs of sources that walks leave out.
+    pub exclude: Vec<String>,
+    /// Folders that never hold documents.
+    pub barred_folders: Vec<PathBuf>,
+    /// Whether every change needs explicit approval.
+    pub needs_approval: bool,
+    /// How long a writer waits for another.
+    pub lock_wait: Duration,
+}
+
+/// A place that the config asks to keep indexed.
+#[derive(Clone, Debug)]
+pub struct SearchScope {
+    /// An absolute path, which need not exist.
+    pub path: PathBuf,
+    /// Whether its subfolders count.
+    pub recursive: bool,
+    pub kinds: Kinds,
+    /// Whether it may lie outside the project.
+    pub trusted: bool,
+}

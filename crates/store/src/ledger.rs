@@ -1,0 +1,70 @@
+//! What one machine remembers of a collection, to bring it up to date.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::records::Kinds;
+use crate::sources::ancestors;
+
+/// Its JSON is part of the stored formats.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// What was ingested, and how.
+    pub scopes: BTreeSet<RememberedScope>,
+    /// Sources of files and folders that `remove` took out.
+    pub removed: BTreeSet<String>,
+    /// Files that could not be read, so that a refresh tries one again only when it or its reader has changed.
+    pub failures: BTreeMap<String, Failure>,
+    /// A digest of all that the last complete refresh found. The next that finds the same need not list the documents.
+    pub settled: Option<u64>,
+}
+
+/// The arguments of an earlier ingest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RememberedScope {
+    pub source: String,
+    pub recursive: bool,
+    pub glob: String,
+    #[serde(default)]
+    pub kinds: Kinds,
+    /// The store's mark at the time. A store that came with a clone has another, and cannot send us outside.
+    pub mark: u64,
+}
+
+/// Why one version of a file could not be read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub version: u64,
+    #[serde(default)]
+    pub pipeline: u32,
+    pub message: String,
+}
+
+impl Ledger {
+    /// Adds `scope`, in place of the same one with another mark, and takes back a `remove` of its very path.
+    pub fn remember(&mut self, scope: RememberedScope) {
+        let with_mark = |mark| RememberedScope { mark, ..scope.clone() };
+        for earlier in Vec::from_iter(self.scopes.range(with_mark(0)..=with_mark(u64::MAX)).cloned()) {
+            self.scopes.remove(&earlier);
+        }
+        self.removed.remove(&scope.source);
+        self.scopes.insert(scope);
+    }
+
+    /// Whether `source`, or a folder above it, was taken out, and nothing nearer to it was named since.
+    ///
+    /// `remove` forgets the scopes within what it takes out, so one that is there now came later.
+    pub fn keeps_out(&self, source: &str) -> bool {
+        !self.removed.is_empty()
+            && ancestors(source)
+                .find(|above| self.removed.contains(*above) || self.names(above))
+                .is_some_and(|nearest| self.removed.contains(nearest))
+    }
+
+    fn names(&self, source: &str) -> bool {
+        let first = RememberedScope { source: source.to_owned(), ..RememberedScope::default() };
+        self.scopes.range(first..).next().is_some_and(|scope| scope.source == source)
+    }
+}
