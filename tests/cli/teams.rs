@@ -42,7 +42,7 @@ fn ingest_failing_at(project: &Project, failpoint: &str) {
 
 /// Passes a request on to the cluster.
 fn forward(cluster: &str, request: &Request) -> Answer {
-    use docent_encoder::http;
+    use docent_base::http;
     let authority = std::env::var_os("DOCENT_SERVER_CA");
     let tls = http::tls_config(authority.as_ref().map(AsRef::as_ref)).unwrap();
     let agent = http::config(Duration::from_secs(90)).tls_config(tls).build().new_agent();

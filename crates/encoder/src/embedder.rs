@@ -60,14 +60,6 @@ impl Embedder {
         }
     }
 
-    /// How many tokens of a passage, by [`Embedder::count_tokens`], fit beside the special tokens and the prompt.
-    pub fn window(&self) -> usize {
-        match &self.engine {
-            Engine::Local(local) => local.room(&local.passage_prompt),
-            Engine::Remote(_) => Endpoint::WINDOW,
-        }
-    }
-
     /// Whether the vocabulary covers many languages. An endpoint does not show its vocabulary, so its model's name decides.
     pub fn is_multilingual(&self) -> bool {
         match &self.engine {

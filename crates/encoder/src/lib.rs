@@ -6,7 +6,6 @@
 mod dense;
 mod embedder;
 mod error;
-pub mod http;
 mod hub;
 mod kernels;
 mod models;

@@ -1,23 +1,20 @@
 //! Embedding through an OpenAI-compatible `/embeddings` endpoint.
 
-use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use docent_base::http::{self, Again};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::Uri;
 
+use crate::Error;
 use crate::embedder::Window;
 use crate::names::has_word;
-use crate::{Error, http};
 
 /// Texts in one request: the most that Hugging Face's embedding server takes by default.
 const BATCH: usize = 32;
 const ATTEMPTS: u32 = 5;
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-/// A server that asks for a longer pause than this is reported, not waited for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LARGEST_REPLY: u64 = 64 << 20;
 /// The estimate of tokens counts in twelfths.
 const TOKEN: usize = 12;
@@ -42,10 +39,10 @@ struct Item {
     embedding: Vec<f32>,
 }
 
-/// Why one attempt failed, and how long to wait if another is worth making.
+/// Why one attempt failed.
 struct Setback {
     reason: String,
-    pause: Option<Duration>,
+    again: Again,
 }
 
 impl Endpoint {
@@ -112,26 +109,16 @@ impl Endpoint {
 
     fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
         let request = json!({"model": self.model, "input": texts, "encoding_format": "float"}).to_string();
-        let mut attempt = 1;
-        let outcome = loop {
-            match self.post(&request, FIRST_PAUSE * (1 << attempt) / 2) {
-                Ok(reply) => break self.vectors(&reply, texts.len()),
-                Err(Setback { pause: Some(pause), .. }) if attempt < ATTEMPTS => thread::sleep(pause),
-                Err(Setback { reason, .. }) => break Err(reason),
-            }
-            attempt += 1;
-        };
+        let reply = http::retry(|| self.post(&request), |setback| setback.again);
+        let outcome = reply.map_err(|setback| setback.reason).and_then(|reply| self.vectors(&reply, texts.len()));
         outcome.map_err(|reason| Error::Endpoint { url: http::origin(&self.url), reason })
     }
 
-    fn post(&self, body: &str, backoff: Duration) -> Result<Vec<u8>, Setback> {
-        let unreachable = |error: ureq::Error| {
-            let passing =
-                matches!(error, ureq::Error::Io(_) | ureq::Error::ConnectionFailed | ureq::Error::Protocol(_));
-            Setback {
-                reason: format!("cannot be reached: {}", http::describe(&error)),
-                pause: passing.then_some(backoff),
-            }
+    fn post(&self, body: &str) -> Result<Vec<u8>, Setback> {
+        let again = |is_passing, asked_pause| Again { tries: if is_passing { ATTEMPTS } else { 1 }, asked_pause };
+        let unreachable = |error: ureq::Error| Setback {
+            reason: format!("cannot be reached: {}", http::describe(&error)),
+            again: again(http::is_passing(&error), Duration::ZERO),
         };
         let mut request = self.agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
@@ -143,13 +130,12 @@ impl Endpoint {
         if status.is_success() {
             return Ok(reply);
         }
-        let asked = response.headers().get("retry-after").and_then(|value| retry_after(value.to_str().ok()?));
         let passing = matches!(status.as_u16(), 408 | 429 | 500 | 502..=504);
         // A refusal of the credentials may quote them, in part or encoded.
         let explanation = self.explanation(&reply).filter(|_| !matches!(status.as_u16(), 401 | 403 | 407));
         Err(Setback {
             reason: format!("answered {status}{}", explanation.map(|text| format!(": {text}")).unwrap_or_default()),
-            pause: Some(asked.unwrap_or_default().max(backoff)).filter(|pause| passing && *pause <= LONGEST_PAUSE),
+            again: again(passing, http::asked_pause(response.headers())),
         })
     }
 
@@ -157,17 +143,14 @@ impl Endpoint {
     fn explanation(&self, reply: &[u8]) -> Option<String> {
         let reply: Value = serde_json::from_slice(reply).ok()?;
         let places = [&reply["error"]["message"], &reply["error"], &reply["message"], &reply["detail"]];
-        let mut text = places.into_iter().find_map(Value::as_str)?.to_owned();
+        let text = places.into_iter().find_map(Value::as_str)?;
         let login =
             self.url.authority().and_then(|authority| authority.as_str().rsplit_once('@')).map(|(login, _)| login);
         let in_query =
             self.url.query().into_iter().flat_map(|query| query.split('&')).filter_map(|pair| pair.rsplit('=').next());
         let secrets =
             self.key.as_deref().into_iter().chain(login.into_iter().flat_map(|login| login.split(':'))).chain(in_query);
-        for secret in secrets.filter(|secret| !secret.is_empty()) {
-            text = text.replace(secret, "***");
-        }
-        Some(text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(300).collect())
+        Some(http::quotable(text, secrets))
     }
 
     /// The vectors of a reply in the order of the texts, if it is all that was asked for.
@@ -207,11 +190,6 @@ fn embeddings_url(base: &str) -> Option<Uri> {
     };
     let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
     format!("{}://{}{path}{query}", base.scheme_str()?, base.authority()?).parse().ok()
-}
-
-fn retry_after(value: &str) -> Option<Duration> {
-    let seconds = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.or_else(|| httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok())
 }
 
 /// A letter's share of a token, on the high side of what common vocabularies give.

@@ -89,6 +89,10 @@ impl Error {
         Self::Invalid { path: path.into(), line: line.into(), cause: cause.into() }
     }
 
+    pub(crate) fn fault(path: &Path, fault: docent_base::yaml::Fault) -> Self {
+        Self::invalid(path, fault.line, fault.cause)
+    }
+
     /// For `map_err`.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { action, path: path.into(), source }

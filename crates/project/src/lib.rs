@@ -17,7 +17,8 @@ mod tell;
 mod verify;
 mod workspace;
 mod writer;
-mod yaml;
+
+use docent_base::yaml;
 
 pub use ask::{AskReply, AskRequest, Citation, Confidence};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};

@@ -18,10 +18,8 @@ const HEADING: &str = "## Retrieved skills";
 const MAX_BLOCK_BYTES: usize = 8000;
 const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
-/// A search of the skills.
 #[derive(Clone, Debug, Default)]
 pub struct SkillSearchRequest {
-    /// Any text.
     pub query: String,
     /// The most skills to return; by default the config's.
     pub top_k: Option<usize>,
@@ -33,10 +31,8 @@ pub struct SkillSearchRequest {
     pub deadline: Option<Instant>,
 }
 
-/// The result of a [`SkillSearchRequest`].
 #[derive(Debug, Serialize)]
 pub struct SkillSearchReply {
-    /// As asked.
     pub query: String,
     /// The mode that was used.
     pub mode: Mode,
@@ -55,20 +51,16 @@ pub struct SkillSearchReply {
 pub struct SkillSummary {
     /// Its folder below its root.
     pub id: String,
-    /// From its frontmatter.
     pub name: String,
-    /// From its frontmatter, whole.
     pub description: String,
     /// Of its `SKILL.md`; absolute.
     pub path: String,
-    /// Its layer.
     pub origin: Origin,
 }
 
 /// A skill that matches a query.
 #[derive(Clone, Debug, Serialize)]
 pub struct FoundSkill {
-    /// Which skill.
     #[serde(flatten)]
     pub skill: SkillSummary,
     /// From 0 to 1.
@@ -98,10 +90,8 @@ pub struct SkillExplanation {
 /// One skill in full.
 #[derive(Debug, Serialize)]
 pub struct SkillReply {
-    /// Which skill.
     #[serde(flatten)]
     pub skill: SkillSummary,
-    /// Its steps.
     pub body: String,
     /// The files beside it, relative to its folder.
     pub files: Vec<String>,

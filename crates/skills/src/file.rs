@@ -5,9 +5,10 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use docent_base::Frontmatter;
+use docent_base::yaml::{self, Entry, Fault, Loose};
 use serde_json::Value;
 
-use crate::frontmatter::{self, Remark};
 use crate::problem::Problem;
 
 pub(crate) const FILE_NAME: &str = "SKILL.md";
@@ -21,20 +22,17 @@ const PHRASE_KEYS: [&str; 3] = ["triggers", "trigger", "triggerphrases"];
 /// The content of a `SKILL.md` that has a name and a description.
 #[derive(Clone, Debug)]
 pub struct SkillFile {
-    /// The frontmatter's `name`.
     pub name: String,
-    /// The frontmatter's `description`.
     pub description: String,
     /// The whole frontmatter, an object.
     pub frontmatter: Value,
     /// The Markdown after it, with `\n` for line ends.
     pub body: String,
     pub(crate) key_lines: Vec<(String, usize)>,
-    pub(crate) slips: Vec<Remark>,
+    pub(crate) slips: Vec<(usize, String)>,
 }
 
 impl SkillFile {
-    /// Reads the file at `path`.
     pub fn read(path: &Path) -> Result<Self, Problem> {
         Self::parse(path, &Self::bytes(path)?)
     }
@@ -50,31 +48,24 @@ impl SkillFile {
         if text.contains('\r') {
             text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
         }
-        let found = frontmatter::parse(&text).map_err(|(line, message)| Problem::error(path, Some(line), message))?;
-        let required = |key: &str| {
-            let message = match found.fields.get(key) {
-                Some(Value::String(text)) if !text.trim().is_empty() => return Ok(text.trim().to_owned()),
-                Some(Value::String(_) | Value::Null) => format!("`{key}` is empty"),
-                Some(_) => format!("`{key}` must be text; put the value in quotes"),
-                None => match found.fields.keys().find(|other| other.eq_ignore_ascii_case(key)) {
-                    Some(other) => format!("the frontmatter has no `{key}`; write `{other}` in lower case"),
-                    None => format!("the frontmatter has no `{key}`"),
-                },
-            };
-            Err(Problem::error(path, line_of(&found.key_lines, key).or(Some(1)), message))
-        };
+        Self::from_text(&text).map_err(|fault| Problem::error(path, Some(fault.line), fault.cause))
+    }
+
+    fn from_text(text: &str) -> Result<Self, Fault> {
+        let front = Frontmatter::of(text).filter(|front| !front.is_toml).ok_or_else(|| no_frontmatter(text))?;
+        let fields = front.read()?;
         Ok(Self {
-            name: required("name")?,
-            description: required("description")?,
-            frontmatter: found.fields.into(),
-            body: found.body.trim_start_matches('\n').to_owned(),
-            key_lines: found.key_lines,
-            slips: found.slips,
+            name: required(&fields, "name")?,
+            description: required(&fields, "description")?,
+            frontmatter: yaml::to_json(&fields.entries),
+            body: text[front.end..].trim_start_matches('\n').to_owned(),
+            key_lines: fields.entries.into_iter().map(|entry| (entry.key, entry.line)).collect(),
+            slips: fields.slips.into_iter().map(|slip| (slip.line, slip.cause)).collect(),
         })
     }
 
     pub(crate) fn line_of(&self, key: &str) -> Option<usize> {
-        line_of(&self.key_lines, key)
+        self.key_lines.iter().rfind(|(other, _)| other == key).map(|&(_, line)| line)
     }
 
     /// Whether only a person may start the skill. YAML 1.1's spellings count: ignoring one would inject it.
@@ -109,8 +100,26 @@ impl SkillFile {
     }
 }
 
-fn line_of(key_lines: &[(String, usize)], key: &str) -> Option<usize> {
-    key_lines.iter().rfind(|(other, _)| other == key).map(|&(_, line)| line)
+fn no_frontmatter(text: &str) -> Fault {
+    if text.trim_start().starts_with("---") {
+        return Fault::new(1, "the frontmatter never ends; close it with a `---` line");
+    }
+    Fault::new(1, "there is no frontmatter; begin with `name:` and `description:` between two `---` lines")
+}
+
+fn required(fields: &Loose, key: &str) -> Result<String, Fault> {
+    let Some(entry) = fields.entries.iter().rfind(|entry| entry.key == key) else {
+        let other = fields.entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
+        let advice = other.map(|Entry { key, .. }| format!("; write `{key}` in lower case")).unwrap_or_default();
+        return Err(Fault::new(1, format!("the frontmatter has no `{key}`{advice}")));
+    };
+    let cause = match (entry.text(), fields.slips.iter().rfind(|slip| slip.line == entry.line)) {
+        (Ok(text), _) if !text.is_empty() => return Ok(text.to_owned()),
+        (Err(_), _) if !entry.is_null() => format!("`{key}` must be text; put the value in quotes"),
+        (_, Some(slip)) => slip.cause.clone(),
+        _ => format!("`{key}` is empty"),
+    };
+    Err(Fault::new(entry.line, cause))
 }
 
 fn collect_triggers<'a>(value: &'a Value, keys: &[&str], is_trigger: bool, found: &mut Vec<&'a str>) {

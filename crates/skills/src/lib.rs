@@ -8,7 +8,8 @@
 mod block;
 mod bundled;
 mod file;
-mod frontmatter;
+#[cfg(test)]
+mod file_tests;
 mod index;
 mod library;
 mod lint;

@@ -146,7 +146,6 @@ impl Library {
         &self.enabled
     }
 
-    /// The enabled skill with this id.
     pub fn get(&self, id: &str) -> Option<&Skill> {
         find(&self.enabled, id)
     }

@@ -20,9 +20,7 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 pub enum Origin {
     /// The project's `.docent/skills/`.
     Project,
-    /// One of the `roots`.
     Root,
-    /// Compiled in.
     Bundled,
 }
 
@@ -41,11 +39,8 @@ impl fmt::Display for Origin {
 pub struct Skill {
     /// Its folder below its root, with `/` between the segments.
     pub id: String,
-    /// The frontmatter's `name`.
     pub name: String,
-    /// The frontmatter's `description`.
     pub description: String,
-    /// Its layer.
     pub origin: Origin,
     pub(crate) root: Arc<Path>,
     /// The root is the skill's own folder, and lends it its name for an id.
@@ -74,7 +69,6 @@ impl Skill {
         self.facts.metadata.iter().find(|(other, _)| other == key).map(|(_, value)| value.as_str())
     }
 
-    /// Reads its frontmatter and body.
     pub fn read(&self) -> Result<SkillFile, Problem> {
         SkillFile::read(&self.path())
     }

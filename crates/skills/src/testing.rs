@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use crate::{Library, Settings};
+use crate::{Library, Search, Settings};
 
 pub struct Shelf(tempfile::TempDir);
 
@@ -54,5 +54,5 @@ pub fn ids(library: &Library) -> Vec<&str> {
 }
 
 pub fn found(library: &Library, query: &str) -> Vec<String> {
-    library.search(query, 10, None).hits.iter().map(|hit| hit.skill.id.clone()).collect()
+    library.search_with(&Search::new(query, 10, None)).hits.iter().map(|hit| hit.skill.id.clone()).collect()
 }

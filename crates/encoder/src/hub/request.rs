@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use docent_base::http;
 use ureq::http::{Method, Response, StatusCode, Uri};
 use ureq::{Agent, Body};
 
 use super::{Hub, is_hash};
-use crate::http;
 
 const MOST_REDIRECTS: usize = 10;
 

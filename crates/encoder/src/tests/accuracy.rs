@@ -22,7 +22,8 @@ fn check_embedder(model: &str, window: usize, multilingual: bool) {
     for kernel in Kernel::available() {
         let embedder = with_real(model, Some(kernel.name())).embedder(model).unwrap();
         assert_eq!(embedder.kernel(), kernel.name());
-        assert_eq!((embedder.window(), embedder.is_multilingual()), (window, multilingual));
+        assert_eq!(embedder.is_multilingual(), multilingual);
+        super::assert_reads_tokens(&embedder, window);
         let mut vectors: Vec<_> = queries.iter().map(|query| embedder.embed_query(query).unwrap()).collect();
         vectors.extend(embedder.embed_passages(&borrowed(&passages)).unwrap());
         assert_eq!(vectors.len(), expected.len());

@@ -57,7 +57,9 @@ fn a_long_passage_is_sent_whole_in_windows_and_a_long_query_is_cut() {
         assert_eq!(windows.concat(), text);
         embedder.embed_query(&text).unwrap();
         let query = inputs(server.requests().last().unwrap());
-        assert!(windows.iter().chain(&query).all(|window| embedder.count_tokens(window) <= embedder.window()));
+        assert!(
+            windows.iter().chain(&query).all(|window| embedder.count_tokens(window) <= crate::remote::Endpoint::WINDOW)
+        );
     }
 }
 
@@ -139,14 +141,5 @@ fn secrets_appear_in_no_message() {
             assert!(error.is_server() && !format!("{error} {error:?}").contains("sesame"), "{error}");
         }
     }
-    assert!(crate::http::parse_url("http://someone:12/sesame@localhost").is_none());
-}
-
-#[test]
-fn a_file_of_authorities_must_hold_a_certificate() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    assert!(message(crate::http::tls_config(Some(file.path()))).contains("holds no PEM certificate"));
-    std::fs::write(&file, "-----BEGIN CERTIFICATE-----\r\nAQID\r\n-----END CERTIFICATE-----\r\n".repeat(2)).unwrap();
-    let config = crate::http::tls_config(Some(file.path())).unwrap();
-    assert!(matches!(config.root_certs(), ureq::tls::RootCerts::Specific(roots) if roots.len() == 2));
+    assert!(docent_base::http::parse_url("http://someone:12/sesame@localhost").is_none());
 }

@@ -68,11 +68,12 @@ fn a_model_that_does_not_divide_into_tiles_runs_on_the_portable_kernel() {
 fn pooling_length_and_prompts_come_from_the_model() {
     let tiny = Tiny::new();
     let (mean, prompted) = (tiny.embed(TEXT), tiny.embed(&format!("query: {TEXT}")));
-    assert_eq!(tiny.embedder().unwrap().window(), 38);
+    super::assert_reads_tokens(&tiny.embedder().unwrap(), 38);
 
     tiny.write("sentence_bert_config.json", json!({"max_seq_length": 30}));
     tiny.write("config_sentence_transformers.json", json!({"prompts": {"query": "query: ", "document": "passage "}}));
-    assert_eq!((tiny.embed(TEXT), tiny.embedder().unwrap().window()), (prompted, 27));
+    assert_eq!(tiny.embed(TEXT), prompted);
+    super::assert_reads_tokens(&tiny.embedder().unwrap(), 26);
     fs::remove_file(tiny.path("config_sentence_transformers.json")).unwrap();
 
     for (older, newer) in [("cls_token", "cls"), ("max_tokens", "max")] {

@@ -32,3 +32,10 @@ fn message<T>(outcome: Result<T, crate::Error>) -> String {
     let error = outcome.err().expect("it should have failed");
     format!("{error}\n{}", error.hint().unwrap_or_default())
 }
+
+/// That the last token of a query which counts is this one.
+fn assert_reads_tokens(embedder: &crate::Embedder, tokens: usize) {
+    let [fewer, full, more] = [tokens - 1, tokens, tokens + 1].map(|count| embedder.embed_query(&"a ".repeat(count)));
+    let full = full.unwrap();
+    assert!(fewer.unwrap() != full && full == more.unwrap());
+}

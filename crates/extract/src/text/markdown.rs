@@ -10,7 +10,7 @@ use crate::BlockKind;
 use crate::builder::Builder;
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
-    let body = front_matter_end(text);
+    let body = docent_base::Frontmatter::length(text);
     builder.mark(BlockKind::Heading, text, 0..body);
     let mut cutter = Cutter { text, builder, done: body, searched: body };
     let source = without_lone_returns(&text[body..]);
@@ -82,19 +82,6 @@ impl Cutter<'_> {
         self.cut_before(range.start);
         self.cut(kind, range.end);
     }
-}
-
-/// Where YAML or TOML front matter ends, or 0.
-fn front_matter_end(text: &str) -> usize {
-    let mut lines = lines(text).skip_while(|line| line.is_blank()).peekable();
-    let Some(fence) = lines.next().filter(|line| matches!(line.text, "---" | "+++")) else {
-        return 0;
-    };
-    // Between two rules with a blank line after the first is ordinary text.
-    if lines.peek().is_none_or(|line| line.is_blank()) {
-        return 0;
-    }
-    lines.find(|line| line.text == fence.text || line.text == "...").map_or(0, |line| line.end())
 }
 
 /// The same text, byte for byte as long, with LF for each CR that ends a line by itself: the parser misses some.

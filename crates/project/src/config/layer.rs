@@ -44,7 +44,7 @@ impl Layer<'_> {
         documents
             .map_or(Ok(()), |entry| self.set_search_paths(entry))
             .and_then(|()| entries.iter().try_for_each(|entry| self.set(entry)))
-            .map_err(|fault| fault.in_file(self.file))
+            .map_err(|fault| Error::fault(self.file, fault))
     }
 
     fn check_version(&self, entry: &Entry) -> Result<(), Error> {
@@ -52,7 +52,7 @@ impl Layer<'_> {
         match version.trim_start_matches('v').split('.').next().unwrap_or_default().parse::<u64>() {
             Ok(0 | 1) => Ok(()),
             Ok(_) => Err(Error::NewerConfig { path: self.file.into(), line: entry.line, version: version.into() }),
-            Err(_) => Err(entry.expected("a version such as \"1.0.0\"").in_file(self.file)),
+            Err(_) => Err(Error::fault(self.file, entry.expected("a version such as \"1.0.0\""))),
         }
     }
 

@@ -97,7 +97,7 @@ impl Config {
         let mut config = Self::default();
         for (file, is_users) in user.into_iter().chain(project) {
             let Some(text) = files::read_text(&file)? else { continue };
-            let entries = yaml::parse(&text).map_err(|fault| fault.in_file(&file))?;
+            let entries = yaml::parse(&text).map_err(|fault| Error::fault(&file, fault))?;
             layer::Layer { config: &mut config, file: &file, is_users, root, dirs }.apply(&entries)?;
         }
         Ok(config)

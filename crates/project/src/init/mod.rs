@@ -153,7 +153,7 @@ impl Plan<'_> {
         let edit = self.open(path)?;
         let edited =
             if remove { take_out(&edit.new, part, program).map(Some) } else { put_in(&edit.new, part, program) };
-        match edited.map_err(|fault| fault.in_file(&file))? {
+        match edited.map_err(|fault| Error::fault(&file, fault))? {
             Some(text) => edit.new = text,
             None if matches!(part, Part::File(_)) => {
                 self.warnings.push(format!("{} was left alone: `docent init` did not write it", file.display()));

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use docent_base::Frontmatter;
+
 use super::Kind;
 use crate::files;
 use crate::tell::{NamePattern, Template, Values, key, one_line, slug, writable_folder};
@@ -27,7 +29,7 @@ struct Source<'a> {
 }
 
 pub(super) fn convert(kind: Kind, stem: &str, text: &str) -> Result<Converted, Fault> {
-    let (front, body) = text.split_at(yaml::frontmatter_length(text));
+    let (front, body) = text.split_at(Frontmatter::length(text));
     let body = &body[body.len() - body.trim_start_matches(['\r', '\n']).len()..];
     let body_offset = text[..text.len() - body.len()].matches('\n').count();
     let source = Source { entries: yaml::parse(front)?, body, body_offset };

@@ -95,7 +95,7 @@ fn config_entries(root: &Path, key: &str) -> Result<Vec<Entry>, Error> {
     let mut found = Vec::new();
     for file in OLDER_CONFIG_FILES.into_iter().chain([CONFIG_FILE]).map(|name| root.join(name)) {
         let entries =
-            yaml::parse(&files::read_text(&file)?.unwrap_or_default()).map_err(|fault| fault.in_file(&file))?;
+            yaml::parse(&files::read_text(&file)?.unwrap_or_default()).map_err(|fault| Error::fault(&file, fault))?;
         found.extend(entries.into_iter().filter(|entry| entry.key == key));
     }
     Ok(found)
@@ -118,7 +118,7 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     let skills = config_entries(root, "skills")?.is_empty().then(|| init::skills_block(root));
     let config =
         config::upgrade(&files::decode(&config_path, old_config.as_deref().unwrap_or_default())?, skills.as_deref())
-            .map_err(|fault| fault.in_file(&config_path))?;
+            .map_err(|fault| Error::fault(&config_path, fault))?;
     if let Some(bytes) = old_config {
         plan.back_up("config.yaml", bytes)?;
     }
@@ -157,8 +157,8 @@ impl Plan<'_> {
         };
         let file = self.writer.base().join(&source);
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let skill =
-            convert::convert(kind, &stem, &files::decode(&file, &bytes)?).map_err(|fault| fault.in_file(&file))?;
+        let skill = convert::convert(kind, &stem, &files::decode(&file, &bytes)?)
+            .map_err(|fault| Error::fault(&file, fault))?;
         self.back_up(path, bytes)?;
         let id = self.add_skill(kind, skill)?;
         Ok(Conversion { kind: kind.name(), source, path: format!("{PROJECT_SKILLS}/{id}/SKILL.md"), id })

@@ -71,7 +71,7 @@ impl DocType {
             folder: naming::writable_folder(Path::new(&folder)).map_err(|why| invalid(key::FOLDER, &folder, why))?,
             file_name: NamePattern::parse(file_name).map_err(|why| invalid(key::FILENAME, file_name, why))?,
             appends: get(key::APPEND).is_some_and(|value| value.eq_ignore_ascii_case("true")),
-            template: Template::parse(&text).map_err(|fault| fault.in_file(&template_path))?,
+            template: Template::parse(&text).map_err(|fault| Error::fault(&template_path, fault))?,
             required: required.map(Into::into).collect(),
             defaults: defaults.collect(),
             template_path,

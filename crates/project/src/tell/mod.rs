@@ -109,7 +109,7 @@ fn write(root: &Path, doc_type: &DocType, request: &TellRequest, skill_id: &str)
     ];
     let mut values: Values = own.map(|(name, value)| (name.into(), value.into())).into();
     let missing = doc_type.complete(&mut values, &now);
-    let document = doc_type.template.fill(&values).map_err(|fault| fault.in_file(&doc_type.template_path))?;
+    let document = doc_type.template.fill(&values).map_err(|fault| Error::fault(&doc_type.template_path, fault))?;
 
     match &earlier {
         _ if request.dry_run => {}

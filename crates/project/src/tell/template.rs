@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use docent_base::Frontmatter;
 use handlebars::Handlebars;
 
 use crate::yaml::{self, Fault};
@@ -52,7 +53,7 @@ impl Template {
         if growth > MAX_DOCUMENT_BYTES {
             return Err(Fault::new(1, "the document would be larger than the limit of 16 MiB"));
         }
-        let (front, body) = skeleton.split_at(yaml::frontmatter_length(&skeleton));
+        let (front, body) = skeleton.split_at(Frontmatter::length(&skeleton));
         let mut text: String = front.split_inclusive('\n').map(|line| fill_yaml_line(line, values)).collect();
         text.push_str(&fill_text(body, values));
         if !text.ends_with('\n') {
@@ -69,7 +70,7 @@ impl Template {
         let mut text = self.registry.render("", &data).map_err(|error| {
             Fault::new(error.line_no.unwrap_or(1), format!("the template cannot be filled: {}", error.reason()))
         })?;
-        let body = yaml::frontmatter_length(&text);
+        let body = Frontmatter::length(&text);
         if !text[body..].contains(&stand_in("statement")) {
             let title = text[body..].trim_start().split_inclusive('\n').next().filter(|line| line.starts_with('#'));
             let at = title.map_or(body, |line| text.len() - text[body..].trim_start().len() + line.len());
@@ -153,7 +154,7 @@ fn open_sections(skeleton: &str) -> Vec<String> {
     // The level and heading of each section, and whether it has any text and any value.
     let mut sections: Vec<(usize, &str, bool, bool)> = Vec::new();
     let mut in_code = false;
-    for line in skeleton[yaml::frontmatter_length(skeleton)..].lines() {
+    for line in skeleton[Frontmatter::length(skeleton)..].lines() {
         in_code ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
         let level = line.len() - line.trim_start_matches('#').len();
         if !in_code && level > 0 && line[level..].starts_with(' ') {
@@ -185,7 +186,7 @@ mod tests {
         let template =
             "---\na: {{title}}\nb: 'On {{title}}'\nc: [x, {{title}}]\nd: {{status}}\n---\n# {{title}}\n{{statement}}";
         let document = fill(template, title, &statement).unwrap();
-        let (front, body) = document.text.split_at(yaml::frontmatter_length(&document.text));
+        let (front, body) = document.text.split_at(Frontmatter::length(&document.text));
         assert_eq!(body, format!("# {title}\n{statement}\n"));
         let entries = yaml::parse(front).unwrap();
         let texts: Vec<_> = entries.iter().flat_map(|entry| entry.texts().unwrap()).map(|(text, _)| text).collect();

@@ -10,13 +10,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::scan::{Found, Listings};
 use super::segment::{Facts, Segment, SegmentBuilder};
-use super::stamp::Stamp;
 use super::store::Store;
 use super::{Deadline, join, vectors};
 use crate::file::{FILE_NAME, SkillFile};
 
 /// Changes with the layout, and with how a file is read.
-const TAG: [u8; 8] = *b"dcntsc02";
+const TAG: [u8; 8] = *b"dcntsc03";
 const NAME: &str = "catalog";
 const SEGMENT_ROWS: usize = 512;
 /// Each edit adds a segment. Past this many more than the skills need, the smallest are made into one.
@@ -39,7 +38,7 @@ pub(crate) struct Entry {
     pub folder: String,
     /// A digest of the file's real path.
     pub place: u64,
-    stamp: Option<Stamp>,
+    stamp: Option<u64>,
     /// A digest of its bytes, if they could be read.
     content: Option<u64>,
     /// Nothing for a file that is not a skill.

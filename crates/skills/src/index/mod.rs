@@ -3,7 +3,6 @@
 mod catalog;
 mod scan;
 mod segment;
-mod stamp;
 mod store;
 #[cfg(test)]
 mod tests;

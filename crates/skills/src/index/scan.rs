@@ -4,14 +4,13 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use docent_base::Stamp;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::stamp::Stamp;
 use super::{Deadline, join};
 use crate::file::FILE_NAME;
 use crate::problem::Problem;
@@ -24,7 +23,7 @@ const PARALLEL_FOLDERS: usize = 512;
 /// What a folder held when it was last listed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Listing {
-    stamp: Option<Stamp>,
+    stamp: Option<u64>,
     folders: Vec<String>,
     /// Links other than `SKILL.md`. What they lead to can change while the folder does not.
     links: Vec<String>,
@@ -48,7 +47,7 @@ pub(super) struct Found {
     pub folder: String,
     /// A digest of the file's real path.
     pub place: u64,
-    pub stamp: Option<Stamp>,
+    pub stamp: Option<u64>,
 }
 
 #[derive(Default)]
@@ -69,7 +68,7 @@ struct Folder {
 struct Visit {
     fresh: Option<Listing>,
     /// The file's place and stamp, and how it was reached.
-    file: Option<(u64, Option<Stamp>, Kind)>,
+    file: Option<(u64, Option<u64>, Kind)>,
     problem: Option<Problem>,
 }
 
@@ -78,7 +77,6 @@ struct Visit {
 /// Links are followed only once no real folder is left, so a skill that is reached both ways keeps its real id.
 /// Past the deadline, a folder is taken to hold what it last did.
 pub(super) fn scan(root: &Path, real: &Path, listings: &mut Listings, deadline: Deadline) -> Scan {
-    let now = SystemTime::now();
     let mut scan = Scan::default();
     let mut seen = HashSet::default();
     let mut wave = vec![Folder::new(String::new(), real.to_owned())];
@@ -90,7 +88,7 @@ pub(super) fn scan(root: &Path, real: &Path, listings: &mut Listings, deadline: 
             scan.problems.push(Problem::error(root, None, message));
             break;
         }
-        let visit = |folder: &Folder| folder.visit(root, listings.get(&folder.place), now, deadline);
+        let visit = |folder: &Folder| folder.visit(root, listings.get(&folder.place), deadline);
         let visits: Vec<Visit> = if wave.len() < PARALLEL_FOLDERS {
             wave.iter().map(visit).collect()
         } else {
@@ -151,9 +149,9 @@ impl Folder {
         if self.relative.is_empty() { name.to_owned() } else { [&self.relative, "/", name].concat() }
     }
 
-    fn visit(&self, root: &Path, known: Option<&Listing>, now: SystemTime, deadline: Deadline) -> Visit {
+    fn visit(&self, root: &Path, known: Option<&Listing>, deadline: Deadline) -> Visit {
         let mut visit = Visit::default();
-        let stamp = fs::metadata(&self.real).ok().and_then(|metadata| Stamp::of_folder(&metadata, self.place, now));
+        let stamp = stamp_of(&self.real, self.place);
         if (stamp.is_none() || known.is_none_or(|known| known.stamp != stamp)) && !deadline.has_passed() {
             visit.fresh = Some(list(&self.real, stamp).unwrap_or_else(|cause| {
                 visit.problem = Some(Problem::unreadable(&join(root, &self.relative), &cause));
@@ -167,14 +165,19 @@ impl Folder {
                 Kind::File => place_of(&path),
             };
             // A file that cannot be looked at has no stamp, so reading it is tried, and gives the reason.
-            let stamp = fs::metadata(&path).ok().and_then(|metadata| Stamp::of_file(&metadata, place, now));
-            visit.file = Some((place, stamp, kind));
+            visit.file = Some((place, stamp_of(&path, place), kind));
         }
         visit
     }
 }
 
-fn list(folder: &Path, stamp: Option<Stamp>) -> io::Result<Listing> {
+/// None while it could still change unnoticed. `place` tells a file from another that a link once led to.
+fn stamp_of(path: &Path, place: u64) -> Option<u64> {
+    let stamp = Stamp::of(&fs::metadata(path).ok()?);
+    stamp.is_still(stamp.version).then_some(stamp.version ^ place)
+}
+
+fn list(folder: &Path, stamp: Option<u64>) -> io::Result<Listing> {
     let mut listing = Listing { stamp, ..Listing::default() };
     for entry in fs::read_dir(folder)? {
         let entry = entry?;

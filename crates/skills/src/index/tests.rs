@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::testing::{Shelf, found, ids};
-use crate::{Library, Settings};
+use crate::{Library, Search, Settings};
 
 fn cache_files(shelf: &Shelf) -> Vec<PathBuf> {
     let roots = fs::read_dir(shelf.path("cache/skills")).unwrap();
@@ -27,7 +27,7 @@ fn any_run_of_changes_ranks_like_a_fresh_index() {
             _ => shelf.add(&id, &description, &body),
         }
         let scores = |library: Library| -> Vec<_> {
-            let hits = library.search(&query, 100, None).hits;
+            let hits = library.search_with(&Search::new(&query, 100, None)).hits;
             hits.iter().map(|hit| (hit.skill.id.clone(), hit.skill.description.clone(), hit.score)).collect()
         };
         let cached = shelf.open();
@@ -38,17 +38,17 @@ fn any_run_of_changes_ranks_like_a_fresh_index() {
 }
 
 #[test]
-fn a_file_is_read_again_only_when_its_mtime_or_size_moves() {
+fn an_edit_is_seen_though_its_size_and_mtime_are_as_before() {
     let shelf = Shelf::new();
     let description_after = |description, second| {
         shelf.add("a", description, "");
         shelf.backdate("a", second);
+        // A file that has only just changed is read anyway.
+        std::thread::sleep(std::time::Duration::from_millis(40));
         shelf.open().skills()[0].description.clone()
     };
     assert_eq!(description_after("one", 1000), "one");
-    assert_eq!(description_after("two", 1000), "one");
-    assert_eq!(description_after("two", 900), "two");
-    assert_eq!(description_after("three", 900), "three");
+    assert_eq!(description_after("two", 1000), "two");
 }
 
 #[test]

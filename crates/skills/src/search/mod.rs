@@ -23,7 +23,6 @@ use crate::skill::Skill;
 pub struct Search<'a> {
     /// Any text. Of a long one, the beginning and the end are read.
     pub query: &'a str,
-    /// The most hits to return.
     pub top_k: usize,
     /// The model that [`Library::fill_vectors`] was given. Without it, ranking is by keywords.
     pub embedder: Option<&'a Embedder>,
@@ -42,7 +41,6 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The result of a search.
 #[derive(Debug)]
 pub struct Ranking<'a> {
     /// The mode that was used; never `Auto`.
@@ -54,7 +52,6 @@ pub struct Ranking<'a> {
 /// One skill that matches.
 #[derive(Debug)]
 pub struct Hit<'a> {
-    /// The skill.
     pub skill: &'a Skill,
     /// From 0 to 1, relative to the other skills for this query.
     pub score: f32,
@@ -67,7 +64,6 @@ pub struct Hit<'a> {
 }
 
 impl Hit<'_> {
-    /// Whether the hook would inject it.
     pub fn is_injected(&self) -> bool {
         self.withheld.is_none()
     }
@@ -89,17 +85,11 @@ pub struct Explanation {
 pub struct WordScore {
     /// As typed, in lower case.
     pub word: String,
-    /// Its share.
     pub score: f32,
 }
 
 impl Library {
-    /// The `top_k` skills that best match `query`. Vectors count once [`Library::fill_vectors`] has been called.
-    pub fn search(&self, query: &str, top_k: usize, embedder: Option<&Embedder>) -> Ranking<'_> {
-        self.search_with(&Search::new(query, top_k, embedder))
-    }
-
-    /// Like [`Library::search`], with every choice.
+    /// The skills that match best. Vectors count once [`Library::fill_vectors`] has been called.
     pub fn search_with(&self, search: &Search) -> Ranking<'_> {
         let ranker = Ranker::new(self, search);
         let mut rankings: Vec<_> = prompt::parts(search.query).iter().map(|part| ranker.rank(part)).collect();

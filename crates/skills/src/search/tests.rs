@@ -49,6 +49,6 @@ fn of_two_copies_of_a_skill_one_is_injected() {
         shelf.add(id, "Ship a docker container to production", "");
     }
     let library = shelf.open();
-    let hits = library.search("ship the docker container", 5, None).hits;
+    let hits = library.search_with(&Search::new("ship the docker container", 5, None)).hits;
     assert_eq!(hits.iter().map(|hit| hit.withheld).collect::<Vec<_>>(), [None, Some(crate::Withheld::Duplicate)]);
 }

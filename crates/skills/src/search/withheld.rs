@@ -2,7 +2,6 @@
 
 /// The first rule that kept a skill out of a turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "`reason` says what each variant means")]
 pub enum Withheld {
     Manual,
     SmallTalk,

@@ -2,26 +2,21 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
-use std::thread;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use docent_encoder::http;
+use docent_base::http::{self, Again};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Method, Request};
 
-use super::random::random;
 use crate::error::{Error, Result};
 
 /// Longer than the minute for which the cluster itself waits for a shard.
 const PATIENCE: Duration = Duration::from_secs(75);
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LARGEST_REPLY: u64 = 256 << 20;
 const IDLE_CONNECTIONS: usize = 32;
-/// Pauses double, so these add up to about 1.5 s, 6 s and 25 s.
 const TRIES_WHEN_DOWN: u32 = 5;
 pub(super) const TRIES_WHEN_FAILING: u32 = 7;
 const TRIES_WHEN_BUSY: u32 = 9;
@@ -146,8 +141,7 @@ impl Client {
         if response.status().is_success() {
             return if reply.is_object() { Ok(reply) } else { Err(self.nonsense("no JSON object")) };
         }
-        let seconds = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-        let asked_pause = Duration::from_secs(seconds.unwrap_or(0));
+        let asked_pause = http::asked_pause(response.headers());
         Err(Fault { asked_pause, ..self.refusal(response.status().as_u16(), &reply["error"]) })
     }
 
@@ -155,9 +149,7 @@ impl Client {
         let cause = http::describe(error);
         let (tries, hint) = match error {
             _ if cause.contains("certificate") => (1, CHECK_TRUST),
-            ureq::Error::Io(_) | ureq::Error::ConnectionFailed | ureq::Error::Protocol(_) => {
-                (TRIES_WHEN_DOWN, CHECK_ADDRESS)
-            }
+            _ if http::is_passing(error) => (TRIES_WHEN_DOWN, CHECK_ADDRESS),
             _ => (1, CHECK_ADDRESS),
         };
         self.fault(tries, format!("cannot be reached: {cause}"), hint)
@@ -208,23 +200,10 @@ impl Client {
 
     /// The server's words on one line, and without our secrets.
     fn quotable(&self, words: &str) -> String {
-        let secrets = self.login.iter().chain([&self.password]).filter(|secret| !secret.is_empty());
-        let words = secrets.fold(words.to_owned(), |words, secret| words.replace(secret, "***"));
-        words.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(300).collect()
+        http::quotable(words, self.login.iter().chain([&self.password]).map(String::as_str))
     }
 }
 
-/// Runs `attempt` until it succeeds or its fault has had its tries, with pauses that double and differ among clients.
-pub(super) fn retry<T>(mut attempt: impl FnMut() -> Attempt<T>) -> Attempt<T> {
-    let mut tried = 1;
-    loop {
-        match attempt() {
-            Err(fault) if tried < fault.tries && fault.asked_pause <= LONGEST_PAUSE => {
-                let pause = FIRST_PAUSE * (1 << (tried - 1)) * (75 + (random() % 50) as u32) / 100;
-                thread::sleep(pause.max(fault.asked_pause));
-            }
-            outcome => return outcome,
-        }
-        tried += 1;
-    }
+pub(super) fn retry<T>(attempt: impl FnMut() -> Attempt<T>) -> Attempt<T> {
+    http::retry(attempt, |fault| Again { tries: fault.tries, asked_pause: fault.asked_pause })
 }

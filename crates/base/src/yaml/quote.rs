@@ -3,13 +3,31 @@
 //! To YAML, `!github/issue` is a tag, `*/commit` an alias and `{{today}}` a mapping, and `Harden: errors` is no
 //! value at all. Their authors meant text. Every line stays where it was, so errors still name the right one.
 
-use super::Fault;
+use super::tree::Fault;
+
+/// `text` as a double-quoted scalar.
+pub fn quoted(text: &str) -> String {
+    // JSON's escapes are YAML's, but JSON leaves alone some characters that YAML forbids or takes for line ends.
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' => format!("\\u{:04x}", c as u32),
+        c => c.into(),
+    };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
+}
+
+const MAX_MARGIN: usize = 128;
 
 pub(super) fn bare_values(text: &str) -> Result<String, Fault> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // Text pasted from a web page has no-break spaces, which YAML does not take for spaces.
     let text = text.replace(":\u{a0}", ": ").replace("-\u{a0}", "- ");
-    let mut quoter = Quoter { whole: &text, out: String::with_capacity(text.len() + 16), flow_depth: 0 };
+    let mut quoter = Quoter {
+        whole: &text,
+        out: String::with_capacity(text.len() + 16),
+        flow_depth: 0,
+        open_quote: None,
+        margin: 0,
+    };
     // Lines indented deeper than this continue a scalar, and hold no syntax.
     let mut scalar_indent = None;
     for (index, line) in text.lines().enumerate() {
@@ -17,6 +35,8 @@ pub(super) fn bare_values(text: &str) -> Result<String, Fault> {
         let indent = line.len() - content.len();
         if content.trim().is_empty() || scalar_indent.is_some_and(|outer| indent > outer) {
             quoter.out.push_str(if content.trim().is_empty() { "" } else { line });
+        } else if quoter.open_quote.is_some() {
+            quoter.continue_flow(line);
         } else if content.trim_start().starts_with('#') {
             quoter.out.push_str(line.trim_start());
         } else if content.trim_start().starts_with("// ") {
@@ -24,7 +44,7 @@ pub(super) fn bare_values(text: &str) -> Result<String, Fault> {
         } else if line.starts_with("```") {
             return Err(Fault::new(index + 1, "this is a Markdown code fence; remove it and the one at the end"));
         } else if quoter.flow_depth > 0 {
-            quoter.flow(line);
+            quoter.continue_flow(line);
         } else if let Some(space) = content.chars().next().filter(|first| first.is_whitespace()) {
             let name = if space == '\t' { "a tab".into() } else { format!("the character U+{:04X}", space as u32) };
             return Err(Fault::new(index + 1, format!("indented with {name}; YAML needs plain spaces")));
@@ -40,6 +60,9 @@ struct Quoter<'a> {
     whole: &'a str,
     out: String,
     flow_depth: usize,
+    open_quote: Option<char>,
+    /// A column past that of whatever owns the open bracket or quote.
+    margin: usize,
 }
 
 impl Quoter<'_> {
@@ -66,7 +89,8 @@ impl Quoter<'_> {
         let has_syntax = bare.starts_with(['"', '\'', '[', '{', '|', '>']);
         if self.needs_quotes(bare) || (value.is_some() && !has_syntax && bare.contains(": ")) {
             self.quote(bare);
-        } else if bare.starts_with(['[', '{']) {
+        } else if bare.starts_with(['[', '{']) || opens_quote(rest) {
+            self.margin = (line.len() - rest.len() + 1).min(MAX_MARGIN);
             self.flow(rest);
             return None;
         } else {
@@ -78,12 +102,28 @@ impl Quoter<'_> {
         owner
     }
 
+    /// YAML wants the further lines of a bracket or quote indented, the closing one too. Most readers do not.
+    fn continue_flow(&mut self, line: &str) {
+        self.out.extend(std::iter::repeat_n(' ', self.margin));
+        let line = line.trim_start();
+        let quoted = self.open_quote.map_or(0, |quote| self.quoted_length(line, quote));
+        self.out.push_str(&line[..quoted]);
+        self.flow(&line[quoted..]);
+    }
+
+    /// How much of `text`, which is inside a quote, belongs to it. Remembers a quote that the line leaves open.
+    fn quoted_length(&mut self, text: &str, quote: char) -> usize {
+        let end = end_of_quote(text, quote);
+        self.open_quote = end.is_none().then_some(quote);
+        end.unwrap_or(text.len())
+    }
+
     /// Copies a line, or the end of one, that is inside `[...]` or `{...}`.
     fn flow(&mut self, mut rest: &str) {
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 '#' => rest.len(),
-                '"' | '\'' => quoted_length(rest, first),
+                '"' | '\'' => 1 + self.quoted_length(&rest[1..], first),
                 '[' | '{' if !rest.starts_with("{{") => {
                     self.flow_depth += 1;
                     1
@@ -134,16 +174,22 @@ fn before_comment(text: &str) -> usize {
     text.match_indices('#').find(starts_comment).map_or(text.len(), |(at, _)| at)
 }
 
-fn quoted_length(text: &str, quote: char) -> usize {
-    let mut chars = text.char_indices().skip(1);
+fn opens_quote(text: &str) -> bool {
+    ['"', '\'']
+        .into_iter()
+        .any(|quote| text.strip_prefix(quote).is_some_and(|rest| end_of_quote(rest, quote).is_none()))
+}
+
+fn end_of_quote(text: &str, quote: char) -> Option<usize> {
+    let mut chars = text.char_indices();
     while let Some((at, c)) = chars.next() {
         if c == quote {
-            return at + 1;
+            return Some(at + 1);
         } else if c == '\\' && quote == '"' {
             chars.next();
         }
     }
-    text.len()
+    None
 }
 
 /// Where an unquoted item ends. The brackets and commas of a glob such as `*.{md,txt}` belong to it.

@@ -92,8 +92,8 @@ fn a_refusal_names_the_line_and_the_cause() {
         (with("description: [a, b]"), 3, "must be text"),
         (with("description: \"never closed\nlicense: MIT"), 3, "not valid YAML"),
         (with(&format!("description: {}", "word ".repeat(20_000))), 1, "longer than 64 KB"),
-        (with(&format!("description: b\n{bomb}")), 2, "aliases expand"),
-        (with(&format!("description: b\nx:\n  {}a", "- ".repeat(5000))), 2, "nests deeper"),
+        (with(&format!("description: b\n{bomb}")), 8, "aliases expand"),
+        (with(&format!("description: b\nx:\n  {}a", "- ".repeat(5000))), 5, "nested deeper"),
     ] {
         let problem = result.unwrap_err();
         assert!(problem.line == Some(line) && problem.message.contains(cause), "{cause}: {problem}");
