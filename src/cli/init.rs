@@ -1,8 +1,9 @@
 use std::io::{self, IsTerminal};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use docent_project::{Agent, InitRequest, Workspace};
+use docent_project::Workspace;
 use docent_rank::Mode;
+use docent_setup::{Agent, InitRequest};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -37,7 +38,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     // A broken config must not stand in the way of removal.
     let workspace = (!remove).then(|| context.workspace()).transpose()?;
     let (_, root) = context.host.locate(".".as_ref())?;
-    let mut reply = docent_project::init(&root, &context.host.dirs, &request)?;
+    let mut reply = docent_setup::init(&root, &context.host.dirs, &request)?;
     reply.next_actions.extend(workspace.and_then(|workspace| offer_model(&workspace, context, dry_run)));
 
     context.ui.warn_people(&reply.warnings);

@@ -12,7 +12,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
-    let reply = docent_project::migrate(&context.workspace()?.root, args.dry_run)?;
+    let reply = docent_setup::migrate(&context.workspace()?.root, args.dry_run)?;
     context.ui.reply(&reply, |reply, out| {
         let (Some(backup), Some(config)) = (&reply.backup, &reply.config) else {
             out.line("Nothing to migrate: this is not a Docent 0.9 project.");

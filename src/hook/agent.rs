@@ -2,26 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use docent_setup::Agent;
 use serde_json::{Value, json};
-
-/// The formats of the hook's input and output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Agent {
-    /// The bare prompt in, the bare block out
-    #[default]
-    Text,
-    /// Claude Code's UserPromptSubmit
-    Claude,
-    /// Codex's UserPromptSubmit
-    Codex,
-    /// Gemini CLI's BeforeAgent
-    Gemini,
-    /// Cursor's beforeSubmitPrompt
-    Cursor,
-    /// Copilot CLI's userPromptTransformed
-    Copilot,
-}
 
 /// One turn of a conversation.
 pub(super) struct Turn {
@@ -32,10 +14,10 @@ pub(super) struct Turn {
     model_input: String,
 }
 
-impl Agent {
+impl Turn {
     /// The turn that `input` describes, if it is one that this hook should answer.
-    pub(super) fn turn(self, input: &str) -> Option<Turn> {
-        if self == Self::Text {
+    pub(super) fn read(agent: Option<Agent>, input: &str) -> Option<Turn> {
+        if agent.is_none() {
             return Some(Turn { prompt: input.to_owned(), folder: None, model_input: String::new() });
         }
         let mut json = input.as_bytes().to_vec();
@@ -45,12 +27,12 @@ impl Agent {
         // Cursor and Copilot also run Claude's hooks, beside their own. Claude also runs them on a subagent's result.
         let is_borrowed =
             ["cursor_version", "transformedPrompt", "sessionId"].iter().any(|key| event.get(key).is_some());
-        if self == Self::Claude && (is_borrowed || prompt.trim_start().starts_with("<task-notification>")) {
+        if agent == Some(Agent::Claude) && (is_borrowed || prompt.trim_start().starts_with("<task-notification>")) {
             return None;
         }
         let named = |value: &Value| value.as_str().map(PathBuf::from);
-        let folders = match self {
-            Self::Cursor => {
+        let folders = match agent {
+            Some(Agent::Cursor) => {
                 [named(&event["workspace_roots"][0]), std::env::var_os("CURSOR_PROJECT_DIR").map(Into::into)]
             }
             _ => [named(&event["cwd"]), None],
@@ -63,14 +45,14 @@ impl Agent {
     }
 
     /// What to print so that the model sees `block`.
-    pub(super) fn envelope(self, turn: &Turn, block: &str) -> String {
+    pub(super) fn envelope(&self, agent: Option<Agent>, block: &str) -> String {
         let context = |event| json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": block}});
-        let envelope = match self {
-            Self::Text => return block.to_owned(),
-            Self::Claude | Self::Codex => context("UserPromptSubmit"),
-            Self::Gemini => context("BeforeAgent"),
-            Self::Cursor => json!({"continue": true, "additional_context": block}),
-            Self::Copilot => json!({"modifiedTransformedPrompt": format!("{}\n\n{block}", turn.model_input)}),
+        let envelope = match agent {
+            None | Some(Agent::OpenCode) => return block.to_owned(),
+            Some(Agent::Claude | Agent::Codex) => context("UserPromptSubmit"),
+            Some(Agent::Gemini) => context("BeforeAgent"),
+            Some(Agent::Cursor) => json!({"continue": true, "additional_context": block}),
+            Some(Agent::Copilot) => json!({"modifiedTransformedPrompt": format!("{}\n\n{block}", self.model_input)}),
         };
         envelope.to_string()
     }

@@ -13,8 +13,9 @@ use std::time::{Duration, Instant};
 use std::{iter, panic, thread};
 
 use docent_project::Host;
+use docent_setup::Agent;
 
-pub(crate) use self::agent::Agent;
+use self::agent::Turn;
 use crate::context::Context;
 
 /// After this, no more input is awaited and no more indexing or embedding starts.
@@ -25,7 +26,7 @@ const LIMIT: Duration = Duration::from_millis(1700);
 /// An envelope, or why there is none.
 type Answer = Result<String, String>;
 
-pub(crate) fn serve(agent: Agent, context: &Context) {
+pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
     let started = Instant::now();
     // Gemini shows stderr to the user, so nothing goes there unasked.
     let ui = context.ui.clone();
@@ -45,9 +46,9 @@ pub(crate) fn serve(agent: Agent, context: &Context) {
     }
 }
 
-fn work(agent: Agent, host: &Host, deadline: Instant, answers: &Sender<Answer>) -> Result<(), String> {
-    let input = input::read(agent != Agent::Text, deadline).ok_or("the input is too long")?;
-    let turn = agent.turn(&input).filter(|turn| !turn.prompt.trim().is_empty());
+fn work(agent: Option<Agent>, host: &Host, deadline: Instant, answers: &Sender<Answer>) -> Result<(), String> {
+    let input = input::read(agent.is_some(), deadline).ok_or("the input is too long")?;
+    let turn = Turn::read(agent, &input).filter(|turn| !turn.prompt.trim().is_empty());
     let turn = turn.ok_or("the input is not a user's prompt from this agent")?;
     let workspace =
         host.workspace(turn.folder.as_deref().unwrap_or(Path::new("."))).map_err(|error| error.to_string())?;
@@ -55,7 +56,7 @@ fn work(agent: Agent, host: &Host, deadline: Instant, answers: &Sender<Answer>) 
         return Err("the config has `inject: false`".into());
     }
     workspace.skills_for_turn(&turn.prompt, deadline, |block| {
-        let envelope = block.map(|block| agent.envelope(&turn, &block));
+        let envelope = block.map(|block| turn.envelope(agent, &block));
         let _ = answers.send(
             envelope
                 .ok_or_else(|| "no skill matches well enough; `docent skill-search --explain PROMPT` says why".into()),

@@ -89,7 +89,7 @@ impl Error {
         Self::Invalid { path: path.into(), line: line.into(), cause: cause.into() }
     }
 
-    pub(crate) fn fault(path: &Path, fault: docent_base::yaml::Fault) -> Self {
+    pub fn fault(path: &Path, fault: docent_base::yaml::Fault) -> Self {
         Self::invalid(path, fault.line, fault.cause)
     }
 

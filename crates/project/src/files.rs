@@ -7,10 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use crate::Error;
 
 /// The largest config, runbook or template.
-pub(crate) const MAX_TEXT_BYTES: u64 = 1 << 20;
+pub const MAX_TEXT_BYTES: u64 = 1 << 20;
 
 /// The bytes of a regular file of at most `limit` bytes, or `None` if there is no such file.
-pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
     let metadata = match fs::metadata(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
         metadata => metadata.map_err(Error::io("read", path))?,
@@ -25,11 +25,11 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Err
 }
 
 /// A file's text, or `None` if there is no such file.
-pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
+pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
     read_bytes(path, MAX_TEXT_BYTES)?.map(|bytes| decode(path, &bytes)).transpose()
 }
 
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Error> {
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Error> {
     match docent_extract::decode(bytes) {
         Ok(text) => Ok(text.into_owned()),
         Err(error) => Err(Error::invalid(path, None, error.to_string())),
@@ -37,7 +37,7 @@ pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Error> {
 }
 
 /// Resolves `.` and `..` by the path's text alone.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
@@ -50,12 +50,12 @@ pub(crate) fn normalize(path: &Path) -> PathBuf {
 }
 
 /// A relative path with `/` between its parts, on every system.
-pub(crate) fn slashed(path: &Path) -> String {
+pub fn slashed(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// The names in a folder, sorted. A folder that is not there is empty.
-pub(crate) fn names_in(folder: &Path) -> Result<Vec<String>, Error> {
+pub fn names_in(folder: &Path) -> Result<Vec<String>, Error> {
     let entries = match fs::read_dir(folder) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
         entries => entries.map_err(Error::io("read", folder))?,

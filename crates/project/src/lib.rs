@@ -4,11 +4,11 @@
 
 mod ask;
 mod config;
+pub mod document_folders;
 mod error;
 mod eval;
-mod files;
-mod init;
-mod migrate;
+pub mod files;
+pub mod older;
 mod scopes;
 mod skills;
 mod start;
@@ -24,11 +24,15 @@ pub use ask::{AskReply, AskRequest, Citation, Confidence};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
 pub use error::Error;
 pub use eval::{EvalReply, EvalRequest};
-pub use init::{Agent, FileChange, InitReply, InitRequest, init};
-pub use migrate::{Conversion, MigrateReply, migrate};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
 pub use start::{Group, ListedSkill, MAX_REPLY_BYTES, StartReply, group_of};
 pub use status::IndexStatus;
 pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest};
 pub use verify::{Claim, VerifyReply};
 pub use workspace::{Host, Options, Workspace};
+
+// For the setup crate, which writes what these read.
+pub use config::{CONFIG_FILE, OLDER_CONFIG_FILES};
+pub use tell::{NamePattern, Template, Values, key, one_line, slug, writable_folder};
+pub use workspace::PROJECT_SKILLS;
+pub use writer::Writer;

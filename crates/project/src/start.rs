@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use docent_skills::{Library, Origin, one_line};
 use serde::Serialize;
 
-use crate::{Error, IndexStatus, Workspace, migrate};
+use crate::{Error, IndexStatus, Workspace, older};
 
 /// The size of JSON that every agent's client passes on whole.
 pub const MAX_REPLY_BYTES: usize = 8000;
@@ -57,7 +57,7 @@ impl Workspace {
     pub fn start(&self) -> Result<StartReply, Error> {
         let (library, index) = (self.skill_library(), self.index_status()?);
         let mut next_actions = Vec::new();
-        if migrate::is_needed(&self.root)? {
+        if older::needs_migration(&self.root)? {
             next_actions.push(
                 "this is a Docent 0.9 project: run `docent migrate` to turn its runbooks and templates into skills"
                     .into(),

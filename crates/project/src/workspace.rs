@@ -12,7 +12,7 @@ use docent_rank::Mode;
 
 use crate::{Config, Error, UserDirs, find_root};
 
-pub(crate) const PROJECT_SKILLS: &str = ".docent/skills";
+pub const PROJECT_SKILLS: &str = ".docent/skills";
 const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);
 
 /// The global flags, and the defaults in which `docent` and `docctl` differ.
@@ -141,7 +141,7 @@ impl Workspace {
             endpoint: options.embeddings_url.as_ref().or(self.config.embeddings_url.as_ref()).map(endpoint),
             search_scopes: (collection == self.own_collection()).then(|| self.search_scopes()),
             exclude: self.config.exclude.clone(),
-            barred_folders: [PROJECT_SKILLS, crate::migrate::BACKUPS].map(|folder| self.root.join(folder)).into(),
+            barred_folders: [PROJECT_SKILLS, crate::older::BACKUPS].map(|folder| self.root.join(folder)).into(),
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
             lock_wait: lock_wait()?,
         })

@@ -13,7 +13,7 @@ const DRAFT_NAME: &str = ".docent-draft";
 const LOCK_WAIT: Duration = Duration::from_secs(60);
 
 /// The sole right to change files below a folder.
-pub(crate) struct Writer {
+pub struct Writer {
     base: PathBuf,
     confined: bool,
     _lock: File,

@@ -9,7 +9,7 @@ use docent_rank::Language;
 use super::commands::Commands;
 use super::{CANNOT_VERIFY, Confidence, Selection};
 use crate::Workspace;
-use crate::init::likeliest_document_folder;
+use crate::document_folders::likeliest_document_folder;
 
 /// Longer lists would crowd the citations out of an agent's reply.
 const MAX_NAMED: usize = 3;

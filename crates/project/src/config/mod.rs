@@ -13,9 +13,9 @@ pub use self::places::{UserDirs, find_root};
 use crate::{Error, files, yaml};
 
 /// The project's config, relative to its root.
-pub(crate) const CONFIG_FILE: &str = ".docent/config.yaml";
+pub const CONFIG_FILE: &str = ".docent/config.yaml";
 /// Where else a project's config can be, strongest first.
-pub(crate) const OLDER_CONFIG_FILES: [&str; 4] = [".docent/config.yml", ".docentrc.yaml", ".docentrc.yml", ".docentrc"];
+pub const OLDER_CONFIG_FILES: [&str; 4] = [".docent/config.yml", ".docentrc.yaml", ".docentrc.yml", ".docentrc"];
 /// Searched where the config names no `search_paths`, together with the documents directly in the root.
 pub(crate) const DEFAULT_SEARCH_PATHS: [&str; 3] = [".docent", "docs", "doc"];
 

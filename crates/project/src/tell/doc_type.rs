@@ -10,7 +10,7 @@ use super::template::{Template, Values};
 use crate::{Error, files};
 
 /// The keys of a doc skill's `metadata`.
-pub(crate) mod key {
+pub mod key {
     pub const TEMPLATE: &str = "docent-template";
     pub const FOLDER: &str = "docent-folder";
     pub const FILENAME: &str = "docent-filename";

@@ -15,10 +15,10 @@ use serde::Serialize;
 
 use self::choice::Types;
 use self::doc_type::DocType;
-pub(crate) use self::doc_type::key;
-pub(crate) use self::naming::{NamePattern, one_line, slug, writable_folder};
+pub use self::doc_type::key;
+pub use self::naming::{NamePattern, one_line, slug, writable_folder};
 pub use self::request::{MAX_STATEMENT_BYTES, TellRequest};
-pub(crate) use self::template::{Template, Values};
+pub use self::template::{Template, Values};
 use crate::writer::Writer;
 use crate::{Error, Workspace, files};
 

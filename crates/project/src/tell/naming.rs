@@ -9,7 +9,7 @@ const MAX_TITLE_CHARS: usize = 80;
 const MAX_SLUG_BYTES: usize = 64;
 
 /// `text` on one line.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
@@ -31,7 +31,7 @@ pub(super) fn title_of(statement: &str) -> String {
 }
 
 /// The letters and digits of `text`, in lower case and joined by hyphens. It can be empty.
-pub(crate) fn slug(text: &str) -> String {
+pub fn slug(text: &str) -> String {
     let lower = text.to_lowercase().replace(['\'', '’'], "");
     let mut slug = String::new();
     for word in lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
@@ -54,7 +54,7 @@ pub(crate) fn slug(text: &str) -> String {
 }
 
 /// A folder relative to the project root, if `tell` may write there; else why not.
-pub(crate) fn writable_folder(folder: &Path) -> Result<PathBuf, &'static str> {
+pub fn writable_folder(folder: &Path) -> Result<PathBuf, &'static str> {
     let folder = files::normalize(folder);
     for (depth, component) in folder.components().enumerate() {
         let Component::Normal(name) = component else { return Err("is outside the project") };
@@ -63,14 +63,14 @@ pub(crate) fn writable_folder(folder: &Path) -> Result<PathBuf, &'static str> {
         }
     }
     let lower = PathBuf::from(folder.to_string_lossy().to_lowercase());
-    if lower.starts_with(crate::workspace::PROJECT_SKILLS) || lower.starts_with(crate::migrate::BACKUPS) {
+    if lower.starts_with(crate::workspace::PROJECT_SKILLS) || lower.starts_with(crate::older::BACKUPS) {
         return Err("is among the skills or backups, which are never documents");
     }
     Ok(folder)
 }
 
 /// A file name in which `{{number}}`, `{{date}}` and `{{slug}}` are still to be filled in.
-pub(crate) struct NamePattern {
+pub struct NamePattern {
     /// Without `.md`.
     stem: String,
 }

@@ -19,13 +19,13 @@ const OPEN: char = '\u{f0000}';
 const CLOSE: char = '\u{f0001}';
 
 /// What the variables hold. One that is missing or empty is false.
-pub(crate) type Values = BTreeMap<String, String>;
+pub type Values = BTreeMap<String, String>;
 
-pub(crate) struct Template {
+pub struct Template {
     registry: Handlebars<'static>,
 }
 
-pub(crate) struct Document {
+pub struct Document {
     pub text: String,
     /// The headings of the sections that hold no value.
     pub open_sections: Vec<String>,

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use docent_base::Frontmatter;
-
-use super::Kind;
-use crate::files;
-use crate::tell::{NamePattern, Template, Values, key, one_line, slug, writable_folder};
-use crate::yaml::{self, Entry, Fault, Value, quoted};
+use docent_base::yaml::{self, Entry, Fault, Value, quoted};
+use docent_project::older::Kind;
+use docent_project::{NamePattern, Template, Values, files, key, one_line, slug, writable_folder};
 
 /// Within the 1,024 that a skill may have.
 const MAX_DESCRIPTION_CHARS: usize = 1000;

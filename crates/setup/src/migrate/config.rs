@@ -1,6 +1,6 @@
 //! Adds `version` and `skills` to an older config, by editing its text so that the comments stay.
 
-use crate::yaml::{self, Entry, Fault, Value};
+use docent_base::yaml::{self, Entry, Fault, Value};
 
 const VERSION: &str = "version: \"1.0.0\"";
 

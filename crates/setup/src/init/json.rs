@@ -1,11 +1,11 @@
 //! Edits an agent's JSON settings in place, keeping their comments and layout.
 
+use docent_base::yaml::Fault;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 use super::program::Program;
-use crate::yaml::Fault;
 
 pub(super) struct Settings<'a> {
     text: &'a str,

@@ -6,22 +6,16 @@
 mod config;
 mod convert;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
+use docent_project::files::{self, MAX_TEXT_BYTES};
+use docent_project::older::{BACKUP, Kind, config_entries, needs_migration, sources};
+use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, PROJECT_SKILLS, Writer};
 use serde::Serialize;
 
 use self::convert::Converted;
-use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
-use crate::files::{self, MAX_TEXT_BYTES};
-use crate::workspace::PROJECT_SKILLS;
-use crate::writer::Writer;
-use crate::yaml::{self, Entry};
-use crate::{Error, init};
-
-/// Nothing below it is indexed.
-pub(crate) const BACKUPS: &str = ".docent/backup";
-const BACKUP: &str = ".docent/backup/v0.9";
+use crate::init;
 
 /// What `migrate` did, or would do.
 #[derive(Debug, Default, Serialize)]
@@ -32,9 +26,7 @@ pub struct MigrateReply {
     pub backup: Option<String>,
     /// The config that gained a version.
     pub config: Option<String>,
-    /// Whether nothing was really written.
     pub dry_run: bool,
-    /// What the user should do now.
     pub next_actions: Vec<String>,
 }
 
@@ -43,68 +35,16 @@ pub struct MigrateReply {
 pub struct Conversion {
     /// `runbook` or `template`.
     pub kind: &'static str,
-    /// Where it was.
     pub source: String,
-    /// The skill's id.
     pub id: String,
     /// The skill's `SKILL.md`.
     pub path: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Template,
-    Runbook,
-}
-
-impl Kind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Template => "template",
-            Self::Runbook => "runbook",
-        }
-    }
-}
-
-/// Whether the project is of version 0.9, or on its way from there.
-pub(crate) fn is_needed(root: &Path) -> Result<bool, Error> {
-    let is_current = |entry: Entry| entry.text().is_ok_and(|text| !text.trim_start_matches('v').starts_with('0'));
-    Ok(!sources(root)?.is_empty() && !config_entries(root, "version")?.into_iter().any(is_current))
-}
-
-/// The runbooks and templates, each as a path below `.docent` or the backup.
-fn sources(root: &Path) -> Result<Vec<(Kind, String)>, Error> {
-    let mut sources = Vec::new();
-    for kind in [Kind::Template, Kind::Runbook] {
-        let mut paths = BTreeSet::new();
-        for base in [".docent", BACKUP].map(|base| root.join(base)) {
-            let folder = format!("{}s", kind.name());
-            let names = files::names_in(&base.join(&folder))?.into_iter().filter(|name| {
-                let name = name.to_lowercase();
-                name.ends_with(".md") && !name.starts_with('.') && name != "readme.md"
-            });
-            paths.extend(names.map(|name| format!("{folder}/{name}")).filter(|path| !base.join(path).is_dir()));
-        }
-        sources.extend(paths.into_iter().map(|path| (kind, path)));
-    }
-    Ok(sources)
-}
-
-/// The entries for `key` in all of the project's config files.
-fn config_entries(root: &Path, key: &str) -> Result<Vec<Entry>, Error> {
-    let mut found = Vec::new();
-    for file in OLDER_CONFIG_FILES.into_iter().chain([CONFIG_FILE]).map(|name| root.join(name)) {
-        let entries =
-            yaml::parse(&files::read_text(&file)?.unwrap_or_default()).map_err(|fault| Error::fault(&file, fault))?;
-        found.extend(entries.into_iter().filter(|entry| entry.key == key));
-    }
-    Ok(found)
-}
-
 /// Upgrades the project at `root`. Nothing is written unless every file can be converted.
 pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     let writer = Writer::in_project(root)?;
-    if !is_needed(root)? {
+    if !needs_migration(root)? {
         return Ok(MigrateReply { dry_run, ..MigrateReply::default() });
     }
     let mut plan = Plan { writer: &writer, creations: Vec::new(), ids: HashSet::new() };

@@ -1,9 +1,9 @@
 //! Edits Codex's TOML settings in place, keeping their comments and layout.
 
+use docent_base::yaml::Fault;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::program::Program;
-use crate::yaml::Fault;
 
 const SERVERS: &str = "mcp_servers";
 

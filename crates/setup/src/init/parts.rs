@@ -1,34 +1,17 @@
 //! What each coding agent needs, and in which file.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
+use docent_project::UserDirs;
 use serde_json::{Value, json};
 
 use super::program::Program;
-use crate::UserDirs;
+use crate::Agent;
 
 /// In every file that is wholly ours. One without it belongs to the user.
 pub(super) const MARK: &str = "Written by `docent init`";
 const SUMMARY: &str = "Find the skills that fit a task";
 const HOOK_SECONDS: u32 = 5;
-
-/// A coding agent that `init` can set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Agent {
-    /// Claude Code.
-    Claude,
-    /// OpenAI's Codex.
-    Codex,
-    /// Gemini CLI.
-    Gemini,
-    /// Cursor.
-    Cursor,
-    /// GitHub Copilot CLI.
-    Copilot,
-    /// OpenCode.
-    OpenCode,
-}
 
 /// One thing to register.
 pub(super) enum Part {
@@ -43,35 +26,6 @@ pub(super) enum Part {
 }
 
 impl Agent {
-    /// Every agent.
-    pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot, Self::OpenCode];
-
-    /// The name that `--agent` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Cursor => "cursor",
-            Self::Copilot => "copilot",
-            Self::OpenCode => "opencode",
-        }
-    }
-
-    /// What the user must still do in the agent.
-    pub(super) fn next_action(self) -> &'static str {
-        match self {
-            Self::Claude => "restart Claude Code, and approve the `docent` server when it asks",
-            Self::Codex => {
-                "restart Codex, trust the project, and approve the hook in `/hooks`; until then it is skipped"
-            }
-            Self::Gemini => "restart Gemini CLI, and trust the folder when it asks",
-            Self::Cursor => "restart Cursor, and enable the `docent` server in its MCP settings",
-            Self::Copilot => "restart Copilot CLI, and trust the folder when it asks",
-            Self::OpenCode => "restart OpenCode",
-        }
-    }
-
     /// The parts and their files: relative to the project, or for a `user` to the home folder.
     pub(super) fn parts(self, program: &Program, user: Option<&UserDirs>) -> Vec<(PathBuf, Part)> {
         let at = |project: &str, home: &str| PathBuf::from(if user.is_some() { home } else { project });
@@ -136,15 +90,6 @@ impl Agent {
                 ]
             }
         }
-    }
-}
-
-impl FromStr for Agent {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let unknown = || format!("the agents are {}", Self::ALL.map(Self::name).join(", "));
-        Self::ALL.into_iter().find(|agent| agent.name() == name).ok_or_else(unknown)
     }
 }
 

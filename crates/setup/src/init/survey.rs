@@ -2,30 +2,10 @@
 
 use std::path::Path;
 
-use crate::workspace::PROJECT_SKILLS;
-use crate::{files, yaml};
+use docent_base::yaml;
+use docent_project::document_folders::{contains, search_paths};
+use docent_project::{PROJECT_SKILLS, files};
 
-const DOCUMENT_FOLDERS: [&str; 19] = [
-    "docs",
-    "doc",
-    "documentation",
-    "documents",
-    "wiki",
-    "notes",
-    "adr",
-    "adrs",
-    "decisions",
-    "rfcs",
-    "spec",
-    "specs",
-    "design",
-    "guides",
-    "manual",
-    "manuals",
-    "handbook",
-    "runbooks",
-    "book",
-];
 const SKILL_FOLDERS: [&str; 8] = [
     ".agents/skills",
     ".claude/skills",
@@ -36,8 +16,6 @@ const SKILL_FOLDERS: [&str; 8] = [
     ".opencode/skills",
     "skills",
 ];
-const NOT_OURS: [&str; 9] =
-    ["node_modules", "target", "vendor", "third_party", "dist", "build", "venv", "tests", "testdata"];
 
 pub(super) fn config_text(root: &Path) -> String {
     let list = |indent: &str, paths: &[String]| {
@@ -109,60 +87,4 @@ fn git_config(root: &Path) -> Option<String> {
         git.push(common.trim());
     }
     Some(read(&git.join("config")).unwrap_or_default())
-}
-
-/// `None` if the default covers every document folder.
-fn search_paths(root: &Path) -> Option<Vec<String>> {
-    let mut folders = Vec::new();
-    find_document_folders(root, "", &mut folders);
-    if folders.iter().all(|folder| folder == "docs" || folder == "doc") {
-        return None;
-    }
-    let loose = names_in(root).into_iter().filter(|name| is_document(name) && !name.ends_with(".txt"));
-    Some([".docent".into()].into_iter().chain(folders).chain(loose).collect())
-}
-
-/// A folder with one of the usual names, or else the first that holds a document.
-pub(crate) fn likeliest_document_folder(root: &Path) -> Option<String> {
-    let mut usual = Vec::new();
-    find_document_folders(root, "", &mut usual);
-    let holds_documents = |name: &String| !NOT_OURS.contains(&&**name) && contains(&root.join(name), 2, &is_document);
-    usual.into_iter().next().or_else(|| names_in(root).into_iter().find(holds_documents))
-}
-
-/// At the top, any of the usual names; in the packages of a larger repository, only `docs` and `doc`.
-fn find_document_folders(root: &Path, prefix: &str, found: &mut Vec<String>) {
-    let depth = prefix.matches('/').count();
-    let usual = if depth == 0 { &DOCUMENT_FOLDERS[..] } else { &DOCUMENT_FOLDERS[..2] };
-    for name in names_in(&root.join(prefix)) {
-        let path = format!("{prefix}{name}");
-        if !is_real_folder(&root.join(&path)) || NOT_OURS.contains(&&*name) {
-            continue;
-        }
-        if usual.contains(&&*name.to_lowercase()) && contains(&root.join(&path), 4, &is_document) {
-            found.push(path);
-        } else if depth < 2 && !root.join(&path).join("SKILL.md").exists() {
-            find_document_folders(root, &format!("{path}/"), found);
-        }
-    }
-}
-
-fn contains(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) -> bool {
-    names_in(folder).iter().any(|name| wanted(name) || (depth > 1 && contains(&folder.join(name), depth - 1, wanted)))
-}
-
-fn is_document(name: &str) -> bool {
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
-    extension.is_some_and(|extension| {
-        docent_extract::EXTENSIONS.iter().any(|known| known.trim_start_matches('.') == extension)
-    })
-}
-
-fn is_real_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
-}
-
-/// Hidden names and unreadable folders have no bearing on the config.
-fn names_in(folder: &Path) -> Vec<String> {
-    files::names_in(folder).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.')).collect()
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use super::Agent;
+use crate::Agent;
 
 pub(super) struct Program {
     /// `docent`, or an absolute path.

@@ -1,37 +1,33 @@
 //! Sets a project up: its config, and the MCP server and hook in the settings of coding agents.
 
-mod agent;
 mod json;
+mod parts;
 mod program;
 mod survey;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
+use docent_base::yaml::Fault;
+use docent_project::older::needs_migration;
+use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, UserDirs, Writer, files};
 use serde::Serialize;
 
-pub use self::agent::Agent;
-use self::agent::{MARK, Part};
+use self::parts::{MARK, Part};
 use self::program::Program;
-pub(crate) use self::survey::{likeliest_document_folder, skills_block};
-use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
-use crate::writer::Writer;
-use crate::yaml::Fault;
-use crate::{Error, UserDirs, files, migrate};
+pub(crate) use self::survey::skills_block;
+use crate::Agent;
 
 /// Claude Code keeps its history in the file that also lists its servers.
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
-/// What to set up.
 #[derive(Clone, Debug)]
 pub struct InitRequest {
     /// With `remove`, none means all, and the config too if it is unedited.
     pub agents: Vec<Agent>,
     /// Edit the agents' settings for every project, and leave this one alone.
     pub user: bool,
-    /// Only report.
     pub dry_run: bool,
-    /// Undo.
     pub remove: bool,
     /// The running program, which the agents are to start.
     pub executable: PathBuf,
@@ -42,15 +38,12 @@ pub struct InitRequest {
 pub struct InitReply {
     /// The files written, changed or removed; none if all was as it should be.
     pub files: Vec<FileChange>,
-    /// Whether nothing was really written.
     pub dry_run: bool,
     /// What was left alone, and why.
     pub warnings: Vec<String>,
-    /// What the user should do now.
     pub next_actions: Vec<String>,
 }
 
-/// One file that `init` touched.
 #[derive(Debug, Serialize)]
 pub struct FileChange {
     /// Relative to the project root; absolute for the user's own settings.
@@ -80,7 +73,7 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
         }
     }
     if !request.remove && !request.user {
-        if migrate::is_needed(root)? {
+        if needs_migration(root)? {
             // A config with a version would hide that the project is old.
             next_actions
                 .push("this is a Docent 0.9 project: run `docent migrate`, which also writes the config".into());
