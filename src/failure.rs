@@ -34,13 +34,15 @@ pub(crate) struct Failure {
     pub exit: Exit,
     pub message: String,
     pub hint: Option<String>,
+    /// The request's field that is at fault, which each front end names in its own way.
+    pub field: Option<&'static str>,
 }
 
 pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Into<String>) -> Self {
-        Self { exit, message: message.into(), hint: None }
+        Self { exit, message: message.into(), hint: None, field: None }
     }
 
     pub fn with_hint(self, hint: impl Into<String>) -> Self {
@@ -52,6 +54,10 @@ impl From<docent_documents::Error> for Failure {
     fn from(error: docent_documents::Error) -> Self {
         use docent_documents::Error::*;
         let exit = match &error {
+            BadField { field, .. } => {
+                let message = format!("invalid value for '--{}'", field.replace('_', "-"));
+                return Self { exit: Exit::Usage, message, hint: error.hint(), field: Some(field) };
+            }
             MissingPath(_) | UnsupportedFile(_) | NoFiles { .. } | NotIndexed(_) => Exit::BadPath,
             BadFile(failure) if failure.has_no_text => Exit::NoText,
             BadFile(_) => Exit::Unreadable,
@@ -68,7 +74,7 @@ impl From<docent_documents::Error> for Failure {
             Store(StoreError::Server { .. }) => Exit::Server,
             BadCollectionName(_) | BadRequest(_) | Store(_) => Exit::Other,
         };
-        Self { exit, message: error.to_string(), hint: error.hint() }
+        Self { exit, message: error.to_string(), hint: error.hint(), field: None }
     }
 }
 
@@ -82,7 +88,7 @@ impl From<docent_project::Error> for Failure {
             Locked(_) => Exit::LockedOrNewer,
             Request { .. } | Escapes { .. } | Io { .. } => Exit::Other,
         };
-        Self { exit, message: error.to_string(), hint: error.hint() }
+        Self { exit, message: error.to_string(), hint: error.hint(), field: None }
     }
 }
 

@@ -5,9 +5,9 @@
 mod cli;
 mod context;
 mod failure;
-mod fields;
 mod hook;
 mod mcp;
+mod operations;
 mod session;
 mod ui;
 

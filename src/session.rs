@@ -2,15 +2,13 @@
 
 use std::io::{self, BufRead, Read};
 
-use docent_documents::{Filters, Kinds};
-use docent_project::{AskRequest, Claim, SkillSearchRequest};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
-use crate::fields::Fields;
-use crate::ui::{print_json, to_json};
+use crate::operations::{Call, Front, OPERATIONS};
+use crate::ui::print_json;
 
 const MAX_LINE_BYTES: usize = 4 << 20;
 const EXPECTED: &str = r#"send one JSON object a line, such as {"id": 1, "op": "search", "query": "backups"}"#;
@@ -37,9 +35,9 @@ pub(crate) fn serve(context: &Context) -> Result {
                 .map_err(|error| Failure::new(Exit::Other, error.to_string()).with_hint(EXPECTED))
         };
         let id = request.as_ref().map_or(Value::Null, |request| request["id"].clone());
-        print_json(&match request.and_then(|request| answer(context, &request)) {
+        print_json(&match request.and_then(|request| answer(context, request)) {
             Ok(result) => json!({"id": id, "ok": true, "result": result}),
-            Err(Failure { exit, message, hint }) => {
+            Err(Failure { exit, message, hint, .. }) => {
                 let mut error = json!({"exit_code": exit as u8, "message": message});
                 hint.into_iter().for_each(|hint| error["hint"] = hint.into());
                 json!({"id": id, "ok": false, "error": error})
@@ -48,47 +46,28 @@ pub(crate) fn serve(context: &Context) -> Result {
     }
 }
 
-fn answer(context: &Context, request: &Value) -> Result<Value> {
-    let object = request
-        .as_object()
-        .ok_or_else(|| Failure::new(Exit::Other, "invalid session request payload").with_hint(EXPECTED))?;
-    let fields = Fields { object, kind: "session request" };
-    let operation: String = fields.required("op")?;
-    let workspace = context.workspace()?;
+fn answer(context: &Context, request: Value) -> Result<Value> {
+    let Value::Object(mut object) = request else {
+        return Err(Failure::new(Exit::Other, "invalid session request payload").with_hint(EXPECTED));
+    };
+    object.remove("id");
+    let Some(Value::String(name)) = object.remove("op") else {
+        return Err(Failure::new(Exit::Other, "invalid session request field 'op'").with_hint(EXPECTED));
+    };
+    let Some(operation) = OPERATIONS.iter().find(|operation| operation.name == name) else {
+        let known = OPERATIONS.each_ref().map(|operation| operation.name).join(", ");
+        return Err(Failure::new(Exit::Other, format!("unsupported session operation: {name}"))
+            .with_hint(format!("the operations are {known}")));
+    };
+    // docctl refuses this one null.
+    let has_null_count = name == "search" && object.get("top_k").is_some_and(Value::is_null);
+    let fields = operation.fields(object, Front::Session);
+    if has_null_count {
+        return Err(fields.invalid("top_k", "it cannot be null"));
+    }
     // Unknown fields are ignored, but this one is a filter on the command line.
-    if object.contains_key("path") {
+    if fields.has("path") && !operation.writes {
         context.ui.warn("a session ignores `path`; the filter for a folder or glob is `path_glob`");
     }
-    Ok(match operation.as_str() {
-        "search" if object.get("top_k").is_some_and(Value::is_null) => {
-            return Err(fields.invalid("top_k", "it cannot be null"));
-        }
-        "search" => {
-            let reply = workspace.index()?.search(&fields.search("top_k")?)?;
-            reply.warnings().for_each(|warning| context.ui.warn(warning));
-            to_json(&reply)
-        }
-        "show" => to_json(&workspace.index()?.show(&fields.text("chunk_id")?, fields.optional("context")?)?),
-        "ask" => {
-            let count_name = if object.contains_key("limit") { "limit" } else { "top_k" };
-            let refresh = fields.optional("refresh")?.unwrap_or(true);
-            to_json(&workspace.ask(&AskRequest { search: fields.search(count_name)?, refresh })?)
-        }
-        "skill_search" => {
-            let request =
-                SkillSearchRequest { top_k: fields.count("top_k")?, ..SkillSearchRequest::new(fields.text("query")?) };
-            let reply = workspace.skill_search(&request)?;
-            reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
-            to_json(&reply)
-        }
-        "verify" => to_json(&workspace.verify(&fields.required::<Vec<Claim>>("citations")?)?),
-        "stats" => to_json(&workspace.index()?.stats(Kinds::Document)?),
-        "catalog" => to_json(&workspace.index()?.catalog(&Filters::default())?),
-        "doctor" => to_json(&workspace.index_as_found()?.doctor()),
-        _ => {
-            let failure = Failure::new(Exit::Other, format!("unsupported session operation: {operation}"));
-            return Err(failure
-                .with_hint("the operations are search, show, stats, catalog, doctor, ask, skill_search and verify"));
-        }
-    })
+    Ok(operation.answer(&Call { fields, workspace: &context.workspace()?, ui: &context.ui })?.reply)
 }

@@ -1,6 +1,5 @@
 use docent_project::{AskReply, AskRequest};
 
-use super::search::{Narrowing, hit_count};
 use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::{Text, style, to_json};
@@ -14,18 +13,15 @@ pub(super) struct Args {
     /// The question, in plain words
     #[arg(required = true, value_name = "QUESTION")]
     words: Vec<String>,
-    /// The most passages to cite, from 1 to 100
-    #[arg(long, default_value_t = 5, value_name = "N", value_parser = hit_count())]
-    limit: usize,
-    /// Answer from the index as it is, and write nothing
-    #[arg(long)]
-    no_refresh: bool,
     #[command(flatten)]
-    narrowing: Narrowing,
+    request: AskRequest,
+    /// Do not rerank [default]
+    #[arg(long, overrides_with = "rerank")]
+    no_rerank: bool,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result {
-    let request = AskRequest { search: args.narrowing.request(&args.words, args.limit), refresh: !args.no_refresh };
+pub(super) fn run(Args { words, mut request, .. }: Args, context: &Context) -> Result {
+    request.search.query = words.join(" ");
     context.ui.reply(&context.workspace()?.ask(&request)?, render)
 }
 

@@ -1,4 +1,4 @@
-use docent_documents::Filters;
+use docent_project::CatalogRequest;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -6,11 +6,17 @@ use crate::ui::{count, style};
 
 /// List the collection's documents
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent catalog --collection manuals")]
-pub(super) struct Args;
+#[command(after_help = "Examples:\n  docent catalog --collection manuals\n  docent catalog --path docs --limit 20")]
+pub(super) struct Args {
+    #[command(flatten)]
+    request: CatalogRequest,
+}
 
-pub(super) fn run(context: &Context) -> Result {
-    context.ui.reply(&context.index()?.catalog(&Filters::default())?, |reply, out| {
+pub(super) fn run(args: &Args, context: &Context) -> Result {
+    let page = context.workspace()?.catalog(&args.request)?;
+    context.ui.warn_people(&page.limitations);
+    context.ui.reply(&page, |page, out| {
+        let reply = &page.reply;
         let mut documents: Vec<_> = reply.documents.iter().collect();
         documents.sort_by_key(|document| &document.source);
         for document in documents {
@@ -21,5 +27,8 @@ pub(super) fn run(context: &Context) -> Result {
         let (documents, chunks) =
             (count(reply.summary.document_count, "document"), count(reply.summary.chunk_count, "chunk"));
         out.line(format_args!("{documents} and {chunks} in the collection `{}`.", reply.collection));
+        if let Some(offset) = page.next_offset {
+            out.field("next", format_args!("for more, add --offset {offset}"));
+        }
     })
 }

@@ -3,7 +3,6 @@ use std::path::PathBuf;
 use docent_encoder::canonical_name;
 use docent_project::{EvalReply, EvalRequest};
 
-use super::search::parse_score;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, style, to_json};
@@ -49,10 +48,10 @@ pub(super) struct Args {
 
 fn parse_threshold(text: &str) -> Result<(String, f64), String> {
     let shares = &FIGURES[..FIGURES.len() - 3];
-    match text.split_once('=').filter(|(name, _)| shares.contains(name)) {
-        Some((name, value)) => Ok((name.to_owned(), parse_score(value)?)),
-        None => Err(format!("write it as hit_at_1=0.9; the figures are {}", shares.join(", "))),
-    }
+    let pair = text.split_once('=').and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
+    pair.filter(|(name, share)| shares.contains(&name.as_str()) && (0.0..=1.0).contains(share)).ok_or_else(|| {
+        format!("write it as hit_at_1=0.9, with a value from 0 to 1; the figures are {}", shares.join(", "))
+    })
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result {

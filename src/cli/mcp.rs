@@ -8,7 +8,7 @@ use crate::mcp::{self, Door};
 
 const DEFAULT_PORT: &str = "7341";
 
-/// Serve start, ask, tell, skill_search, show and verify over MCP, on stdio or HTTP
+/// Serve start, ask, tell, skill_search, show, verify and catalog over MCP, on stdio or HTTP
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  docent mcp\n  DOCENT_TOKEN=... docent mcp --http 0.0.0.0:7341 --allow-host docs.example.com"

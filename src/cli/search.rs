@@ -1,4 +1,4 @@
-use docent_documents::{Filters, MAX_HITS, SearchReply, SearchRequest};
+use docent_documents::{SearchReply, SearchRequest};
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -13,52 +13,19 @@ pub(super) struct Args {
     /// Plain words; there is no query syntax
     #[arg(required = true, value_name = "QUERY")]
     words: Vec<String>,
-    /// How many hits, from 1 to 100
-    #[arg(long, default_value_t = 5, value_name = "N", value_parser = hit_count())]
-    top_k: usize,
     #[command(flatten)]
-    narrowing: Narrowing,
-}
-
-/// The filters and reranking flags, which `ask` has too.
-#[derive(clap::Args)]
-pub(super) struct Narrowing {
-    #[command(flatten)]
-    filters: Filters,
-    /// Only hits with at least this score, from 0 to 1
-    #[arg(long, value_name = "SCORE", value_parser = parse_score)]
-    min_score: Option<f64>,
-    /// Order the hits with a second model: slower, and more often right
-    #[arg(long, overrides_with = "no_rerank")]
-    rerank: bool,
+    request: SearchRequest,
     /// Do not rerank [default]
-    #[arg(long)]
+    #[arg(long, overrides_with = "rerank")]
     no_rerank: bool,
-    /// How many candidates to rerank, from the number of hits to 100 [default: 20]
-    #[arg(long, value_name = "N", value_parser = hit_count())]
-    rerank_candidates: Option<usize>,
-}
-
-impl Narrowing {
-    pub fn request(self, words: &[String], top_k: usize) -> SearchRequest {
-        let Self { filters, min_score, rerank, rerank_candidates, .. } = self;
-        SearchRequest { query: words.join(" "), top_k, filters, min_score, rerank, rerank_candidates }
-    }
-}
-
-pub(super) fn hit_count() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..=MAX_HITS as u64).into()
-}
-
-pub(super) fn parse_score(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("it must be a number from 0 to 1")
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result {
-    let request = args.narrowing.request(&args.words, args.top_k);
-    let reply = context.index()?.search(&request)?;
-    reply.warnings().for_each(|warning| context.ui.warn(warning));
-    context.ui.reply(&reply, |reply, out| render(reply, &request, out))
+    let request = SearchRequest { query: args.words.join(" "), ..args.request };
+    let found = context.workspace()?.search(&request)?;
+    found.reply.warnings().for_each(|warning| context.ui.warn(warning));
+    context.ui.warn_people(&found.limitations);
+    context.ui.reply(&found, |found, out| render(&found.reply, &request, out))
 }
 
 fn render(reply: &SearchReply, request: &SearchRequest, out: &mut Text) {
@@ -70,7 +37,7 @@ fn render(reply: &SearchReply, request: &SearchRequest, out: &mut Text) {
         out.passage(&hit.passage, Some(&reply.terms), &format!("  score {:.2}{reranked}", hit.score));
     }
     if reply.hits.is_empty() {
-        let is_narrowed = request.filters.named().next().is_some() || request.min_score.is_some();
+        let is_narrowed = !request.filters.each().is_empty() || request.min_score.is_some();
         out.line(if is_narrowed {
             "No hits. Try without the filters; `docent catalog` lists the documents."
         } else {

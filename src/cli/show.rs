@@ -1,25 +1,33 @@
+use docent_project::{ShowRequest, Shown};
+
 use crate::context::Context;
 use crate::failure::Result;
+use crate::ui::Text;
 
-/// Print one chunk, which is an indexed passage, and on request those around it
+/// Print a passage and on request those around it, or a skill's steps
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  docent show backups-5d41402abc:c0002:9a0364b9 --context 1")]
+#[command(after_help = "Examples:
+  docent show backups-5d41402abc:c0002:9a0364b9 --context 1
+  docent show git/commit")]
 pub(super) struct Args {
-    /// A chunk id from `search` or `ask`
-    chunk_id: String,
-    /// Also this many chunks on either side, up to 100
-    #[arg(long, value_name = "N")]
-    context: Option<usize>,
+    #[command(flatten)]
+    request: ShowRequest,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
-    context.ui.reply(&context.index()?.show(&args.chunk_id, args.context)?, |reply, out| {
-        let passages = reply.before.iter().flatten().chain([&reply.passage]).chain(reply.after.iter().flatten());
-        for (position, passage) in passages.enumerate() {
-            if position > 0 {
-                out.line("");
-            }
-            out.passage(passage, None, "");
-        }
-    })
+    context.ui.reply(&context.workspace()?.show(&args.request)?, render)
+}
+
+fn render(shown: &Shown, out: &mut Text) {
+    let reply = match shown {
+        Shown::Skill(skill) => return super::skills::show(skill, out),
+        Shown::Passage(reply) => reply,
+    };
+    for passage in reply.before.iter().flatten() {
+        out.passage(passage, None, "").line("");
+    }
+    out.passage(&reply.passage, None, "");
+    for passage in reply.after.iter().flatten() {
+        out.line("").passage(passage, None, "");
+    }
 }

@@ -1,6 +1,5 @@
 use std::path::{Path, PathBuf};
 
-use docent_documents::MAX_HITS;
 use docent_project::{SkillExplanation, SkillSearchReply, SkillSearchRequest};
 use docent_skills::{WordScore, one_line};
 use serde_json::json;
@@ -20,19 +19,12 @@ const SHOWN_WORDS: usize = 8;
 pub(super) struct Args {
     /// The task, in any words
     words: Vec<String>,
-    /// The most skills to show [default: the config's, else 6]
-    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(1..=MAX_HITS as u64))]
-    top_k: Option<usize>,
-    /// Also search this folder of skills, ahead of the config's roots; can be repeated
-    #[arg(long = "root", value_name = "DIR")]
-    roots: Vec<PathBuf>,
-    /// Say which words and fields scored, and whether the hook would inject each skill
-    #[arg(long)]
-    explain: bool,
+    #[command(flatten)]
+    request: SkillSearchRequest,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result {
-    let roots = args.roots.iter().map(|root| skill_folder(root, context)).collect::<Result<Vec<_>>>()?;
+    let roots = args.request.roots.iter().map(|root| skill_folder(root, context)).collect::<Result<Vec<_>>>()?;
     let (workspace, query) = (context.workspace()?, args.words.join(" "));
     if query.trim().is_empty() {
         let library = workspace.skill_library_with(&roots);
@@ -45,7 +37,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
             }
         });
     }
-    let request = SkillSearchRequest { query, top_k: args.top_k, roots, explain: args.explain, deadline: None };
+    let request = SkillSearchRequest { query, roots, ..args.request };
     let reply = workspace.skill_search(&request)?;
     reply.warnings.iter().for_each(|warning| context.ui.warn(warning));
     context.ui.reply(&reply, render)

@@ -78,7 +78,7 @@ fn tree(skills: &[SkillSummary], out: &mut Text) {
     }
 }
 
-fn show(reply: &SkillReply, out: &mut Text) {
+pub(super) fn show(reply: &SkillReply, out: &mut Text) {
     let skill = &reply.skill;
     out.styled(style::STRONG, &skill.name).line(format_args!(" ({}): {}", skill.id, skill.description));
     out.field("path", &skill.path);

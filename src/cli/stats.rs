@@ -1,4 +1,4 @@
-use docent_documents::Kinds;
+use docent_documents::StatsRequest;
 
 use crate::context::Context;
 use crate::failure::Result;
@@ -6,10 +6,13 @@ use crate::failure::Result;
 /// Count the collection's documents and chunks
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent stats --json")]
-pub(super) struct Args;
+pub(super) struct Args {
+    #[command(flatten)]
+    request: StatsRequest,
+}
 
-pub(super) fn run(context: &Context) -> Result {
-    context.ui.reply(&context.index()?.stats(Kinds::Document)?, |reply, out| {
+pub(super) fn run(args: &Args, context: &Context) -> Result {
+    context.ui.reply(&context.index()?.stats(args.request.kind)?, |reply, out| {
         let counts = &reply.counts;
         out.field("index", &reply.index_path)
             .field("collection", &reply.collection)

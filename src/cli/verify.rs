@@ -1,8 +1,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use docent_project::{Claim, VerifyReply};
-use serde::Deserialize;
+use docent_project::{VerifyReply, VerifyRequest};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Result};
@@ -17,11 +16,6 @@ const EXPECTED: &str = r#"give JSON such as {"citations": [{"chunk_id": "ID", "q
 pub(super) struct Args {
     /// JSON with `citations`, each with a `chunk_id` and optionally a `source`, `title` and `quote` [default: stdin]
     file: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    citations: Vec<Claim>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result {
@@ -46,7 +40,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     let text = docent_extract::decode(&bytes).map_err(|error| refuse(Exit::Unreadable, error.to_string()))?;
     let mut json = text.into_owned().into_bytes();
     docent_base::mend_surrogates(&mut json);
-    let answer: Answer = serde_json::from_slice(&json).map_err(|error| refuse(Exit::Other, error.to_string()))?;
+    let answer: VerifyRequest =
+        serde_json::from_slice(&json).map_err(|error| refuse(Exit::Other, error.to_string()))?;
 
     let reply = context.workspace()?.verify(&answer.citations)?;
     context.ui.reply(&reply, render)?;

@@ -5,6 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
@@ -14,7 +15,7 @@ use rmcp::model::sha256_digest;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::{MAX_REQUEST_BYTES, Server};
+use super::server::{MAX_REQUEST_BYTES, Server};
 
 /// Where to listen, and whom to answer.
 pub(crate) struct Door {
@@ -37,7 +38,7 @@ pub(super) async fn serve(server: Server, door: Door) -> io::Result<()> {
         .with_allowed_hosts(hosts);
     let service =
         StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
-    let mut router = Router::new().route_service("/mcp", service);
+    let mut router = Router::new().route_service("/mcp", service).layer(middleware::from_fn(mend_body));
     if let Some(token) = door.token {
         router = router.layer(middleware::from_fn_with_state(sha256_digest(token.as_bytes()), require_token));
     }
@@ -50,6 +51,15 @@ fn allowed_hosts(address: SocketAddr, named: Vec<String>) -> Vec<String> {
     let own = Some(address.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string());
     let hosts = ["localhost", "127.0.0.1", "::1"].map(String::from).into_iter().chain(own).chain(named);
     hosts.map(|host| if matches!(host.parse(), Ok(IpAddr::V6(_))) { format!("[{host}]") } else { host }).collect()
+}
+
+async fn mend_body(request: Request, next: Next) -> Response {
+    let (head, body) = request.into_parts();
+    let Ok(mut json) = body::to_bytes(body, MAX_REQUEST_BYTES).await.map(Vec::from) else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, "a request can have up to 4 MiB\n").into_response();
+    };
+    docent_base::mend_surrogates(&mut json);
+    next.run(Request::from_parts(head, json.into())).await
 }
 
 async fn require_token(State(digest): State<String>, request: Request, next: Next) -> Response {

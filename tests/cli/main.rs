@@ -20,8 +20,10 @@ mod manual;
 mod mcp;
 mod mcp_http;
 mod migrate;
+mod operations;
 #[cfg(unix)]
 mod outputs;
+mod roots;
 mod search;
 mod sequences;
 mod servers;

@@ -24,8 +24,8 @@ impl Server {
     }
 
     /// The status and the body.
-    fn post(&self, headers: &str, method: &str, params: Value) -> (u16, Value) {
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string();
+    fn post(&self, headers: &str, method: &str, params: impl std::fmt::Display) -> (u16, Value) {
+        let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#);
         let host = if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.address) };
         let request = format!(
             "POST /mcp HTTP/1.1\r\n{host}{headers}Connection: close\r\nContent-Type: application/json\r\n\
@@ -61,7 +61,7 @@ fn it_serves_only_its_own_project_and_tell_only_when_asked_to() {
     let (project, other) = (Project::new(), Project::new());
     let server = Server::start(&project, &[]);
     let tools = server.post("", "tools/list", json!({})).1["result"]["tools"].take();
-    assert_eq!(pluck(&tools, "/name"), ["start", "ask", "skill_search", "show", "verify"]);
+    assert_eq!(pluck(&tools, "/name"), ["start", "ask", "skill_search", "show", "verify", "catalog"]);
     assert!(tools[0]["inputSchema"]["properties"]["path"].is_null());
     assert!(server.call("start", json!({"path": other.root})).to_string().contains("only its own project"));
     assert_eq!(server.call("tell", json!({"statement": "It rained."}))["isError"], true);
@@ -112,4 +112,11 @@ fn many_clients_ask_at_once_from_the_first_call_on() {
             });
         }
     });
+}
+
+#[test]
+fn half_an_emoji_is_answered() {
+    let project = Project::new();
+    let call = r#"{"name": "skill_search", "arguments": {"query": "commit \ud83d"}}"#;
+    assert_eq!(Server::start(&project, &[]).post("", "tools/call", call).1["result"]["isError"], false);
 }

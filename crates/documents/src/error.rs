@@ -43,6 +43,8 @@ pub enum Error {
     BadCollectionName(String),
     #[error("{0}")]
     BadRequest(String),
+    #[error("invalid value for `{field}`")]
+    BadField { field: &'static str, reason: String },
     #[error(transparent)]
     Store(#[from] docent_store::Error),
 }
@@ -100,6 +102,7 @@ impl Error {
                 "use 3 to 512 of A-Z a-z 0-9 . _ -, with a letter or digit at both ends".into()
             }
             Self::BadRequest(_) => return None,
+            Self::BadField { reason, .. } => reason.clone(),
             Self::Store(error) => error.hint(),
         })
     }

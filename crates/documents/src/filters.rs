@@ -49,19 +49,30 @@ pub struct Filters {
 }
 
 impl Filters {
-    /// Those that are set, each with the name of its flag.
-    pub fn named(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let single = [
-            ("doc-id", &self.doc_id),
-            ("source", &self.source),
-            ("title", &self.title),
-            ("path", &self.path_glob),
-            ("since", &self.since),
-            ("until", &self.until),
+    /// Each that is set: its field, its value as typed, and the filters that have only that one.
+    pub fn each(&self) -> Vec<(&'static str, String, Self)> {
+        type Slot = fn(&mut Filters) -> &mut Option<String>;
+        const SINGLE: [(&str, Slot); 6] = [
+            ("doc_id", |filters| &mut filters.doc_id),
+            ("source", |filters| &mut filters.source),
+            ("title", |filters| &mut filters.title),
+            ("path_glob", |filters| &mut filters.path_glob),
+            ("since", |filters| &mut filters.since),
+            ("until", |filters| &mut filters.until),
         ];
-        let single = single.into_iter().filter_map(|(name, value)| Some((name, value.clone()?)));
-        let excluded = self.exclude.iter().map(|path| ("exclude", path.clone()));
-        single.chain(excluded).chain(self.fields.iter().map(|(key, value)| ("where", format!("{key}={value}"))))
+        let (mut each, mut own, none) = (Vec::new(), self.clone(), Self { kind: self.kind, ..Self::default() });
+        for (field, slot) in SINGLE {
+            let mut alone = none.clone();
+            *slot(&mut alone) = slot(&mut own).clone();
+            each.extend(slot(&mut own).take().map(|value| (field, value, alone)));
+        }
+        for path in own.exclude {
+            each.push(("exclude", path.clone(), Self { exclude: vec![path], ..none.clone() }));
+        }
+        for (key, value) in own.fields {
+            each.push(("where", format!("{key}={value}"), Self { fields: vec![(key, value)], ..none.clone() }));
+        }
+        each
     }
 
     /// Refuses what is no date.

@@ -8,6 +8,14 @@ use crate::error::{Error, Result};
 use crate::filters::Filters;
 use crate::index::{Index, Opened};
 
+#[derive(Debug, clap::Args, serde::Deserialize, schemars::JsonSchema)]
+pub struct StatsRequest {
+    /// Documents, code or both
+    #[arg(long, default_value = "document")]
+    #[serde(default)]
+    pub kind: Kinds,
+}
+
 #[derive(Debug, Serialize)]
 pub struct StatsReply {
     pub collection: String,

@@ -3,6 +3,7 @@
 //! Internal to Docent: this crate's interface can change in any release.
 
 mod ask;
+mod browse;
 mod config;
 pub mod document_folders;
 mod error;
@@ -10,6 +11,7 @@ mod eval;
 pub mod files;
 pub mod older;
 mod scopes;
+mod show;
 mod skills;
 mod start;
 mod status;
@@ -21,14 +23,16 @@ mod writer;
 use docent_base::yaml;
 
 pub use ask::{AskReply, AskRequest, Citation, Confidence};
+pub use browse::{CatalogRequest, Filtered};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
 pub use error::Error;
 pub use eval::{EvalReply, EvalRequest};
+pub use show::{ShowRequest, Shown};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
 pub use start::{Group, ListedSkill, MAX_REPLY_BYTES, StartReply, group_of};
 pub use status::IndexStatus;
 pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest};
-pub use verify::{Claim, VerifyReply};
+pub use verify::{Claim, VerifyReply, VerifyRequest};
 pub use workspace::{Host, Options, Workspace};
 
 // For the setup crate, which writes what these read.

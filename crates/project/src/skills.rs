@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use docent_documents::{Event, MAX_HITS, MAX_QUERY_BYTES};
+use docent_documents::{Event, MAX_QUERY_BYTES, check_count};
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
 use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, Withheld, WordScore, describe};
@@ -18,16 +18,26 @@ const HEADING: &str = "## Retrieved skills";
 const MAX_BLOCK_BYTES: usize = 8000;
 const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
 pub struct SkillSearchRequest {
+    /// The task, in plain words
+    #[arg(skip)]
     pub query: String,
-    /// The most skills to return; by default the config's.
+    /// The most skills, from 1 to 100 [default: the config's, else 6]
+    #[arg(long, value_name = "N")]
+    #[schemars(range(min = 1))]
     pub top_k: Option<usize>,
-    /// Roots ahead of the config's.
+    /// Also search this folder of skills, ahead of the config's roots; can be repeated
+    #[arg(long = "root", value_name = "DIR")]
+    #[serde(skip)]
     pub roots: Vec<PathBuf>,
-    /// Whether to say why each skill scored what it did.
+    /// Say which words and fields scored, and whether the hook would inject each skill
+    #[arg(long)]
+    #[serde(default)]
     pub explain: bool,
     /// When to stop embedding skills, and rank the rest by their words.
+    #[arg(skip)]
+    #[serde(skip)]
     pub deadline: Option<Instant>,
 }
 
@@ -200,7 +210,9 @@ impl Workspace {
     /// The enabled skill with this id, with its steps and files.
     pub fn show_skill(&self, id: &str) -> Result<SkillReply, Error> {
         let library = self.skill_library();
-        let skill = library.get(id.trim_end_matches('/')).ok_or_else(|| no_skill(&library, id))?;
+        let skill = library
+            .get(id.trim_end_matches('/'))
+            .ok_or_else(|| no_skill(&library, id, self.host.options.caller_has_tools))?;
         let file = skill.read().map_err(|problem| Error::invalid(&problem.path, problem.line, problem.message))?;
         Ok(SkillReply { skill: skill.into(), body: file.body, files: skill.files() })
     }
@@ -254,25 +266,16 @@ impl Workspace {
 }
 
 impl SkillSearchRequest {
-    /// A search for `query` with the defaults.
-    pub fn new(query: impl Into<String>) -> Self {
-        Self { query: query.into(), ..Self::default() }
-    }
-
     fn check(&self) -> Result<(), Error> {
         if self.query.len() > MAX_QUERY_BYTES {
             let cause = format!("the query has {} bytes, and the limit is {MAX_QUERY_BYTES}", self.query.len());
             return Err(Error::Request { cause, hint: "describe the task in a few sentences".into() });
         }
-        if let Some(top_k) = self.top_k.filter(|top_k| !(1..=MAX_HITS).contains(top_k)) {
-            let cause = format!("cannot return {top_k} skills");
-            return Err(Error::Request { cause, hint: format!("ask for 1 to {MAX_HITS}") });
-        }
-        Ok(())
+        Ok(self.top_k.map_or(Ok(()), |count| check_count("top_k", count))?)
     }
 }
 
-fn no_skill(library: &Library, id: &str) -> Error {
+fn no_skill(library: &Library, id: &str, caller_has_tools: bool) -> Error {
     let is_near = |skill: &&Skill| {
         skill.name == id || skill.id.rsplit('/').next() == Some(id) || strsim::jaro(&skill.id, id) > 0.9
     };
@@ -280,6 +283,7 @@ fn no_skill(library: &Library, id: &str) -> Error {
         _ if library.is_disabled(id) => format!("it exists, but `skills` in {CONFIG_FILE} leaves it out"),
         _ if library.was_skipped(id) => "its file cannot be loaded; `docent skills lint` says why".into(),
         Some(near) => format!("did you mean `{}`?", near.id),
+        None if caller_has_tools => "the tool `skill_search` finds a skill's id, and `ask` a passage's".into(),
         None => format!(
             "`docent skills list` shows the ids; skills are read from {PROJECT_SKILLS}, \
              and from `skill-retrieval.roots` in {CONFIG_FILE}"

@@ -19,6 +19,8 @@ const OTHER_GROUPS: &str = "...";
 /// The project at a glance.
 #[derive(Debug, Serialize)]
 pub struct StartReply {
+    /// The project's absolute path.
+    pub root: String,
     /// The enabled skills by id; in a large library, only some.
     pub skills: Vec<ListedSkill>,
     /// The counts of all the enabled skills.
@@ -68,8 +70,13 @@ impl Workspace {
         next_actions.extend(warnings.take(5).map(|warning| one_line(&warning, 300)));
         next_actions.push("use `ask` before a question or task, and `tell` to record a decision or lesson".into());
 
-        let mut reply =
-            StartReply { skills: summaries(&library, usize::MAX), groups: groups(&library), index, next_actions };
+        let mut reply = StartReply {
+            root: self.root.display().to_string(),
+            skills: summaries(&library, usize::MAX),
+            groups: groups(&library),
+            index,
+            next_actions,
+        };
         if size(&reply) > MAX_REPLY_BYTES {
             let total = reply.skills.len();
             reply

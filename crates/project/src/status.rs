@@ -3,7 +3,8 @@
 use docent_documents::{Error as IndexError, Kinds};
 use serde::Serialize;
 
-use crate::{Error, Workspace};
+use crate::error::Error;
+use crate::workspace::Workspace;
 
 /// The state of the project's collection.
 #[derive(Debug, Default, Serialize)]
@@ -52,7 +53,7 @@ impl Workspace {
             }
         }
         if !status.ready && status.advice.is_empty() {
-            let refreshes = !index.is_shared() && self.reason_not_to_write(settings, true).is_none();
+            let refreshes = self.may_refresh(&index);
             let first = if refreshes { "the first `docent ask QUESTION` indexes the search paths, and " } else { "" };
             status.advice.push(format!("nothing is indexed yet: {first}`docent ingest PATH` indexes any folder"));
         }

@@ -9,16 +9,18 @@ use crate::{Error, Workspace};
 
 const MAX_CITATIONS: usize = 1_000;
 
-/// What an answer says about one chunk. Other keys are ignored.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize, schemars::JsonSchema)]
+pub struct VerifyRequest {
+    pub citations: Vec<Claim>,
+}
+
+/// What an answer says about one passage
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 pub struct Claim {
-    /// The chunk.
     pub chunk_id: String,
-    /// Its file.
     pub source: Option<String>,
-    /// Its document's title.
     pub title: Option<String>,
-    /// Words that are in it.
+    /// Words that you quote from it
     pub quote: Option<String>,
 }
 

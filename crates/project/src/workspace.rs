@@ -10,7 +10,8 @@ use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, Models, canonical_name};
 use docent_extract::Extractor;
 use docent_rank::Mode;
 
-use crate::{Config, Error, UserDirs, find_root};
+use crate::config::{Config, UserDirs, find_root};
+use crate::error::Error;
 
 pub const PROJECT_SKILLS: &str = ".docent/skills";
 const DEFAULT_LOCK_WAIT: Duration = Duration::from_secs(600);

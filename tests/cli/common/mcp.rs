@@ -13,6 +13,8 @@ pub struct Client {
     replies: BufReader<ChildStdout>,
     /// What each request carries, in the revision that has no handshake.
     meta: Option<Value>,
+    /// The folders that it says it works in, if it has that capability.
+    pub roots: Option<Value>,
 }
 
 impl Client {
@@ -22,7 +24,7 @@ impl Client {
 
     pub fn start(mut command: Command, meta: Option<Value>) -> Self {
         let mut server = command.stderr(Stdio::null()).spawn().unwrap();
-        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, meta }
+        Self { replies: BufReader::new(server.stdout.take().unwrap()), server, meta, roots: None }
     }
 
     pub fn connect(project: &Project) -> Self {
@@ -30,7 +32,8 @@ impl Client {
     }
 
     pub fn greeted(mut self) -> Self {
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+        let capabilities = if self.roots.is_some() { json!({"roots": {"listChanged": true}}) } else { json!({}) };
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": {"name": "test", "version": "1"}});
         assert_eq!(self.request("initialize", hello)["result"]["serverInfo"]["name"], "docent");
         self.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         self
@@ -43,9 +46,19 @@ impl Client {
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
         self.meta.iter().for_each(|meta| params["_meta"] = meta.clone());
         self.send(&format!(r#"{{"jsonrpc":"2.0","id":1,"method":"{method}","params":{params}}}"#));
-        let mut replies =
-            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        replies.find(|reply| reply["id"] == 1).unwrap()
+        self.reply()
+    }
+
+    pub fn reply(&mut self) -> Value {
+        loop {
+            let line = (&mut self.replies).lines().next().unwrap().unwrap();
+            let message: Value = serde_json::from_str(&line).unwrap();
+            if message["method"] == "roots/list" {
+                self.send(&json!({"jsonrpc": "2.0", "id": message["id"], "result": self.roots}).to_string());
+            } else if message["id"] == 1 {
+                return message;
+            }
+        }
     }
 
     #[track_caller]

@@ -18,7 +18,7 @@ use crate::freshness::Effort;
 use crate::index::{Index, Opened};
 use crate::passage::Passage;
 
-pub use self::request::{MAX_HITS, MAX_QUERY_BYTES, SearchRequest};
+pub use self::request::{MAX_HITS, MAX_QUERY_BYTES, SearchRequest, check_count};
 pub(crate) const PENDING_WARNING: &str =
     "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them";
 

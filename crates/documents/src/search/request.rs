@@ -1,5 +1,8 @@
 //! What a search asks for, and its limits.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::error::{Error, Result};
 use crate::filters::Filters;
 
@@ -10,21 +13,42 @@ pub const MAX_QUERY_BYTES: usize = 256 << 10;
 const DEFAULT_HITS: usize = 5;
 const DEFAULT_RERANK_CANDIDATES: usize = 20;
 
-/// A search.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct SearchRequest {
-    /// Any text.
+    /// A question or key words, in the documents' language
+    #[arg(skip)]
     pub query: String,
-    /// How many hits to return.
+    /// The most passages, from 1 to 100
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_HITS)]
+    #[serde(default = "default_hits")]
+    #[schemars(range(min = 1, max = MAX_HITS))]
     pub top_k: usize,
-    /// Which documents to search.
+    #[command(flatten)]
+    #[serde(flatten)]
     pub filters: Filters,
-    /// The lowest `score` to accept, before reranking.
+    /// Only passages with at least this score, from 0 to 1
+    #[arg(long, value_name = "SCORE")]
     pub min_score: Option<f64>,
-    /// Whether a cross-encoder orders the hits.
+    /// Order the passages with a second model: slower, and more often right
+    #[arg(long)]
+    #[serde(default)]
     pub rerank: bool,
-    /// How many candidates it chooses from.
+    /// How many candidates to rerank, from the number of passages to 100 [default: 20]
+    #[arg(long, value_name = "N")]
+    #[schemars(range(min = 1, max = MAX_HITS))]
     pub rerank_candidates: Option<usize>,
+}
+
+fn default_hits() -> usize {
+    DEFAULT_HITS
+}
+
+/// Refuses a number of results that is out of range.
+pub fn check_count(field: &'static str, count: usize) -> Result<()> {
+    if (1..=MAX_HITS).contains(&count) {
+        return Ok(());
+    }
+    Err(Error::BadField { field, reason: format!("it must be from 1 to {MAX_HITS}, not {count}") })
 }
 
 impl SearchRequest {
@@ -37,14 +61,15 @@ impl SearchRequest {
     /// Refuses numbers out of range and a query past the limit.
     pub fn check(&self) -> Result<()> {
         let (top_k, candidates) = (self.top_k, self.rerank_candidates.unwrap_or(self.top_k));
+        check_count("top_k", top_k)?;
+        check_count("rerank_candidates", candidates)?;
+        if self.min_score.is_some_and(|floor| !(0.0..=1.0).contains(&floor)) {
+            return Err(Error::BadField { field: "min_score", reason: "it must be from 0 to 1".into() });
+        }
         let fault = if self.query.len() > MAX_QUERY_BYTES {
             format!("the query has {} bytes, and the limit is {MAX_QUERY_BYTES}", self.query.len())
-        } else if !(1..=MAX_HITS).contains(&top_k) {
-            format!("the number of hits must be from 1 to {MAX_HITS}, not {top_k}")
-        } else if !(top_k..=MAX_HITS).contains(&candidates) {
+        } else if candidates < top_k {
             format!("rerank candidates must be from the number of hits ({top_k}) to {MAX_HITS}, not {candidates}")
-        } else if self.min_score.is_some_and(|floor| !(0.0..=1.0).contains(&floor)) {
-            "the minimum score must be from 0 to 1".to_owned()
         } else {
             return self.filters.check();
         };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use docent_base::shell_word;
+use docent_base::{inert_name, shell_word};
 use docent_documents::{Index, Refreshed, SearchReply, SearchRequest};
 use docent_rank::Language;
 
@@ -34,7 +34,8 @@ impl<'a> Advice<'a> {
 
     pub fn on_refresh(&mut self, Refreshed { errors, warnings, files_unread, untrusted, other_project }: &Refreshed) {
         if !errors.is_empty() {
-            let causes: Vec<_> = errors.iter().map(|failure| format!("{} ({})", failure.file, failure.error)).collect();
+            let causes: Vec<_> =
+                errors.iter().map(|failure| format!("{} ({})", inert_name(&failure.file), failure.error)).collect();
             self.limitations.push(format!("not indexed: {}", some_of(&causes)));
             let ingest = self.commands.on_path("ingest", &self.path_of(&errors[0].file));
             self.next_actions.push(format!("to try again on a file that is not indexed, and see what helps: {ingest}"));
@@ -46,7 +47,7 @@ impl<'a> Advice<'a> {
             self.limitations.push(format!("files still pending: {files_unread}; each ask indexes more of them"));
         }
         if !untrusted.is_empty() {
-            self.limitations.push(format!("not refreshed, as it leads outside the project: {}", some_of(untrusted)));
+            self.limitations.push(format!("not refreshed, as it leads outside the project: {}", some_names(untrusted)));
             let ingest = self.commands.on_path("ingest", &self.path_of(&untrusted[0]));
             self.next_actions.push(format!("if you trust it, index it with {ingest}"));
         }
@@ -95,6 +96,7 @@ impl<'a> Advice<'a> {
     ) {
         if selection.hits.is_empty() {
             self.limitations.insert(0, CANNOT_VERIFY.into());
+            self.limitations.extend(self.workspace.vain_filters(self.index, &question.filters));
             self.on_missing_search_paths();
         } else if selection.confidence == Confidence::Low {
             self.limitations.push("the passages match only weakly, and may not answer the question".into());
@@ -102,7 +104,7 @@ impl<'a> Advice<'a> {
         if let Some(first) = selection.stale_sources.first() {
             self.limitations.push(format!(
                 "left out, as the file has changed or gone since it was indexed: {}",
-                some_of(&selection.stale_sources)
+                some_names(&selection.stale_sources)
             ));
             let path = self.path_of(first);
             self.next_actions.push(if path.exists() {
@@ -115,10 +117,10 @@ impl<'a> Advice<'a> {
             self.on_doubt(selection, question, found, asked_in);
         }
         if let Some(best) = selection.hits.first() {
-            let show = self.commands.run(&format!("show {} --context 1", shell_word(&best.passage.id)));
+            let show = self.commands.show(&best.passage.id);
             self.next_actions.push(format!("read on with {show}"));
             self.next_actions
-                .push(format!("check your answer's citations and quotes with {}", self.commands.run("verify")));
+                .push(format!("check your answer's citations and quotes with {}", self.commands.tool("verify")));
         }
     }
 
@@ -127,7 +129,7 @@ impl<'a> Advice<'a> {
         let missing = config.search_paths.iter().flatten().map(|named| &named.path).filter(|path| !path.exists());
         let missing: Vec<_> = missing.map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy()).collect();
         if !missing.is_empty() {
-            self.limitations.push(format!("named in `search_paths`, but not there: {}", some_of(&missing)));
+            self.limitations.push(format!("named in `search_paths`, but not there: {}", some_names(&missing)));
         }
     }
 
@@ -143,11 +145,13 @@ impl<'a> Advice<'a> {
         asked_in: Option<Language>,
     ) {
         let is_lost = selection.confidence == Confidence::Low;
-        for (name, value) in question.filters.named() {
-            self.next_actions.push(format!("relax the filter: ask again without --{name} {}", shell_word(&value)));
+        for (field, value, _) in question.filters.each() {
+            let filter = format!("{} {}", self.workspace.argument(field), shell_word(&value));
+            self.next_actions.push(format!("relax the filter: ask again without {filter}"));
         }
         if let Some(floor) = question.min_score.filter(|_| is_lost) {
-            self.next_actions.push(format!("relax the filter: ask again without --min-score {floor}"));
+            self.next_actions
+                .push(format!("relax the filter: ask again without {} {floor}", self.workspace.argument("min_score")));
         }
         let is_foreign = asked_in.is_some_and(|language| !found.languages.contains(&language));
         for language in found.languages.iter().take(MAX_NAMED).filter(|&&language| Some(language) != asked_in) {
@@ -158,10 +162,14 @@ impl<'a> Advice<'a> {
         }
         if is_lost {
             self.next_actions.push("ask again in the words that a document would use".into());
-            let [catalog, ingest] = ["catalog", "ingest PATH"].map(|words| self.commands.run(words));
+            let [catalog, ingest] = [self.commands.tool("catalog"), self.commands.run("ingest PATH")];
             self.next_actions.push(format!("{catalog} lists what is indexed; add what is missing with {ingest}"));
         }
     }
+}
+
+fn some_names(names: &[impl AsRef<str>]) -> String {
+    some_of(&Vec::from_iter(names.iter().map(|name| inert_name(name.as_ref()))))
 }
 
 fn some_of(items: &[impl AsRef<str>]) -> String {

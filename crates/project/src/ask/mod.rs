@@ -22,13 +22,20 @@ const CANNOT_VERIFY: &str = "cannot verify from indexed documents";
 const SPARE_HITS: usize = 15;
 const SKILL_VECTOR_BUDGET: Duration = Duration::from_millis(500);
 
-/// A question.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, clap::Args, serde::Deserialize, schemars::JsonSchema)]
+#[command(mut_arg("top_k", |count| count.long("limit")))]
 pub struct AskRequest {
-    /// Its `top_k` is the most citations to return.
+    #[command(flatten)]
+    #[serde(flatten)]
     pub search: SearchRequest,
-    /// Whether the index may be updated first, where the config and the environment allow it too.
+    /// If false, answer from the index as it is, and write nothing
+    #[arg(long = "no-refresh", action = clap::ArgAction::SetFalse, help = "Answer from the index as it is, and write nothing")]
+    #[serde(default = "yes")]
     pub refresh: bool,
+}
+
+fn yes() -> bool {
+    true
 }
 
 /// What the project knows about a question. Writing the answer is the caller's job.
@@ -77,6 +84,7 @@ impl Workspace {
     /// Answers from the project's documents. Needs no set-up, and works without being allowed to write.
     pub fn ask(&self, request: &AskRequest) -> Result<AskReply, Error> {
         let question = &request.search;
+        docent_documents::check_count("limit", question.top_k)?;
         question.check()?;
         let index = self.index_as_found()?;
         let mut advice = Advice::new(self, &index);

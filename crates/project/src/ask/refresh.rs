@@ -93,7 +93,7 @@ impl Workspace {
                 .is_some_and(|found| found.permissions().readonly())
         };
         if !is_wanted {
-            Some("of --no-refresh")
+            Some(if self.host.options.caller_has_tools { "`refresh` is false" } else { "of --no-refresh" })
         } else if !self.config.refresh {
             Some("the config has `refresh: false`")
         } else if settings.needs_approval {

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use docent_base::inert_name;
+
 use super::{Config, DEFAULT_SEARCH_PATHS, SearchPath, UserDirs};
 use crate::yaml::{Entry, Fault};
 use crate::{Error, files};
@@ -112,7 +114,7 @@ impl Layer<'_> {
             docent_documents::check_glob(pattern).map_err(|error| Fault::new(line, error.to_string()))?;
             if pattern.starts_with('!') {
                 let why = "`exclude` has no exceptions; `docent ingest FILE` takes a file all the same";
-                self.warn(line, &format!("`{pattern}` is ignored: {why}"));
+                self.warn(line, &format!("`{}` is ignored: {why}", inert_name(pattern)));
             } else {
                 self.config.exclude.push(pattern.into());
             }
@@ -136,7 +138,7 @@ impl Layer<'_> {
             let outside = !path.starts_with(self.root);
             if outside && !self.is_users {
                 let why = "it is outside the project; name it in the user config, or run `docent ingest` on it";
-                self.warn(line, &format!("the search path `{text}` is ignored: {why}"));
+                self.warn(line, &format!("the search path `{}` is ignored: {why}", inert_name(text)));
             } else {
                 paths.push(SearchPath { path, trusted: outside });
             }
@@ -150,6 +152,10 @@ impl Layer<'_> {
     /// A folder is made absolute, so that it is the same from wherever a command runs.
     fn model(&self, entry: &Entry) -> Result<String, Fault> {
         let name = word(entry)?;
+        // It is quoted in advice that an agent follows.
+        if name.contains(|c: char| c.is_control() || c == '`') {
+            return Err(Fault::new(entry.line, format!("`{}` has a backtick or a control character in it", entry.key)));
+        }
         let is_folder = name.starts_with(['.', '~']) || self.root.join(name).join("config.json").is_file();
         Ok(if is_folder { self.resolve(name).to_string_lossy().into() } else { name.into() })
     }
@@ -171,7 +177,7 @@ impl Layer<'_> {
             let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
             format!("the nearest known key is `{}`", nearest.unwrap_or(&""))
         };
-        self.warn(entry.line, &format!("unknown key `{key}` is ignored; {advice}"));
+        self.warn(entry.line, &format!("unknown key `{}` is ignored; {advice}", inert_name(key)));
     }
 
     fn warn(&mut self, line: usize, message: &str) {

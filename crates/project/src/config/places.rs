@@ -39,6 +39,25 @@ impl UserDirs {
         }
     }
 
+    /// Whether `folder` holds projects and is none itself: the home folder, unless it has a config, or one above it.
+    pub fn is_above_projects(&self, folder: &Path) -> bool {
+        let holds_home = |home: &PathBuf| dunce::canonicalize(home).is_ok_and(|home| home.starts_with(folder));
+        let is_marked_above_home = !self.is_home(folder) && is_marked(folder);
+        (folder.parent().is_none() || self.home.as_ref().is_some_and(holds_home))
+            && !is_marked_above_home
+            && !folder.join(".docent/config.yaml").exists()
+    }
+
+    pub fn is_project(&self, folder: &Path) -> bool {
+        is_marked(folder) && !self.is_above_projects(folder)
+    }
+
+    pub(super) fn is_home(&self, folder: &Path) -> bool {
+        self.home
+            .as_ref()
+            .is_some_and(|home| home == folder || dunce::canonicalize(home).is_ok_and(|home| home == folder))
+    }
+
     /// `path` with a leading `~` replaced by the home folder.
     pub fn expand(&self, path: &str) -> PathBuf {
         match (&self.home, Path::new(path).strip_prefix("~")) {
@@ -52,9 +71,9 @@ impl UserDirs {
 ///
 /// The home folder counts only when it is `cwd`: a dotfiles repository must not make one project of everything.
 pub fn find_root(cwd: &Path, dirs: &UserDirs) -> PathBuf {
-    let is_home = |folder: &Path| {
-        dirs.home.as_ref().is_some_and(|home| home == folder || home.canonicalize().is_ok_and(|home| home == folder))
-    };
-    let is_marked = |folder: &Path| folder.join(".docent").is_dir() || folder.join(".git").exists();
-    cwd.ancestors().find(|&folder| is_marked(folder) && (folder == cwd || !is_home(folder))).unwrap_or(cwd).into()
+    cwd.ancestors().find(|&folder| is_marked(folder) && (folder == cwd || !dirs.is_home(folder))).unwrap_or(cwd).into()
+}
+
+fn is_marked(folder: &Path) -> bool {
+    folder.join(".docent").is_dir() || folder.join(".git").exists()
 }

@@ -19,12 +19,8 @@ pub(super) fn fit_ranking(reply: &mut Value, count_name: &str) {
     if fits(reply) {
         return;
     }
-    let note =
-        json!(format!("the weakest results were left out to stay under 8 KB; pass `{count_name}` to get them all"));
-    match reply["limitations"].as_array_mut() {
-        Some(limitations) => limitations.push(note),
-        None => reply["limitations"] = json!([note]),
-    }
+    let note = format!("the weakest results were left out to stay under 8 KB; pass `{count_name}` to get them all");
+    add_limitation(reply, note);
     for (list, keep) in [("skills", 3), ("citations", 1), ("skills", 1)] {
         while !fits(reply) && length(reply, list) > keep {
             reply[list].as_array_mut().and_then(Vec::pop);
@@ -49,6 +45,28 @@ pub(super) fn fit_skill(reply: &mut Value, offset: usize) {
         .map_or(body.len(), |(at, _)| body[..at].rfind('\n').filter(|&line| line > at / 2).map_or(at, |line| line + 1));
     reply["next_offset"] = json!(overflow.map(|_| offset + body[..end].chars().count()));
     reply["body"] = json!(body[..end]);
+}
+
+/// Leaves as many documents as fit, and says in `next_offset` where they end.
+pub(super) fn fit_catalog(reply: &mut Value, offset: usize) {
+    let Value::Array(mut documents) = reply["documents"].take() else { return };
+    let mut used = size(reply);
+    let overflow = documents.iter().position(|document| {
+        used += size(document) + 1;
+        used > MAX_REPLY_BYTES
+    });
+    if let Some(count) = overflow.map(|count| count.max(1)).filter(|&count| count < documents.len()) {
+        documents.truncate(count);
+        reply["next_offset"] = json!(offset + count);
+    }
+    reply["documents"] = documents.into();
+}
+
+pub(super) fn add_limitation(reply: &mut Value, limitation: String) {
+    match reply["limitations"].as_array_mut() {
+        Some(limitations) => limitations.push(limitation.into()),
+        None => reply["limitations"] = json!([limitation]),
+    }
 }
 
 fn fits(reply: &Value) -> bool {
