@@ -30,4 +30,7 @@ fn render(shown: &Shown, out: &mut Text) {
     for passage in reply.after.iter().flatten() {
         out.line("").passage(passage, None, "");
     }
+    if let Some(next) = &reply.more {
+        out.line("").line(format_args!("There is more, from {next} on."));
+    }
 }

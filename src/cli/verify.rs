@@ -10,11 +10,11 @@ use crate::ui::{Text, style};
 const MAX_INPUT_BYTES: u64 = 4 << 20;
 const EXPECTED: &str = r#"give JSON such as {"citations": [{"chunk_id": "ID", "quote": "the words"}]}"#;
 
-/// Check an answer's citations: each chunk exists, its file is unchanged, and the quote is in it
+/// Check an answer's citations: each passage is in its file, as it was quoted
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent ask \"how long are backups kept?\" --json | docent verify")]
 pub(super) struct Args {
-    /// JSON with `citations`, each with a `chunk_id` and optionally a `source`, `title` and `quote` [default: stdin]
+    /// JSON with `citations`, each with a `chunk_id` or a `citation`, and optionally a `quote` [default: stdin]
     file: Option<PathBuf>,
 }
 
@@ -56,6 +56,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
 fn render(reply: &VerifyReply, out: &mut Text) {
     for verdict in &reply.citations {
         match &verdict.reason {
+            None if verdict.detached => out
+                .styled(style::GOOD, "[OK]")
+                .line(format_args!(" {} (detached: not checked against a file)", verdict.chunk_id)),
             None => out.styled(style::GOOD, "[OK]").line(format_args!(" {}", verdict.chunk_id)),
             Some(reason) => out.styled(style::ERROR, "[FAIL]").line(format_args!(" {}: {reason}", verdict.chunk_id)),
         };

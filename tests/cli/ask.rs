@@ -253,6 +253,6 @@ fn verify_checks_each_part_of_a_citation() {
     project.write("docs/leave.md", "Rewritten.");
     assert_eq!(verify(whole), "docs/leave.md has changed or gone since it was indexed");
 
-    project.run_with_input(&["verify"], "{\"citations\":\n[{}]}").fails(50, "missing field `chunk_id` at line 2");
+    project.run_with_input(&["verify"], "{\"citations\":\n[{}]}").fails(50, "neither `chunk_id` nor `citation`");
     project.run(&["verify", "nothing.json"]).fails(10, "nothing.json");
 }

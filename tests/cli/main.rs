@@ -14,6 +14,7 @@ mod guarantees;
 mod hook;
 mod ingest;
 mod init;
+mod kept_out;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
@@ -35,6 +36,8 @@ mod stores;
 mod teams;
 mod tell;
 mod terminal;
+mod trust;
+mod upgrades;
 mod usage;
 mod versions;
 

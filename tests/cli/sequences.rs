@@ -27,13 +27,8 @@ fn run_sequence(project: &Project, seed: u64) {
             (5, _) => drop(project.json(&["ingest", "docs", "--mode", "keyword"])),
             (6, _) => drop(project.json(&["ask", "harbor"])),
             (7, _) => {
-                // An imported document is detached until its file has been seen, so an ingest comes before and after.
-                for command in [
-                    &["ingest", "docs"][..],
-                    &["export", "a.zip"],
-                    &["import", "a.zip", "--replace"],
-                    &["ingest", "docs"],
-                ] {
+                // A file that is gone at the import could be another machine's, so an ingest comes first.
+                for command in [&["ingest", "docs"][..], &["export", "a.zip"], &["import", "a.zip", "--replace"]] {
                     project.json(command);
                 }
             }

@@ -143,8 +143,8 @@ fn only_what_an_overloaded_cluster_refused_is_sent_again_after_a_pause() {
     });
     project(&cluster.url).json(&["ingest", "docs"]);
     let sent: Vec<_> = cluster.requests("_bulk").iter().map(writes).collect();
-    assert!(sent.len() == 4 && sent[0].len() > 2 && sent[1] == sent[0] && sent[2] == sent[0][1..2]);
-    assert_eq!(sent[3][0].1["kind"], "head");
+    assert!(sent.len() == 5 && sent[0].len() > 2 && sent[1] == sent[0] && sent[2] == sent[0][1..2]);
+    assert_eq!([&sent[3][0].1["kind"], &sent[4][0].1["kind"]], ["head", "ledger"]);
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_request_that_is_too_large_is_divided() {
     let chunks = project(&cluster.url).json(&["ingest", "docs"])["chunks_indexed"].as_u64().unwrap();
     let (refused, accepted): (Vec<_>, Vec<_>) = cluster.requests("_bulk").into_iter().partition(is_too_large);
     assert!(!refused.is_empty());
-    assert_eq!(accepted.iter().flat_map(writes).count() as u64, chunks + 1);
+    assert_eq!(accepted.iter().flat_map(writes).count() as u64, chunks + 2, "with the head and the ledger");
 }
 
 #[test]

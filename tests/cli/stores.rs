@@ -228,8 +228,9 @@ fn more_than_ten_thousand_documents_are_all_listed() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_collection_moves_between_the_stores_with_its_vectors_and_scores() {
-    let Some(shared) = Shared::new() else { return };
+    let shared = Shared::new();
     let (local, team, back) = (embedding(), shared.join(Project::with_model()), Project::with_model());
     local.write("docs/long.md", chapters("database", 12)).json(&["ingest", "docs"]);
     let file = local.path("moved.zip");

@@ -1,4 +1,4 @@
-//! Several machines and one collection. These tests do nothing unless `DOCENT_TEST_SERVER` names a cluster.
+//! Several machines and one collection. `.ci/run` starts the cluster that these tests need.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,10 +12,10 @@ use crate::common::mock::{Answer, Mock, Request};
 use crate::common::{Project, Run, pluck};
 use crate::stores::chapters;
 
-fn machines<const N: usize>() -> Option<(Shared, [Project; N])> {
-    let shared = Shared::new()?;
+fn machines<const N: usize>() -> (Shared, [Project; N]) {
+    let shared = Shared::new();
     let projects = std::array::from_fn(|_| shared.join(Project::new()));
-    Some((shared, projects))
+    (shared, projects)
 }
 
 fn catalog(project: &Project) -> BTreeSet<String> {
@@ -62,8 +62,9 @@ fn forward(cluster: &str, request: &Request) -> Answer {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn machines_fill_one_collection_at_once_and_drop_only_their_own() {
-    let Some((_shared, machines)) = machines::<3>() else { return };
+    let (_shared, machines) = machines::<3>();
     thread::scope(|threads| {
         for (number, machine) in machines.iter().enumerate() {
             machine.write(&format!("docs/{number}/a.md"), "Otters.").write(&format!("docs/{number}/b.md"), "Seals.");
@@ -79,8 +80,9 @@ fn machines_fill_one_collection_at_once_and_drop_only_their_own() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_document_changes_hands_only_when_its_content_does() {
-    let Some((_shared, [first, second])) = machines() else { return };
+    let (_shared, [first, second]) = machines();
     for machine in [&first, &second] {
         machine.write("docs/same.md", "Otters.").write("docs/kept.md", "Kelp.");
     }
@@ -104,8 +106,9 @@ fn a_document_changes_hands_only_when_its_content_does() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_teammate_without_the_files_asks_and_verifies_and_changes_nothing() {
-    let Some((_shared, [author, reader])) = machines() else { return };
+    let (_shared, [author, reader]) = machines();
     author.write("docs/backups.md", "Backups are kept for thirty days.").json(&["ingest", "docs"]);
     reader.write("docs/mine.md", "Backups of my laptop are kept for a week.");
     let answer = reader.json(&["ask", "How many days are backups kept?"]);
@@ -115,8 +118,9 @@ fn a_teammate_without_the_files_asks_and_verifies_and_changes_nothing() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_suggested_command_names_the_server_but_not_its_password() {
-    let Some((shared, [project])) = machines() else { return };
+    let (shared, [project]) = machines();
     project.write("docs/backups.md", "Backups are kept for thirty days.").json(&["ingest", "docs"]);
     let with_login = shared.url.replacen("://", "://reader:s3same@", 1);
     let actions = project.json(&["ask", "backups", "--server", &with_login])["next_actions"].to_string();
@@ -124,8 +128,9 @@ fn a_suggested_command_names_the_server_but_not_its_password() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn eval_keeps_its_corpus_out_of_the_teams_collection() {
-    let Some((shared, [project])) = machines() else { return };
+    let (shared, [project]) = machines();
     let cache = project.home.join("cache");
     let project = project.with_env("XDG_CACHE_HOME", &cache);
     let before = project.write("docs/a.md", "Kelp.").json(&["ingest", "docs"]);
@@ -141,8 +146,9 @@ fn eval_keeps_its_corpus_out_of_the_teams_collection() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_reader_gets_one_whole_version_while_two_machines_rewrite_it() {
-    let Some((_shared, [first, second, reader])) = machines() else { return };
+    let (_shared, [first, second, reader]) = machines();
     first.write("docs/a.md", chapters("walrus", 12)).json(&["ingest", "docs"]);
     let walrus = version_seen(&reader);
     second.write("docs/a.md", chapters("heron", 20)).json(&["ingest", "docs"]);
@@ -160,8 +166,9 @@ fn a_reader_gets_one_whole_version_while_two_machines_rewrite_it() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_writer_that_dies_midway_leaves_one_whole_version() {
-    let Some((shared, [writer, reader])) = machines() else { return };
+    let (shared, [writer, reader]) = machines();
     let await_leftovers = || assert!((0..100).any(|_| integrity(&reader).contains("unfinished")));
     writer.write("docs/a.md", chapters("walrus", 12)).json(&["ingest", "docs"]);
     let walrus = version_seen(&reader);
@@ -198,8 +205,9 @@ fn a_writer_that_dies_midway_leaves_one_whole_version() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn the_writer_that_is_overtaken_leaves_the_other_version_whole() {
-    let Some((shared, [slow, quick])) = machines() else { return };
+    let (shared, [slow, quick]) = machines();
     slow.write("docs/a.md", "Otters.").json(&["ingest", "docs"]);
     quick.write("docs/a.md", chapters("heron", 20));
     let url = shared.url.clone();
@@ -215,9 +223,10 @@ fn the_writer_that_is_overtaken_leaves_the_other_version_whole() {
 }
 
 #[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn writes_whose_answers_are_lost_are_made_once() {
     static LOST: AtomicUsize = AtomicUsize::new(0);
-    let Some((shared, [project])) = machines() else { return };
+    let (shared, [project]) = machines();
     let (url, mut heard) = (shared.url.clone(), HashSet::new());
     let lossy = Mock::start(move |request| {
         let answer = forward(&url, request);

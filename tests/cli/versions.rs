@@ -12,14 +12,14 @@ use crate::common::{Project, pluck};
 use crate::snapshots::{member, zip_of};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
-const SOURCES: [&str; 3] = ["docs/backups.md", "docs/leave.txt", "docs/pets.html"];
+pub const SOURCES: [&str; 3] = ["docs/backups.md", "docs/leave.txt", "docs/pets.html"];
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
 }
 
 /// The fixture's config and documents, without its index.
-fn with_files(project: Project) -> Project {
+pub fn with_files(project: Project) -> Project {
     copy_folder(&fixture("docs"), &project.path("docs"));
     project.write(".docent/config.yaml", fs::read(fixture("config.yaml")).unwrap());
     project

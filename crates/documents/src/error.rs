@@ -96,7 +96,9 @@ impl Error {
                 "add --replace to replace it, or choose another --index-path or, on a server, --collection".into()
             }
             Self::TargetIsNoIndex(_) => "choose a new or empty folder with --index-path".into(),
-            Self::NoChunk(_) => "a chunk's id changes with its text, so search again".into(),
+            Self::NoChunk(_) => {
+                "a chunk's id changes with its text, so search again; `docent catalog` lists the indexed files".into()
+            }
             Self::Model(error) => return error.hint(),
             Self::BadCollectionName(_) => {
                 "use 3 to 512 of A-Z a-z 0-9 . _ -, with a letter or digit at both ends".into()

@@ -22,8 +22,10 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// How far to go to check a document.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {
+    /// Only tells whether the file has changed.
+    Glance,
     Quick,
-    /// Reads the file whatever the store says of it.
+    /// Reads a small file whatever the store says of it, and a large one unless its chunks were made here.
     Thorough,
 }
 
@@ -55,7 +57,8 @@ impl Index {
         let Some(metadata) = fs::metadata(&path).ok().filter(Metadata::is_file) else {
             return if document.seen.is_some() { Found::Changed } else { Found::Absent };
         };
-        let is_trusted = document.origin == Origin::Here && effort == Effort::Quick;
+        let is_large = metadata.len() > MAX_QUICK_BYTES;
+        let is_trusted = document.origin == Origin::Here && (effort != Effort::Thorough || is_large);
         if is_trusted && document.seen.is_some_and(|seen| Stamp::of(&metadata).is_still(seen.version)) {
             return Found::Vouched;
         }
@@ -68,9 +71,10 @@ impl Index {
         }
         // A cloned index chooses its root, and so could have us check another file than the one that a citation opens.
         let is_misled = self.settings.index_folder.is_none() && root.0 != self.settings.project_root;
-        let is_slow = effort == Effort::Quick && metadata.len() > MAX_QUICK_BYTES;
+        let is_slow = effort == Effort::Quick && is_large;
         let format = Format::of_kind(&path, document.kind).filter(|_| !is_misled && !is_slow);
         let reading = format.and_then(|format| match effort {
+            Effort::Glance => None,
             Effort::Quick => {
                 self.extractor().until(Instant::now() + PATIENCE).read(&document.source, format, &bytes).ok()
             }
@@ -87,12 +91,19 @@ impl Index {
 }
 
 impl Found {
-    pub fn standing(&self, chunk: &Chunk) -> Standing {
+    /// The file's text, if it was read.
+    pub fn text(&self) -> Option<String> {
+        if let Self::Read { chunks, .. } = self { Some(words(chunks)) } else { None }
+    }
+
+    pub fn standing(&self, position: usize, chunk: &Chunk) -> Standing {
         let (stale, detached) = match self {
             Self::Vouched => (Some(false), false),
             Self::Changed => (Some(true), false),
             Self::Absent => (None, true),
-            Self::Read { chunks, .. } if bear_out(chunks, chunk) => (Some(false), false),
+            Self::Read { chunks, .. } if chunks.get(position) == Some(chunk) || bear_out(chunks, chunk) => {
+                (Some(false), false)
+            }
             // Text that is cited by line is the file's own whichever release cut it. Other text may have been read otherwise.
             Self::Read { has_stored_pipeline, chunks } if *has_stored_pipeline || is_missing(chunks, chunk) => {
                 (Some(true), false)
@@ -105,12 +116,18 @@ impl Found {
 
 /// Whether `fresh` has the stored chunk's words at its place, wherever they are cut now.
 fn bear_out(fresh: &[Chunk], stored: &Chunk) -> bool {
-    let there = Vec::from_iter(
-        fresh.iter().filter(|chunk| overlap(chunk.lines, stored.lines) && overlap(chunk.pages, stored.pages)),
-    );
+    let is_there = |chunk: &&Chunk| overlap(chunk.lines, stored.lines) && overlap(chunk.pages, stored.pages);
+    let there = Vec::from_iter(fresh.iter().filter(is_there));
     (stored.section.is_none() || there.iter().any(|chunk| chunk.section == stored.section))
         && (stored.context.is_none() || there.iter().any(|chunk| chunk.context == stored.context))
-        && words(there).contains(&words([stored]))
+        && has_whole(&words(there), &words([stored]))
+}
+
+/// Whether `text` has `part`, and not only from the middle of a word or up to the middle of one.
+fn has_whole(text: &str, part: &str) -> bool {
+    let splits =
+        |at: usize| text[..at].ends_with(char::is_alphanumeric) && text[at..].starts_with(char::is_alphanumeric);
+    text.match_indices(part).any(|(at, _)| !splits(at) && !splits(at + part.len()))
 }
 
 fn is_missing(fresh: &[Chunk], stored: &Chunk) -> bool {
@@ -121,13 +138,11 @@ fn overlap(fresh: Option<[u32; 2]>, stored: Option<[u32; 2]>) -> bool {
     stored.is_none_or(|[first, last]| fresh.is_some_and(|[start, end]| start <= last && first <= end))
 }
 
-/// Their text with one space around each word, so that a part of one is no match.
+/// Their text, with one space between words.
 fn words<'a>(chunks: impl IntoIterator<Item = &'a Chunk>) -> String {
-    let mut text = String::from(" ");
-    for chunk in chunks {
-        text.extend(chunk.text.split_whitespace().flat_map(|word| [word, " "]));
-    }
-    text
+    let whole: String =
+        chunks.into_iter().flat_map(|chunk| [chunk.gap.as_deref().unwrap_or(" "), &chunk.text]).collect();
+    Vec::from_iter(whole.split_whitespace()).join(" ")
 }
 
 /// Whether the file at `path` was deleted, as opposed to being there or on a drive that is not mounted.

@@ -1,5 +1,7 @@
 //! A chunk as users see it.
 
+use std::ops::Range;
+
 use docent_extract::{Chunk, Kind, Status};
 use docent_store::{Document, ids};
 use serde::Serialize;
@@ -52,9 +54,10 @@ pub struct Metadata {
 }
 
 impl Passage {
-    pub(crate) fn new(document: &Document, position: usize, chunk: Chunk, file: &Found) -> Self {
-        let (id, citation) = (ids::chunk_id(&document.doc_id, position, &chunk.text), chunk.citation(&document.source));
-        let standing = file.standing(&chunk);
+    pub(crate) fn new(document: &Document, positions: Range<usize>, chunk: Chunk, file: &Found) -> Self {
+        let (id, citation) =
+            (ids::chunk_id(&document.doc_id, &positions, &chunk.text), chunk.citation(&document.source));
+        let standing = file.standing(positions.start, &chunk);
         let about = About {
             kind: document.kind,
             section: chunk.section.clone(),
@@ -74,6 +77,6 @@ impl Passage {
             lines: chunk.lines,
             pages: chunk.pages,
         };
-        Self { id, text: chunk.text, citation, stale: standing.stale, about, metadata, position }
+        Self { id, text: chunk.text, citation, stale: standing.stale, about, metadata, position: positions.start }
     }
 }

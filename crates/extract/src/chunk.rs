@@ -48,6 +48,21 @@ impl Chunk {
         [title, self.section.as_deref().unwrap_or(""), self.context.as_deref().unwrap_or(""), &self.text]
     }
 
+    /// Whether it and the chunk that follows it are one piece of the file, with the same facts.
+    pub fn can_join(&self, next: &Chunk) -> bool {
+        next.gap.is_some() && self.date == next.date && self.status == next.status && self.place == next.place
+    }
+
+    /// Adds the chunk that follows it, if it [can](Chunk::can_join). Returns whether it did.
+    pub fn join(&mut self, next: &Chunk) -> bool {
+        let Some(gap) = next.gap.as_ref().filter(|_| self.can_join(next)) else { return false };
+        self.text.extend([gap.as_str(), &next.text]);
+        let span = |first: Option<[u32; 2]>, last: Option<[u32; 2]>| Some([first?[0], last?[1]]);
+        (self.lines, self.pages) = (span(self.lines, next.lines), span(self.pages, next.pages));
+        self.ocr |= next.ocr;
+        true
+    }
+
     /// Where a reader finds it in the file that is called `source`.
     pub fn citation(&self, source: &str) -> String {
         match (&self.place, self.lines, self.pages, &self.section) {

@@ -19,6 +19,7 @@ mod limits;
 mod office;
 mod pdf;
 mod reading;
+mod shown;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -33,4 +34,5 @@ pub use facts::{Facts, Link, Relation, Status};
 pub use format::{EXTENSIONS, Format, Kind};
 pub use limits::MAX_FILE_BYTES;
 pub use reading::Reading;
+pub use shown::without_markup;
 pub use worker::serve_worker;

@@ -1,6 +1,7 @@
 //! The identifiers and hashes of docctl's contract.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 
 use sha1::{Digest, Sha1};
@@ -18,15 +19,17 @@ pub fn doc_id(source: &str) -> String {
     format!("{slug}-{}", hex(&Sha1::digest(source)[..5]))
 }
 
-/// `position` counts from 0.
-pub fn chunk_id(doc_id: &str, position: usize, text: &str) -> String {
-    format!("{doc_id}:c{:04}:{}", position + 1, hex(&Sha1::digest(text)[..4]))
+/// The id of one chunk, or of a run of them joined into `text`. Positions count from 0.
+pub fn chunk_id(doc_id: &str, positions: &Range<usize>, text: &str) -> String {
+    let last = if positions.len() > 1 { format!("-{:04}", positions.end) } else { String::new() };
+    format!("{doc_id}:c{:04}{last}:{}", positions.start + 1, hex(&Sha1::digest(text)[..4]))
 }
 
-/// The document and the position that a chunk's id names.
-pub fn parse_chunk_id(id: &str) -> Option<(&str, usize)> {
-    let (doc_id, number) = id.rsplit_once(':')?.0.rsplit_once(":c")?;
-    Some((doc_id, number.parse::<u32>().ok()?.checked_sub(1)? as usize))
+/// The document and the positions that a chunk's id names.
+pub fn parse_chunk_id(id: &str) -> Option<(&str, Range<usize>)> {
+    let (doc_id, numbers) = id.rsplit_once(':')?.0.rsplit_once(":c")?;
+    let (first, last) = numbers.split_once('-').unwrap_or((numbers, numbers));
+    Some((doc_id, first.parse::<u32>().ok()?.checked_sub(1)? as usize..last.parse::<u32>().ok()? as usize))
 }
 
 pub fn content_hash(bytes: &[u8]) -> String {
@@ -59,8 +62,10 @@ mod tests {
 
     #[test]
     fn ids_follow_the_formulas() {
-        assert_eq!(chunk_id("a-1", 3, "abc"), "a-1:c0004:a9993e36");
-        assert_eq!(parse_chunk_id(&chunk_id("a-1", 12_344, "abc")), Some(("a-1", 12_344)));
+        assert_eq!(chunk_id("a-1", &(3..4), "abc"), "a-1:c0004:a9993e36");
+        assert_eq!(parse_chunk_id(&chunk_id("a-1", &(12_344..12_345), "abc")), Some(("a-1", 12_344..12_345)));
+        assert_eq!(chunk_id("a-1", &(3..5), "abc"), "a-1:c0004-0005:a9993e36");
+        assert_eq!(parse_chunk_id("a-1:c0004-0005:a9993e36"), Some(("a-1", 3..5)));
         assert_eq!(parse_chunk_id("a-1:c0000:a9993e36"), None);
         assert_eq!(doc_id("abc"), "abc-a9993e3647");
         assert!(doc_id("docs/My Über_File.v2.md").starts_with("my-ber-file-v2-"));

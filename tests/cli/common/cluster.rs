@@ -2,6 +2,8 @@
 
 use std::env;
 
+use serde_json::Value;
+
 use super::Project;
 
 /// Dropped from the cluster when it goes.
@@ -11,10 +13,28 @@ pub struct Shared {
 }
 
 impl Shared {
-    /// `None` if no cluster was named.
-    pub fn new() -> Option<Self> {
-        let url = env::var("DOCENT_TEST_SERVER").ok().filter(|url| !url.is_empty())?;
-        Some(Self { url, name: format!("Test.{:016X}", fastrand::u64(..)) })
+    pub fn new() -> Self {
+        Self::named(&format!("Test.{:016X}", fastrand::u64(..)))
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { url: address().expect("DOCENT_TEST_SERVER must name a cluster"), name: name.to_owned() }
+    }
+
+    /// Sends a request past Docent.
+    pub fn request(&self, method: &str, path: &str, body: &str) -> Value {
+        let request = ureq::http::Request::builder().method(method).uri(format!("{}/{path}", self.url));
+        let request = request.header("content-type", "application/json").body(body).unwrap();
+        let agent = ureq::Agent::config_builder().proxy(None).allow_non_standard_methods(true).build().new_agent();
+        serde_json::from_reader(agent.run(request).unwrap().body_mut().as_reader()).unwrap()
+    }
+
+    /// Sends the writes that `scripts/record_server_fixture.py` recorded.
+    pub fn replay(&self, requests: &Value) {
+        for request in requests.as_array().unwrap() {
+            let [method, path, body] = ["method", "path", "body"].map(|key| request[key].as_str().unwrap());
+            self.request(method, path, body);
+        }
     }
 
     /// Makes the collection the project's own.
@@ -32,11 +52,16 @@ impl Drop for Shared {
     }
 }
 
+fn address() -> Option<String> {
+    env::var("DOCENT_TEST_SERVER").ok().filter(|url| !url.is_empty())
+}
+
 /// Runs `test` on the embedded store, and then on the cluster if there is one.
 pub fn on_each_store(new_project: impl Fn() -> Project, test: impl Fn(&Project)) {
     println!("on the embedded store");
     test(&new_project());
-    if let Some(shared) = Shared::new() {
+    if address().is_some() {
+        let shared = Shared::new();
         println!("on the cluster");
         let project = shared.join(new_project());
         test(&project);

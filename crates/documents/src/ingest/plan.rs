@@ -101,7 +101,11 @@ fn has_to_go(document: &Document, job: &Job<'_>, kept_out: &KeptOut) -> bool {
         // A refresh walks all that belongs in the collection, so a file that it passed by no longer does.
         Reason::Refresh { spared: Some(spared), .. } if document.seen.is_some() => {
             let is_spared = spared.iter().any(|folder| path.starts_with(folder));
-            if was_walked { was_deleted || path.is_file() } else { !is_spared || kept_out.covers(document) }
+            match was_walked {
+                true => was_deleted || path.is_file(),
+                // Of a document that came from elsewhere, it is not known why it is here.
+                false => document.origin == Origin::Here && !is_spared || kept_out.covers(document),
+            }
         }
         Reason::Refresh { .. } => was_deleted || kept_out.covers(document),
     }

@@ -169,7 +169,12 @@ impl Index {
                 rerank_score: logits.get(earlier).map(|&logit| rounded(logit.into())),
                 vector_rank: request.rerank.then_some(earlier + 1),
                 evidence: row.evidence.into(),
-                passage: Passage::new(document, row.located.position, row.located.chunk, file),
+                passage: Passage::new(
+                    document,
+                    row.located.position..row.located.position + 1,
+                    row.located.chunk,
+                    file,
+                ),
             }
         };
         Ok((1..=request.top_k).zip(ranked).map(hit).collect())

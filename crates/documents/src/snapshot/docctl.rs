@@ -114,7 +114,7 @@ impl Chroma {
             {
                 texts.push((id, text));
             }
-            texts.sort_by_key(|(id, _)| ids::parse_chunk_id(id).map(|(_, position)| position));
+            texts.sort_by_key(|(id, _)| ids::parse_chunk_id(id).map(|(_, positions)| positions.start));
             let chunks: Vec<_> = texts.into_iter().map(|(_, text)| Chunk { text, ..Chunk::default() }).collect();
             visit(&name, source, chunks)?;
             match counts.last_mut() {

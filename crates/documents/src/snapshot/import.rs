@@ -1,12 +1,15 @@
 //! Fills an index from a snapshot, in one transaction.
 
 use std::collections::HashSet;
+use std::fs::Metadata;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use docent_base::Stamp;
 use docent_extract::Kind;
 use docent_rank::Quantized;
+use docent_store::sources::Root;
 use docent_store::{
     DEFAULT_COLLECTION, Document, Error as StoreError, Ledger, Part, RememberedScope, TextHash, Writer, ids, upgrade,
 };
@@ -87,12 +90,16 @@ impl Index {
             false => existing.iter().try_for_each(|collection| writer.drop_collection(&collection.part.name))?,
         }
         writer.remember_root(&self.settings.project_root)?;
+        let root = (!self.is_shared()).then(|| self.root(Some(&*writer))).transpose()?;
         let imported = match &contents {
             Contents::Ours(manifest) => {
                 let renamed =
                     |entry: &CollectionEntry| Some(CollectionEntry { name: rename(&entry.name)?, ..entry.clone() });
                 let copy = |entry: CollectionEntry| {
-                    Ok((entry.name.clone(), copy_part(&mut archive, manifest.version, &entry, &mut *writer)?))
+                    Ok((
+                        entry.name.clone(),
+                        copy_part(&mut archive, manifest.version, &entry, root.as_ref(), &mut *writer)?,
+                    ))
                 };
                 manifest.collections.iter().filter_map(renamed).map(copy).collect::<Result<Vec<_>>>()?
             }
@@ -181,8 +188,14 @@ fn read_contents(archive: &mut Archive) -> Result<Contents> {
     }
 }
 
-/// Returns the number of documents.
-fn copy_part(archive: &mut Archive, version: i64, entry: &CollectionEntry, writer: &mut dyn Writer) -> Result<usize> {
+/// Returns the number of documents. Those whose files are under `root` are attached to them, and so go when they do.
+fn copy_part(
+    archive: &mut Archive,
+    version: i64,
+    entry: &CollectionEntry,
+    root: Option<&Root>,
+    writer: &mut dyn Writer,
+) -> Result<usize> {
     let path = archive.path.clone();
     let mut lines =
         Lines { input: BufReader::new(archive.member(&entry.file)?), path: &path, file: &entry.file, number: 0 };
@@ -219,6 +232,8 @@ fn copy_part(archive: &mut Archive, version: i64, entry: &CollectionEntry, write
         })?;
         upgrade::revise(version, &mut document, &mut chunks);
         document.note_spans(&chunks);
+        let file = root.and_then(|root| root.path(&document.source).metadata().ok());
+        document.seen = file.filter(Metadata::is_file).as_ref().map(Stamp::of);
         writer.put(&part, &document, &chunks)?;
     }
     match lines.input.fill_buf().map(<[u8]>::is_empty) {

@@ -139,7 +139,7 @@ impl Workspace {
             return Ok(None);
         }
         let top_k = if question.rerank { question.depth() } else { MAX_HITS.min(question.top_k + SPARE_HITS) };
-        match index.search(&SearchRequest { top_k, rerank_candidates: Some(top_k), ..question.clone() }) {
+        match index.search_past_stale(&SearchRequest { top_k, rerank_candidates: Some(top_k), ..question.clone() }) {
             Ok(found) => Ok(Some(found)),
             Err(IndexError::NoIndex(_) | IndexError::EmptyCollection(_)) => Ok(None),
             Err(IndexError::NoCollection { name, .. }) if name == self.own_collection() => Ok(None),

@@ -57,6 +57,7 @@ impl Meta {
 #[serde(tag = "kind", rename = "ledger")]
 pub(super) struct LedgerRecord {
     pub key: String,
+    pub written: i64,
     pub ledger: Ledger,
 }
 

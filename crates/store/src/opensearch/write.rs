@@ -12,6 +12,7 @@ use super::action::{Action, If};
 use super::changes::Changes;
 use super::indexes::{Swap, Target};
 use super::schema::{self, LedgerRecord, Version};
+use super::upkeep::now;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
@@ -151,7 +152,7 @@ impl View<'_> {
         let target = self.write_target(part)?;
         self.remove_documents(&target, &removals)?;
         if let Some((ledger, key)) = ledger.zip(self.owner.as_deref().map(schema::ledger_id)) {
-            let record = LedgerRecord { key: key.clone(), ledger };
+            let record = LedgerRecord { key: key.clone(), written: now(), ledger };
             self.client.bulk(&target, &[Action::put(&key, &key, If::Always, &record)])?;
         }
         self.client.refresh(&target)?;

@@ -1,0 +1,143 @@
+//! Finds the passages that a chunk's id, a citation or a source names. It reads only what is indexed.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use docent_extract::Chunk;
+use docent_store::{Condition, Document, Kinds, ids};
+
+use crate::error::{Error, Result};
+use crate::freshness::{Effort, Found};
+use crate::index::{Index, Opened};
+use crate::passage::Passage;
+use crate::place::Place;
+
+/// A real citation has one or two.
+const MAX_READINGS: usize = 8;
+
+/// One view of a collection, in which each file is looked at once.
+pub struct Lookup<'a> {
+    index: &'a Index,
+    opened: Opened<'a>,
+    effort: Effort,
+    files: HashMap<String, Found>,
+}
+
+/// What a name stands for.
+pub struct Cited {
+    /// In order, and at least one. Neighbours are joined where they can be.
+    pub passages: Vec<Passage>,
+    /// As it was named, which may be less than the passages hold. For a chunk's id it is [`Place::Whole`].
+    pub place: Place,
+    /// The file's text, where it could be read and does not bear the passages out.
+    pub differing_text: Option<String>,
+}
+
+/// A run of a document's chunks.
+pub(crate) struct Run {
+    pub document: Document,
+    pub positions: Range<usize>,
+    pub chunks: Vec<Chunk>,
+    place: Place,
+}
+
+impl Index {
+    /// A lookup that holds each passage to its file, whatever that takes.
+    pub fn thorough_lookup(&self) -> Result<Lookup<'_>> {
+        self.lookup(Effort::Thorough)
+    }
+
+    pub(crate) fn lookup(&self, effort: Effort) -> Result<Lookup<'_>> {
+        Ok(Lookup { index: self, opened: self.open()?, effort, files: HashMap::new() })
+    }
+}
+
+impl Lookup<'_> {
+    /// Fails with [`Error::NoChunk`] if `name` names nothing.
+    pub fn find(&mut self, name: &str) -> Result<Cited> {
+        let Run { document, positions, chunks, place } = self.run(name)?;
+        let there = positions.zip(chunks).filter(|(_, chunk)| place.holds(chunk));
+        let passages = self.joined(&document, there);
+        let is_detached = passages.iter().any(|passage| passage.about.detached);
+        let differing_text = is_detached.then(|| self.file(&document).text()).flatten();
+        Ok(Cited { passages, place, differing_text })
+    }
+
+    pub(crate) fn run(&self, name: &str) -> Result<Run> {
+        let found = match self.by_id(name)? {
+            Some(run) => Some(run),
+            None => self.by_citation(name)?,
+        };
+        found.ok_or_else(|| Error::NoChunk(name.to_owned()))
+    }
+
+    /// A passage for each run of neighbours that can be joined.
+    pub(crate) fn joined(&mut self, document: &Document, chunks: impl Iterator<Item = (usize, Chunk)>) -> Vec<Passage> {
+        let mut runs: Vec<(Range<usize>, Chunk)> = Vec::new();
+        for (position, chunk) in chunks {
+            match runs.last_mut() {
+                Some((positions, joined)) if positions.end == position && joined.can_join(&chunk) => {
+                    joined.join(&chunk);
+                    positions.end += 1;
+                }
+                _ => runs.push((position..position + 1, chunk)),
+            }
+        }
+        runs.into_iter().map(|(positions, chunk)| self.passage(document, positions, chunk)).collect()
+    }
+
+    /// A passage for each chunk that the document has at `positions`.
+    pub(crate) fn each(&mut self, document: &Document, positions: Range<usize>) -> Result<Vec<Passage>> {
+        let chunks = positions.clone().zip(self.chunks(document, positions)?);
+        Ok(chunks.map(|(position, chunk)| self.passage(document, position..position + 1, chunk)).collect())
+    }
+
+    fn passage(&mut self, document: &Document, positions: Range<usize>, chunk: Chunk) -> Passage {
+        Passage::new(document, positions, chunk, self.file(document))
+    }
+
+    fn file(&mut self, document: &Document) -> &Found {
+        let look = || self.index.look_for_file(document, &self.opened.root, self.effort);
+        self.files.entry(document.source.clone()).or_insert_with(look)
+    }
+
+    fn by_id(&self, id: &str) -> Result<Option<Run>> {
+        let Some((doc_id, positions)) = ids::parse_chunk_id(id).filter(|(_, positions)| !positions.is_empty()) else {
+            return Ok(None);
+        };
+        let Some(document) = self.document(Condition::DocId(doc_id.to_owned()))? else { return Ok(None) };
+        let chunks = self.chunks(&document, positions.clone())?;
+        let Some((first, rest)) = chunks.split_first() else { return Ok(None) };
+        let mut whole = first.clone();
+        let is_named = rest.iter().all(|next| whole.join(next))
+            && ids::chunk_id(doc_id, &(positions.start..positions.start + chunks.len()), &whole.text) == id;
+        Ok(is_named.then_some(Run { document, positions, chunks, place: Place::Whole }))
+    }
+
+    fn by_citation(&self, citation: &str) -> Result<Option<Run>> {
+        for (typed, place) in Place::readings(citation.trim()).take(MAX_READINGS) {
+            for source in self.opened.root.spellings(typed, &self.index.settings.current_folder) {
+                let Some(document) = self.document(Condition::Source(source))? else { continue };
+                let mut chunks = self.chunks(&document, 0..document.chunks)?;
+                let Some(positions) = place.among(&chunks) else { return Ok(None) };
+                let chunks = chunks.drain(positions.clone()).collect();
+                return Ok(Some(Run { document, positions, chunks, place }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn document(&self, condition: Condition) -> Result<Option<Document>> {
+        let filter = condition.into();
+        for &kind in Kinds::All.each() {
+            if let Some(document) = self.opened.reader.documents(&self.index.part(kind), &filter)?.pop() {
+                return Ok(Some(document));
+            }
+        }
+        Ok(None)
+    }
+
+    fn chunks(&self, document: &Document, positions: Range<usize>) -> Result<Vec<Chunk>> {
+        Ok(self.opened.reader.chunks(&self.index.part(document.kind), document, positions)?)
+    }
+}

@@ -1,0 +1,97 @@
+//! A chunk's text as a reader sees it, without its markup.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use crate::format::Kind;
+
+const COMMENT_MARKS: [&str; 8] = ["///", "//!", "//", "/**", "*", "#", "--", ";;"];
+
+/// Struck text is left out, since it does not hold.
+pub fn without_markup(text: &str, kind: Kind) -> String {
+    match kind {
+        Kind::Code => text.lines().flat_map(|line| [without_comment_mark(line), "\n"]).collect(),
+        // Text from other formats is marked as in Markdown, and reStructuredText and AsciiDoc mark most of it alike.
+        Kind::Document => rendered(&without_link_targets(&without_roles(text))),
+    }
+}
+
+fn without_comment_mark(line: &str) -> &str {
+    COMMENT_MARKS.iter().find_map(|mark| line.trim_start().strip_prefix(mark)).unwrap_or(line)
+}
+
+/// ``:func:`open` `` is read as `open`.
+fn without_roles(text: &str) -> String {
+    let mut plain = String::new();
+    for piece in text.split_inclusive('`') {
+        let before_role =
+            piece.strip_suffix(":`").map(|rest| rest.trim_end_matches(|c: char| c.is_ascii_lowercase() || c == ':'));
+        match before_role.filter(|before| piece[before.len()..].starts_with(':')) {
+            Some(before) => plain.extend([before, "`"]),
+            None => plain += piece,
+        }
+    }
+    plain
+}
+
+/// `` `words <address>`_ ``, `[words][label]` and `link:address[words]` are read as their words.
+fn without_link_targets(text: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let starts_word = !plain.ends_with(char::is_alphanumeric);
+        let link = match first {
+            '`' => quoted_link(rest),
+            '[' if starts_word => labelled_link(rest),
+            _ if starts_word => macro_link(rest),
+            _ => None,
+        };
+        let (words, after) = link.unwrap_or_else(|| rest.split_at(first.len_utf8()));
+        plain += words;
+        rest = after;
+    }
+    plain
+}
+
+fn quoted_link(text: &str) -> Option<(&str, &str)> {
+    let (inside, after) = text[1..].split_once('`')?;
+    let words = inside.strip_suffix('>').and_then(|inside| inside.rsplit_once(" <")).map(|(words, _)| words);
+    Some((words.or(after.starts_with('_').then_some(inside))?, after.trim_start_matches('_')))
+}
+
+fn labelled_link(text: &str) -> Option<(&str, &str)> {
+    let (words, after) = text[1..].split_once(']')?;
+    Some((words, after.strip_prefix('[')?.split_once(']')?.1))
+}
+
+fn macro_link(text: &str) -> Option<(&str, &str)> {
+    ["link:", "xref:", "https://", "http://"].iter().find(|start| text.starts_with(**start))?;
+    let bracket = text.find(|c: char| c == '[' || c.is_whitespace())?;
+    text[bracket..].strip_prefix('[')?.split_once(']')
+}
+
+fn rendered(markdown: &str) -> String {
+    let options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    // Indentation would make a listing of a chunk that begins inside a list.
+    let markdown: String = markdown.lines().flat_map(|line| [line.trim_start(), "\n"]).collect();
+    let (mut shown, mut is_struck) = (String::new(), false);
+    for event in Parser::new_ext(&markdown, options) {
+        match event {
+            Event::Start(Tag::Strikethrough) => is_struck = true,
+            Event::End(TagEnd::Strikethrough) => is_struck = false,
+            Event::InlineHtml(tag) => match tag.to_ascii_lowercase().trim_matches(['<', '>']) {
+                "del" | "s" | "strike" => is_struck = true,
+                "/del" | "/s" | "/strike" => is_struck = false,
+                "sup" => shown.push('^'),
+                "br" | "br/" | "br /" => shown.push(' '),
+                _ => {}
+            },
+            _ if is_struck => {}
+            Event::Text(words) => shown += &words.replace('|', " "),
+            Event::Code(words) => shown += &words,
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+            Event::End(_) | Event::SoftBreak | Event::HardBreak => shown.push('\n'),
+            _ => {}
+        }
+    }
+    shown
+}
