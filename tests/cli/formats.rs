@@ -95,10 +95,12 @@ mod workers {
     use std::time::Duration;
 
     use docent_extract::{Error, Extractor, Format};
+    use serde_json::json;
     use tempfile::NamedTempFile;
 
     use super::fixtures;
-    use crate::common::DOCENT;
+    use crate::common::mcp::Client;
+    use crate::common::{DOCENT, Project};
 
     /// The real worker, started by a shell that first runs `prelude` and notes the process's id.
     fn extractor(prelude: &str, id_file: &NamedTempFile) -> Extractor {
@@ -127,6 +129,24 @@ mod workers {
         assert_eq!(read(&extractor), Err(Error::TimedOut { seconds: 3 }));
         assert_eq!(read(&extractor).unwrap(), "Words");
         assert_ne!(id(&id_file), first);
+    }
+
+    #[test]
+    fn an_ask_does_not_wait_long_for_a_hung_worker() {
+        let project = Project::new();
+        let mut client = Client::connect(project.write("docs/a.html", "<p>The bittern."));
+        client.call("ask", json!({"query": "bittern"}));
+        let stop = "kill -STOP $(cat /proc/$0/task/*/children)";
+        assert!(Command::new("sh").args(["-c", stop, &client.server.id().to_string()]).status().unwrap().success());
+        project.write("docs/b.html", "<p>The capybara.").write("docs/c.md", "The dormouse.");
+        // A file is remembered by its stamp, which a very new one does not have yet.
+        std::thread::sleep(Duration::from_millis(100));
+        for _ in 0..2 {
+            let asked = client.call("ask", json!({"query": "dormouse"}));
+            assert_eq!(asked["citations"][0]["source"], "docs/c.md");
+            assert!(asked["limitations"].to_string().contains("docs/b.html (takes longer than the 5 s"), "{asked}");
+        }
+        assert_eq!(project.json(&["ingest", "docs"])["files_indexed"], 1);
     }
 
     #[test]

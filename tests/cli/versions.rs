@@ -12,10 +12,15 @@ use crate::common::{Project, pluck};
 use crate::snapshots::{member, zip_of};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
+pub const VERSIONS: [&str; 1] = ["v1"];
 pub const SOURCES: [&str; 3] = ["docs/backups.md", "docs/leave.txt", "docs/pets.html"];
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+    fixture_of("v1", name)
+}
+
+pub fn fixture_of(version: &str, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(version).join(name)
 }
 
 /// The fixture's config and documents, without its index.
@@ -51,17 +56,21 @@ fn assert_is_searched_and_updated(project: &Project) {
 }
 
 #[test]
-fn an_index_of_version_1_is_searched_and_updated() {
-    let project = with_files(Project::with_model());
-    copy_folder(&fixture("index"), &project.path(".docctl"));
-    assert_is_searched_and_updated(&project);
+fn an_index_of_each_version_is_searched_and_updated() {
+    for version in VERSIONS {
+        let project = with_files(Project::with_model());
+        copy_folder(&fixture_of(version, "index"), &project.path(".docctl"));
+        assert_is_searched_and_updated(&project);
+    }
 }
 
 #[test]
-fn a_snapshot_of_version_1_is_imported_searched_and_updated() {
-    let project = with_files(Project::with_model());
-    assert_eq!(project.json(&["import", fixture("snapshot.zip").to_str().unwrap()])["files_imported"], 4);
-    assert_is_searched_and_updated(&project);
+fn a_snapshot_of_each_version_is_imported_searched_and_updated() {
+    for version in VERSIONS {
+        let (project, snapshot) = (with_files(Project::with_model()), fixture_of(version, "snapshot.zip"));
+        assert_eq!(project.json(&["import", snapshot.to_str().unwrap()])["files_imported"], 4);
+        assert_is_searched_and_updated(&project);
+    }
 }
 
 #[test]
