@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::document::trimmed;
 use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
-use crate::{Block, BlockKind, Extracted, Place};
+use crate::{Block, BlockKind, Extracted, Place, Table};
 
 /// What stands between the cells of a table row.
-pub(crate) const CELL_SEPARATOR: &str = " | ";
+const CELL_SEPARATOR: &str = " | ";
 
 /// A document in the making. New blocks get the current `section` and `place`.
 #[derive(Default)]
@@ -40,9 +41,7 @@ impl Builder {
 
     /// Makes a block of a range of `source`, which is to become the document's text.
     pub fn mark(&mut self, kind: BlockKind, source: &str, range: Range<usize>) {
-        let rest = source[range.clone()].trim_start();
-        let start = range.end - rest.len();
-        self.add(kind, start..start + rest.trim_end().len());
+        self.add(kind, trimmed(source, range));
     }
 
     /// Appends a block to the text, without its control characters. Returns whether anything was left of it.
@@ -68,20 +67,46 @@ impl Builder {
         true
     }
 
-    /// Appends a heading and starts its section. Returns whether it had any text.
-    pub fn push_heading(&mut self, level: usize, title: &str) -> bool {
+    /// Appends a heading and starts its section, which `title` names. Returns whether it had any text.
+    pub fn push_heading(&mut self, level: usize, title: &str, text: &str) -> bool {
         if title.trim().is_empty() {
             return false;
         }
         self.enter(level, title);
-        self.push(BlockKind::Heading, title)
+        self.push(BlockKind::Heading, text)
     }
 
-    /// Appends a table row. Empty cells between full ones stay, so that columns can be counted.
-    pub fn push_row(&mut self, cells: &[String]) -> bool {
-        let cells: Vec<String> = cells.iter().map(|cell| single_spaced(cell)).collect();
+    /// Appends a table row. Empty cells before full ones stay and a bar in a value is escaped, so columns can be counted.
+    pub fn push_row(&mut self, cells: &[String]) {
+        let cells: Vec<String> = cells.iter().map(|cell| single_spaced(cell).replace('|', r"\|")).collect();
         let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        self.push(BlockKind::Row, &cells[..used].join(CELL_SEPARATOR))
+        self.push(BlockKind::Row, &cells[..used].join(CELL_SEPARATOR));
+    }
+
+    /// Notes that the blocks `header` name the columns of those from `body` to the latest.
+    pub fn name_columns(&mut self, header: Range<usize>, body: usize) {
+        let blocks = &self.document.blocks;
+        let bytes = |range: Range<usize>| {
+            let blocks = blocks.get(range)?;
+            Some(blocks.first()?.range.start..blocks.last()?.range.end)
+        };
+        if let Some((header, body)) = bytes(header).zip(bytes(body..blocks.len())) {
+            self.document.tables.push(Table { header, body });
+        }
+    }
+
+    /// All its text as one value, for a cell or a note. A table in it has commas and semicolons for bars and lines.
+    pub fn into_line(self) -> String {
+        let mut line = String::new();
+        for (index, block) in self.document.blocks.iter().enumerate() {
+            let text = &self.document.text[block.range.clone()];
+            let is_row = block.kind == BlockKind::Row;
+            if index > 0 {
+                line += if is_row && self.document.blocks[index - 1].kind == BlockKind::Row { "; " } else { " " };
+            }
+            line += &if is_row { text.replace(CELL_SEPARATOR, ", ").replace(r"\|", "|") } else { text.to_owned() };
+        }
+        line
     }
 
     fn add(&mut self, kind: BlockKind, range: Range<usize>) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::Error;
-use crate::text::lines;
+use crate::lines::lines;
 
 /// Decodes UTF-8, or UTF-16 that starts with a byte order mark. The mark is dropped and line ends are kept.
 ///

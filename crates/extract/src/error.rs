@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Format;
 use crate::limits::{MAX_NESTING, MAX_PAGES, MAX_UNPACKED_BYTES, MIB, WORKER_MEMORY_BYTES};
-use crate::pdf::PASSWORD_VARIABLE;
+
+/// The environment variable that holds the password for locked PDF files.
+pub(crate) const PASSWORD_VARIABLE: &str = "DOCENT_PDF_PASSWORD";
 
 /// Why a file gave no text. Messages leave the file's name to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -37,6 +39,12 @@ pub enum Error {
     TooDeep,
     #[error("reading it was stopped at the limit of {seconds} s")]
     TimedOut { seconds: u64 },
+    #[error("OCR needs the `tesseract` program, which is not installed")]
+    NoOcr,
+    #[error("Tesseract has no data for the language {language:?}")]
+    NoOcrLanguage { language: String },
+    #[error("OCR failed: {cause}")]
+    OcrFailed { cause: String },
     #[error("there was no time to read it")]
     Interrupted,
     #[error("reading it needs more memory than the limit of {} MiB", WORKER_MEMORY_BYTES / MIB)]
@@ -59,14 +67,17 @@ impl Error {
 
     /// Whether the same file would fail in the same way again. Only such a failure is worth remembering.
     pub fn is_final(&self) -> bool {
-        !matches!(self, Error::Interrupted | Error::NoWorker { .. })
+        !matches!(self, Error::Interrupted | Error::NoWorker { .. } | Error::NoOcr | Error::NoOcrLanguage { .. })
     }
 
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
             Error::Empty => "add text to it, or leave it out".into(),
-            Error::Scanned => "add a text layer with an OCR tool such as ocrmypdf, and ingest the result".into(),
+            Error::Scanned => "run `docent ingest --ocr`, or set `ocr: true` in the config".into(),
+            Error::NoOcr => "install it: `apt install tesseract-ocr`, `brew install tesseract` or `winget install UB-Mannheim.TesseractOCR`".into(),
+            Error::NoOcrLanguage { .. } => "install it (Debian's package for `deu` is tesseract-ocr-deu), or set `ocr_languages` to some of `tesseract --list-langs`".into(),
+            Error::OcrFailed { .. } => "run `docent ingest --ocr` again; the pages that were read are kept".into(),
             Error::Encoding { .. } => "save the file as UTF-8".into(),
             Error::Nul { .. } => "save the file as UTF-8, without NUL bytes".into(),
             Error::PasswordNeeded | Error::PasswordWrong => format!("set {PASSWORD_VARIABLE} to its password"),

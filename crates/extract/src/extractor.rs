@@ -1,13 +1,20 @@
 //! Decides which process reads a file, and how long it is waited for.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+use crate::ocr::{Recognised, tesseract};
 use crate::worker::{Patience, Pool, Request, Task};
-use crate::{Error, Extracted, Facts, Format, Reading, limits, reading};
+use crate::{Error, Extracted, Facts, Format, Ocr, Reading, limits, reading};
+
+/// With OCR it is one higher, so raise it by two.
+const PDF_PIPELINE: u32 = 2;
 
 /// Turns files into text. Any number of threads may share one, and its copies share its workers.
 #[derive(Clone, Default)]
@@ -15,6 +22,7 @@ pub struct Extractor {
     workers: Option<Arc<Pool>>,
     time_limit: Option<Duration>,
     until: Option<Instant>,
+    ocr: Option<Ocr>,
 }
 
 impl Extractor {
@@ -39,11 +47,29 @@ impl Extractor {
         Extractor { until: Some(deadline), ..self.clone() }
     }
 
+    /// A copy that reads scanned pages in this way.
+    pub fn with_ocr(&self, ocr: Ocr) -> Extractor {
+        Extractor { ocr: Some(ocr), ..self.clone() }
+    }
+
     /// The chunks and facts of the file that is called `source`.
     pub fn read(&self, source: &str, format: Format, bytes: &[u8]) -> Result<Reading, Error> {
-        let mut reading = self.run(Task::Divide, format, bytes, || reading::divide(format, bytes))?;
+        let plain = self.run(Task::Divide, format, bytes, || reading::divide(format, bytes));
+        let has_scans =
+            plain.as_ref().map_or_else(|error| *error == Error::Scanned, |reading| !reading.scans.is_empty());
+        let mut reading = match self.ocr.as_ref().filter(|_| format == Format::Pdf) {
+            Some(ocr) if has_scans && (ocr.is_on || ocr.pages.exist()) => match self.read_scanned(source, bytes, ocr) {
+                // The pages that have text need not wait for the others.
+                Err(Error::Interrupted) if plain.is_ok() => Reading { pipeline: PDF_PIPELINE, ..plain? },
+                reading => reading?,
+            },
+            Some(ocr) if plain.is_ok() && !has_scans => {
+                ocr.pages.forget(source);
+                Reading { pipeline: self.pipeline(format), ..plain? }
+            }
+            _ => Reading { pipeline: self.pipeline(format), ..plain? },
+        };
         reading.facts = Facts::derive(source, &mut reading.chunks);
-        reading.pipeline = self.pipeline(format);
         Ok(reading)
     }
 
@@ -51,14 +77,81 @@ impl Extractor {
     /// failed under a lower one, is read again.
     pub fn pipeline(&self, format: Format) -> u32 {
         match format {
-            Format::Markdown | Format::Text | Format::AsciiDoc => 1,
-            Format::Html | Format::Pdf | Format::Docx | Format::Pptx | Format::Xlsx => 1,
+            Format::Markdown | Format::Text | Format::AsciiDoc => 2,
+            Format::Html | Format::Docx | Format::Pptx | Format::Xlsx => 2,
+            Format::Pdf => {
+                PDF_PIPELINE + u32::from(self.ocr.as_ref().is_some_and(|ocr| ocr.is_on) && tesseract::is_installed())
+            }
         }
+    }
+
+    /// Whether a file that was stored with this version had OCR, which this extractor would do without.
+    pub fn lacks_ocr_of(&self, format: Format, stored: u32) -> bool {
+        format == Format::Pdf && stored > 1 && !stored.is_multiple_of(2) && self.pipeline(format) == PDF_PIPELINE
     }
 
     /// The text of a file, which has at least one block.
     pub fn extract(&self, format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
         self.run(Task::Extract, format, bytes, || reading::extract(format, bytes))
+    }
+
+    /// Reads a PDF with the pages that were recognised before, and with those that can be now.
+    fn read_scanned(&self, source: &str, bytes: &[u8], ocr: &Ocr) -> Result<Reading, Error> {
+        let scans = self.run(Task::ListScans, Format::Pdf, bytes, || reading::list_scans(bytes))?;
+        let fingerprints: Vec<&str> = scans.iter().map(|(_, fingerprint)| &**fingerprint).collect();
+        let mut known: BTreeMap<&str, Recognised> = BTreeMap::new();
+        for (fingerprint, page) in fingerprints.iter().zip(ocr.pages.load(source, &fingerprints)) {
+            known.extend(page.map(|page| (*fingerprint, page)));
+        }
+        let trouble = if ocr.is_on { self.recognise_rest(source, bytes, &scans, &mut known, ocr).err() } else { None };
+        let numbered = scans.iter().filter_map(|(number, print)| Some((*number, known.get(&**print)?.clone())));
+        let pages: BTreeMap<u32, Recognised> = numbered.collect();
+        let task = Task::DivideScanned { pages: pages.clone() };
+        let reading = self.run(task, Format::Pdf, bytes, || reading::divide_scanned(bytes, &pages));
+        let (mut reading, trouble) = match (reading, trouble) {
+            (Err(Error::Scanned), Some(trouble)) => return Err(trouble),
+            (reading, trouble) => (reading?, trouble),
+        };
+        let is_unfinished = trouble.as_ref().is_some_and(|trouble| !trouble.is_final());
+        reading.pipeline = if is_unfinished { PDF_PIPELINE } else { self.pipeline(Format::Pdf) };
+        reading.warnings.extend(trouble.map(|trouble| format!("{trouble}; {}", trouble.hint().unwrap_or_default())));
+        Ok(reading)
+    }
+
+    /// Recognises the pages that are not `known` in these languages, on all cores, and saves each as it is done.
+    fn recognise_rest<'a>(
+        &self,
+        source: &str,
+        bytes: &[u8],
+        scans: &'a [(u32, String)],
+        known: &mut BTreeMap<&'a str, Recognised>,
+        ocr: &Ocr,
+    ) -> Result<(), Error> {
+        let languages = tesseract::language_list(&ocr.languages);
+        let is_known = |fingerprint: &str| known.get(fingerprint).is_some_and(|page| page.languages == languages);
+        let unknown = scans.iter().filter(|(_, fingerprint)| !is_known(fingerprint));
+        let wanted: BTreeMap<&str, u32> = unknown.map(|(page, fingerprint)| (&**fingerprint, *page)).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        tesseract::check(&languages)?;
+        let done = AtomicUsize::new(0);
+        (ocr.progress)(source, 0, wanted.len());
+        let recognise = |(&fingerprint, &page): (&&'a str, &u32)| {
+            let task = Task::Recognise { page, languages: languages.clone() };
+            let recognised = self.run(task, Format::Pdf, bytes, || reading::recognise(bytes, page, &languages))?;
+            ocr.pages.save(source, fingerprint, &recognised);
+            (ocr.progress)(source, done.fetch_add(1, Ordering::Relaxed) + 1, wanted.len());
+            Ok((fingerprint, recognised))
+        };
+        let mut outcome = Ok(());
+        for result in wanted.iter().par_bridge().map(recognise).collect::<Vec<Result<_, Error>>>() {
+            match result {
+                Ok((fingerprint, page)) => _ = known.insert(fingerprint, page),
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
+        }
+        outcome
     }
 
     /// Has a worker do `task`, or does the same `here` if the file needs none.

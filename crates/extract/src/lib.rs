@@ -1,25 +1,35 @@
 //! A file's bytes in, chunks of text out, each with its heading path, its place in the file and its facts.
 //!
 //! Markdown and the other text formats are kept exactly as written and only divided. PDF, Office and HTML files go
-//! through third-party parsers, which an [`Extractor`] can keep in child processes so that their faults cost one file.
+//! through parsers that an [`Extractor`] can keep in child processes so that their faults cost one file.
 //!
 //! Internal to Docent: nothing here is a stable interface.
 
 mod builder;
 mod chunk;
 mod chunker;
+mod counter;
 mod decode;
 mod document;
+mod encoded;
 mod error;
 mod extractor;
 mod facts;
 mod format;
+mod formula;
 mod html;
+mod inline;
+mod layout;
 mod limits;
+mod lines;
+mod numerals;
+mod ocr;
 mod office;
 mod pdf;
 mod reading;
+mod scans;
 mod shown;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -27,12 +37,13 @@ mod worker;
 
 pub use chunk::Chunk;
 pub use decode::decode;
-pub use document::{Block, BlockKind, Extracted, Place};
+pub use document::{Block, BlockKind, Extracted, Place, Table};
 pub use error::Error;
 pub use extractor::Extractor;
 pub use facts::{Facts, Link, Relation, Status};
 pub use format::{EXTENSIONS, Format, Kind};
 pub use limits::MAX_FILE_BYTES;
 pub use reading::Reading;
+pub use scans::{Ocr, OcrPages};
 pub use shown::without_markup;
 pub use worker::serve_worker;

@@ -1,11 +1,14 @@
 //! From a file's bytes to its chunks, in whichever process runs it.
 
+use std::collections::BTreeMap;
 use std::panic::{UnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
 
 use crate::decode::decode_document;
-use crate::{Chunk, Error, Extracted, Facts, Format, chunker, html, office, pdf, text};
+use crate::error::PASSWORD_VARIABLE;
+use crate::ocr::{self, Recognised};
+use crate::{Chunk, Error, Extracted, Facts, Format, chunker, encoded, html, office, pdf, text};
 
 /// All that is indexed of one file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,21 +20,55 @@ pub struct Reading {
     pub units: usize,
     /// What could not be read, in a file that was read in part.
     pub warnings: Vec<String>,
+    /// The pages that may be scans and were not read.
+    pub scans: Vec<u32>,
     /// The version to store with it. See [`Extractor::pipeline`](crate::Extractor::pipeline).
     pub pipeline: u32,
 }
 
 /// A reading that still lacks its facts and its version.
 pub(crate) fn divide(format: Format, bytes: &[u8]) -> Result<Reading, Error> {
-    let extracted = extract(format, bytes)?;
-    let chunks = chunker::chunk(&extracted, chunker::CHUNK_TOKENS);
-    Ok(Reading { chunks, units: extracted.units, warnings: extracted.warnings, ..Reading::default() })
+    extract(format, bytes).map(chunked)
+}
+
+/// The same for a PDF, with what OCR made of some of its pages.
+pub(crate) fn divide_scanned(bytes: &[u8], pages: &BTreeMap<u32, Recognised>) -> Result<Reading, Error> {
+    let document = surviving_panic(Format::Pdf, || pdf::extract(bytes, password().as_deref(), pages))?;
+    let mut reading = chunked(with_text(document)?);
+    for chunk in &mut reading.chunks {
+        let [first, last] = chunk.pages.unwrap_or_default();
+        chunk.ocr = pages.range(first..=last).any(|(_, page)| !page.lines.is_empty());
+    }
+    Ok(reading)
+}
+
+/// The number and the fingerprint of each page of a PDF that may be a scan.
+pub(crate) fn list_scans(bytes: &[u8]) -> Result<Vec<(u32, String)>, Error> {
+    surviving_panic(Format::Pdf, || pdf::scans(bytes, password().as_deref()))
+}
+
+pub(crate) fn recognise(bytes: &[u8], page: u32, languages: &str) -> Result<Recognised, Error> {
+    ocr::recognise(surviving_panic(Format::Pdf, || pdf::picture(bytes, password().as_deref(), page))?, languages)
 }
 
 /// The text of a file, which has at least one block.
 pub(crate) fn extract(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
-    let document = surviving_panic(format, || parse(format, bytes))?;
+    with_text(surviving_panic(format, || parse(format, bytes))?)
+}
+
+fn with_text(mut document: Extracted) -> Result<Extracted, Error> {
+    encoded::leave_out(&mut document);
     if document.blocks.is_empty() { Err(Error::Empty) } else { Ok(document) }
+}
+
+fn chunked(document: Extracted) -> Reading {
+    let chunks = chunker::chunk(&document, chunker::CHUNK_TOKENS);
+    let Extracted { units, warnings, scans, .. } = document;
+    Reading { chunks, units, warnings, scans, ..Reading::default() }
+}
+
+fn password() -> Option<String> {
+    std::env::var(PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty())
 }
 
 fn surviving_panic<T>(format: Format, work: impl FnOnce() -> Result<T, Error> + UnwindSafe) -> Result<T, Error> {
@@ -46,11 +83,8 @@ fn parse(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
         Format::Markdown | Format::Text | Format::AsciiDoc => {
             Ok(text::extract(format, decode_document(bytes)?.into_owned()))
         }
-        Format::Html => Ok(html::extract(&decode_document(bytes)?)),
-        Format::Pdf => {
-            let password = std::env::var(pdf::PASSWORD_VARIABLE).ok().filter(|password| !password.is_empty());
-            pdf::extract(bytes, password.as_deref())
-        }
+        Format::Html => html::extract(bytes),
+        Format::Pdf => pdf::extract(bytes, password().as_deref(), &BTreeMap::new()),
         Format::Docx | Format::Pptx | Format::Xlsx => office::extract(format, bytes),
     }
 }

@@ -8,6 +8,7 @@
 //! cut in its section, and a section ends in whatever scrap is left. It also knows nothing of pages or sheet rows, and
 //! measures each candidate chunk afresh where one pass over the text is enough.
 
+mod context;
 mod pieces;
 mod plan;
 #[cfg(test)]
@@ -16,6 +17,7 @@ mod tokens;
 
 use std::ops::Range;
 
+use crate::lines::line_ends;
 use crate::{Block, BlockKind, Chunk, Extracted, Place};
 
 use pieces::Piece;
@@ -32,7 +34,7 @@ pub(crate) fn chunk(document: &Extracted, tokens: usize) -> Vec<Chunk> {
     let mut lines = LineCounter { text: &document.text, offset: 0, line: 1 };
     let mut chunks = Vec::new();
     let mut end = None;
-    for blocks in sections(&document.blocks) {
+    for blocks in sections(document) {
         let pieces = pieces::of(&document.text, blocks, limit);
         let on_one_page =
             !matches!(blocks[0].place, Place::Page(_)) || blocks[0].place == blocks[blocks.len() - 1].place;
@@ -41,7 +43,7 @@ pub(crate) fn chunk(document: &Extracted, tokens: usize) -> Vec<Chunk> {
         for group in groups {
             let pieces = &pieces[group];
             let gap = end.map(|end| &document.text[end..pieces[0].range.start]);
-            let gap = gap.filter(|gap| gap.len() <= MAX_GAP_BYTES).map(str::to_owned);
+            let gap = gap.filter(|gap| gap.len() <= MAX_GAP_BYTES && gap.trim().is_empty()).map(str::to_owned);
             chunks.push(Chunk { gap, ..chunk_of(document, blocks, pieces, &mut lines) });
             end = Some(pieces[pieces.len() - 1].range.end);
         }
@@ -50,11 +52,15 @@ pub(crate) fn chunk(document: &Extracted, tokens: usize) -> Vec<Chunk> {
 }
 
 /// The runs of blocks that no chunk reaches across. Headings without a body go with what follows them, or at the
-/// end of a document with what precedes them. A slide is always by itself.
-fn sections(blocks: &[Block]) -> impl Iterator<Item = &[Block]> {
+/// end of a document with what precedes them. A slide is always by itself, and encoded data parts its neighbours.
+fn sections(document: &Extracted) -> impl Iterator<Item = &[Block]> {
+    let blocks = &document.blocks;
     let body_end =
         blocks.iter().rposition(|block| block.kind != BlockKind::Heading).map_or(0, |last| blocks[last].range.end);
     blocks.chunk_by(move |before, after| {
+        if !document.text[before.range.end..after.range.start].trim_start().is_empty() {
+            return false;
+        }
         if matches!(after.place, Place::Slide(_)) {
             return before.place == after.place;
         }
@@ -71,7 +77,8 @@ fn chunk_of(document: &Extracted, blocks: &[Block], pieces: &[Piece], lines: &mu
     let (first, last) = (&blocks[0], &blocks[blocks.len() - 1]);
     let body = blocks.iter().find(|block| block.kind != BlockKind::Heading).unwrap_or(last);
     let section = body.section.map(|section| document.sections[section as usize].clone());
-    let mut chunk = Chunk { text: document.text[range.clone()].to_owned(), section, ..Chunk::default() };
+    let context = context::of(document, first, &range);
+    let mut chunk = Chunk { text: document.text[range.clone()].to_owned(), section, context, ..Chunk::default() };
     match (first.place, last.place) {
         (Place::Lines, _) => chunk.lines = Some(lines.of(range)),
         (Place::Page(first), Place::Page(last)) => chunk.pages = Some([first, last]),
@@ -79,7 +86,10 @@ fn chunk_of(document: &Extracted, blocks: &[Block], pieces: &[Piece], lines: &mu
             chunk.pages = Some([slide, slide]);
             chunk.place = Some(format!("#slide={slide}"));
         }
-        (Place::Row(first), Place::Row(last)) => {
+        (Place::Row(row), _) => {
+            // Comments and text boxes follow a sheet's rows, so the places are not in order.
+            let rows = blocks.iter().map(|block| if let Place::Row(other) = block.place { other } else { row });
+            let (first, last) = rows.fold((row, row), |(first, last), row| (first.min(row), last.max(row)));
             let sheet = sheet_reference(chunk.section.as_deref().unwrap_or_default());
             chunk.place = Some(format!("#{sheet}!{first}:{last}"));
         }
@@ -114,13 +124,4 @@ impl LineCounter<'_> {
         self.line = first + line_ends(&self.text[range]);
         [first, self.line]
     }
-}
-
-/// Counts LF, CRLF and lone CR, in a text that does not stop in the middle of a CRLF.
-fn line_ends(text: &str) -> u32 {
-    let bytes = text.as_bytes();
-    let is_end = |byte: u8, next: u8| (byte == b'\n') | (byte == b'\r') & (next != b'\n');
-    let following = bytes.get(1..).unwrap_or_default();
-    let before_last: u32 = bytes.iter().zip(following).map(|(&byte, &next)| u32::from(is_end(byte, next))).sum();
-    before_last + bytes.last().map_or(0, |&last| u32::from(is_end(last, 0)))
 }

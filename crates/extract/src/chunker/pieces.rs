@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::lines::line_ends;
 use crate::{Block, BlockKind, Place};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -165,7 +166,7 @@ fn with((length, cut): (usize, i32), finer: Grain) -> (usize, i32, Grain) {
 fn first_line(text: &str) -> (usize, i32) {
     let length = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
     let gap = &text[length..text.len() - text[length..].trim_start().len()];
-    (length, if super::line_ends(gap) > 1 { cost::ROW } else { cost::LINE })
+    (length, if line_ends(gap) > 1 { cost::ROW } else { cost::LINE })
 }
 
 /// The first bytes of line ends and of the marks that end a sentence.

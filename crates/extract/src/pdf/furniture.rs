@@ -3,10 +3,13 @@
 //! A line is one of these if it is at the head or foot of its page and recurs at the same height on other pages,
 //! either unchanged or with a number that keeps step with the page, and if most lines at that height recur too. The
 //! last condition spares the body's `Examples` or `}`, which in a long manual start or end many a page.
+//!
+//! Where a line might be content, it stays: a header too many costs less than a lost invoice number.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Line, median};
+use crate::counter::{is_bare_counter, is_counter_word, words};
+use crate::layout::{Line, median};
 
 /// How many lines at each end of a page are looked at.
 const EDGE_LINES: usize = 3;
@@ -24,6 +27,7 @@ struct Candidate<'a> {
     page: usize,
     line: usize,
     height: i64,
+    text: &'a str,
     patterns: Vec<Pattern<'a>>,
 }
 
@@ -36,8 +40,8 @@ pub(super) fn remove(pages: &mut [Vec<Line>]) {
 }
 
 fn find(pages: &[Vec<Line>]) -> HashSet<(usize, usize)> {
-    let candidates: Vec<Candidate> =
-        pages.iter().enumerate().flat_map(|(page, lines)| candidates(page, lines)).collect();
+    let texts: Vec<Vec<String>> = pages.iter().map(|lines| lines.iter().map(Line::text).collect()).collect();
+    let candidates: Vec<Candidate> = (0..pages.len()).flat_map(|page| candidates(page, pages, &texts[page])).collect();
     let mut seen_on: HashMap<(i64, Pattern), HashSet<usize>> = HashMap::new();
     for candidate in &candidates {
         for &pattern in &candidate.patterns {
@@ -58,12 +62,24 @@ fn find(pages: &[Vec<Line>]) -> HashSet<(usize, usize)> {
     pages.iter().flatten().for_each(|line| *majority.entry(height(line)).or_default() -= 1);
     recurring.iter().for_each(|(candidate, _)| *majority.entry(candidate.height).or_default() += 2);
 
+    let unique_words = words_of_counted_lines_alone(&recurring, &texts);
+    let varying = varying_labels(&candidates);
     let mut kept_once = HashSet::new();
     recurring
         .into_iter()
         .filter(|(candidate, _)| majority[&candidate.height] >= 0)
-        // An unchanging header may be the only place that names the document, so it stays where it first is.
-        .filter(|&(_, pattern)| matches!(pattern, Pattern::Counter(_)) || !kept_once.insert(pattern))
+        .filter(|&(candidate, pattern)| match pattern {
+            // A header may be the only place that names the document, so it stays where it first is.
+            Pattern::Text(text) => {
+                !label(text).is_some_and(|label| varying.contains(&(candidate.height, label)))
+                    && !kept_once.insert(text)
+            }
+            Pattern::Counter(_) => {
+                let new_words =
+                    names(candidate.text).filter(|word| unique_words.contains(word) && kept_once.insert(word));
+                new_words.count() == 0
+            }
+        })
         .map(|(candidate, _)| (candidate.page, candidate.line))
         .collect()
 }
@@ -73,7 +89,8 @@ fn height(line: &Line) -> i64 {
 }
 
 /// The first and the last line of a page, and those next to them that also stand apart from the body.
-fn candidates(page: usize, lines: &[Line]) -> Vec<Candidate<'_>> {
+fn candidates<'a>(page: usize, pages: &[Vec<Line>], texts: &'a [String]) -> Vec<Candidate<'a>> {
+    let lines = &pages[page];
     if lines.len() < 2 {
         return Vec::new();
     }
@@ -87,29 +104,81 @@ fn candidates(page: usize, lines: &[Line]) -> Vec<Candidate<'_>> {
         let most = EDGE_LINES.min((lines.len() - 1) / 2);
         let apart = order.windows(2).take(most).rposition(is_gap).map_or(0, |last| last + 1);
         for &line in &order[..apart.max(1)] {
-            let text = &lines[line].text;
+            let text = &texts[line];
             let mut patterns = Vec::new();
             // Large type is a title, such as `Question 3` on page 3.
             if is_bare_counter(text) || apart > 0 && lines[line].size < 1.3 * body_size {
-                patterns.extend(counters(text).map(|number| Pattern::Counter(number - page as i64)));
+                patterns.extend(
+                    counters(&lines[line], text, pages.len())
+                        .into_iter()
+                        .map(|number| Pattern::Counter(number - page as i64)),
+                );
             }
             patterns.push(Pattern::Text(text));
-            candidates.push(Candidate { page, line, height: height(&lines[line]), patterns });
+            candidates.push(Candidate { page, line, height: height(&lines[line]), text, patterns });
         }
     }
     candidates
 }
 
-fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split([' ', '/', '-', '–', '—', '|', '第', '页', '頁']).filter(|word| !word.is_empty())
+/// The numbers of a line that count pages: all that it says, after a word such as `Page`, or set apart at one end.
+fn counters(line: &Line, text: &str, page_count: usize) -> Vec<i64> {
+    /// A part of a book may start at any page, but years and serial numbers are mostly larger.
+    const HIGHEST_FIRST_PAGE: usize = 1500;
+    let all: Vec<&str> = words(text).collect();
+    let mut numbers: Vec<&str> = all.windows(2).filter(|pair| is_counter_word(pair[0])).map(|pair| pair[1]).collect();
+    let parts: Vec<&str> = line.spans.iter().flat_map(|span| span.text.split(['|', '·', '•', '–', '—'])).collect();
+    let is_value = matches!(parts[..], [.., label, _] if label.trim_end().ends_with([':', '#', '.']));
+    for part in [parts.first(), parts.last().filter(|_| !is_value)].into_iter().flatten() {
+        numbers.extend(words(part).filter(|_| is_bare_counter(part)));
+    }
+    numbers.extend(all.iter().filter(|_| is_bare_counter(text)));
+    let numbers = numbers.into_iter().filter_map(|word| word.parse::<usize>().ok());
+    numbers.filter(|&number| number < HIGHEST_FIRST_PAGE + page_count).map(|number| number as i64).collect()
 }
 
-/// The numbers that stand where a counter may: first, last, or as in `3 of 12`.
-fn counters(text: &str) -> impl Iterator<Item = i64> {
-    words(text).take(1).chain(words(text).rev().take(3)).filter_map(|word| word.parse::<u16>().ok().map(i64::from))
+/// The words of a line that could name something.
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() > 2 && !is_counter_word(word))
 }
 
-fn is_bare_counter(text: &str) -> bool {
-    const COUNTER_WORDS: [&str; 10] = ["page", "p.", "of", "seite", "von", "sur", "página", "pagina", "de", "di"];
-    words(text).all(|word| word.parse::<u16>().is_ok() || COUNTER_WORDS.contains(&word.to_lowercase().as_str()))
+/// The words that would leave the document with the lines that hold its page counters.
+fn words_of_counted_lines_alone<'a>(
+    recurring: &[(&Candidate<'a>, Pattern)],
+    texts: &[Vec<String>],
+) -> HashSet<&'a str> {
+    let counted =
+        || recurring.iter().filter(|(_, pattern)| matches!(pattern, Pattern::Counter(_))).map(|(line, _)| line);
+    let places: HashSet<(usize, usize)> = counted().map(|candidate| (candidate.page, candidate.line)).collect();
+    let mut alone: HashSet<&str> = counted().flat_map(|candidate| names(candidate.text)).collect();
+    let mut wanted: HashSet<String> = alone.iter().map(|word| word.to_lowercase()).collect();
+    for (page, lines) in texts.iter().enumerate() {
+        for (line, text) in lines.iter().enumerate() {
+            if !wanted.is_empty() && !places.contains(&(page, line)) {
+                names(&text.to_lowercase()).for_each(|word| _ = wanted.remove(word));
+            }
+        }
+    }
+    alone.retain(|word| wanted.contains(&word.to_lowercase()));
+    alone
+}
+
+/// What stands before the value in a line such as `Status: paid` or `Total 120 EUR`.
+fn label(text: &str) -> Option<&str> {
+    let label = &text[..text.find(|c: char| c == ':' || c.is_ascii_digit())?];
+    (!label.is_empty() && !matches!(label.trim(), "Chapter" | "Section" | "Part" | "Appendix")).then_some(label)
+}
+
+/// The labels that have different values at one height, so that each line with them is its page's own.
+fn varying_labels<'a>(candidates: &[Candidate<'a>]) -> HashSet<(i64, &'a str)> {
+    let mut first_texts = HashMap::new();
+    let mut varying = HashSet::new();
+    for candidate in candidates {
+        if let Some(key) = label(candidate.text).map(|label| (candidate.height, label))
+            && *first_texts.entry(key).or_insert(candidate.text) != candidate.text
+        {
+            varying.insert(key);
+        }
+    }
+    varying
 }

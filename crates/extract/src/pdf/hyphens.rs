@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Line;
+use crate::layout::{Line, is_unspaced};
 
 /// How the PDF library writes any hyphen that it finds at the end of a line.
 pub(super) const SOFT_HYPHEN: char = '\u{AD}';
@@ -12,26 +12,27 @@ pub(super) struct Hyphens(HashSet<(String, String)>);
 
 impl Hyphens {
     pub fn of(pages: &[Vec<Line>]) -> Hyphens {
-        let pairs = pages.iter().flatten().flat_map(|line| {
-            line.text.match_indices('-').map(|(at, _)| words_around(&line.text[..at], &line.text[at + 1..]))
+        let pairs = pages.iter().flatten().flat_map(|line| &line.spans).flat_map(|span| {
+            span.text.match_indices('-').map(|(at, _)| words_around(&span.text[..at], &span.text[at + 1..]))
         });
         Hyphens(pairs.map(|(left, right)| (left.to_lowercase(), right.to_lowercase())).collect())
     }
 
     /// The lines as one text, in which a word that was divided between two is whole again.
-    pub fn join(&self, lines: &[Line]) -> String {
+    pub fn join(&self, lines: &[impl AsRef<str>]) -> String {
+        let lines: Vec<&str> = lines.iter().map(AsRef::as_ref).collect();
         let mut text = String::new();
         for (index, line) in lines.iter().enumerate() {
-            let stem = line.text.strip_suffix([SOFT_HYPHEN, '-']).filter(|stem| stem.ends_with(char::is_alphanumeric));
+            let stem = line.strip_suffix([SOFT_HYPHEN, '-']).filter(|stem| stem.ends_with(char::is_alphanumeric));
             match (stem, lines.get(index + 1)) {
-                (Some(stem), Some(next)) if next.text.starts_with(char::is_alphanumeric) => {
-                    let (left, right) = words_around(stem, &next.text);
+                (Some(stem), Some(next)) if next.starts_with(char::is_alphanumeric) => {
+                    let (left, right) = words_around(stem, next);
                     text.extend([stem, if self.is_compound(left, right) { "-" } else { "" }]);
                 }
-                (_, Some(next)) if wraps_without_space(&line.text, &next.text) => text.push_str(&line.text),
-                _ => match line.text.strip_suffix(SOFT_HYPHEN) {
+                (_, Some(next)) if wraps_without_space(line, next) => text.push_str(line),
+                _ => match line.strip_suffix(SOFT_HYPHEN) {
                     Some(stem) => text.extend([stem, "-\n"]),
-                    None => text.extend([&line.text, "\n"]),
+                    None => text.extend([line, "\n"]),
                 },
             }
         }
@@ -49,7 +50,6 @@ impl Hyphens {
 /// Whether a full line of Chinese or Japanese runs on into the next, which it does in the middle of any word.
 fn wraps_without_space(line: &str, next: &str) -> bool {
     const FULL_LINE: usize = 16;
-    let is_unspaced = |c: char| matches!(c, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}');
     line.ends_with(is_unspaced) && next.starts_with(is_unspaced) && line.chars().count() >= FULL_LINE
 }
 
@@ -65,7 +65,6 @@ mod tests {
     #[test]
     fn a_japanese_word_is_whole_across_a_line_end_but_a_short_line_stays_one() {
         let lines = ["注意", "この引数を用いると同じ場所に元のオリジナ", "ルファイルが残ります。"];
-        let lines = lines.map(|text| Line { text: text.into(), height: 0.0, size: 0.0 });
         assert_eq!(
             Hyphens::of(&[]).join(&lines),
             "注意\nこの引数を用いると同じ場所に元のオリジナルファイルが残ります。\n"

@@ -1,99 +1,107 @@
-//! PDF: lines from the pages, less running headers, joined into paragraphs under the outline's headings.
+//! PDF: lines from the pages, less running headers, joined into paragraphs and tables under the outline's headings.
 
+mod body;
 mod columns;
 mod furniture;
 mod hyphens;
 mod outline;
 mod read;
+mod tables;
+
+use std::collections::BTreeMap;
 
 use crate::builder::Builder;
-use crate::{BlockKind, Error, Extracted, Place};
+use crate::layout::Line;
+use crate::ocr::{Picture, Recognised};
+use crate::{BlockKind, Error, Extracted, Format, Place};
+use body::Body;
 use hyphens::Hyphens;
+use read::{File, Page};
 
-/// The environment variable that holds the password for locked files.
-pub(crate) const PASSWORD_VARIABLE: &str = "DOCENT_PDF_PASSWORD";
+/// Below this mean confidence of Tesseract's, from 0 to 100, a page's words are often wrong.
+const SURE: f64 = 70.0;
 
-/// A line of text within a column.
-struct Line {
-    text: String,
-    /// Its baseline above the foot of the page, in points.
-    height: f64,
-    /// The size of its type, in points.
-    size: f64,
-}
-
-/// An entry of the outline.
-struct Bookmark {
-    title: String,
-    depth: usize,
-    /// Counted from 0. An entry that only groups others has none.
-    page: Option<usize>,
-}
-
-pub(crate) fn extract(bytes: &[u8], password: Option<&str>) -> Result<Extracted, Error> {
-    let (pages, bookmarks) = read::read(bytes, password)?;
-    let mut pages: Vec<Vec<Line>> = pages.into_iter().map(columns::lines).collect();
-    let blank: Vec<usize> = (1..).zip(&pages).filter(|(_, lines)| lines.is_empty()).map(|(page, _)| page).collect();
-    if blank.len() == pages.len() {
+/// `recognised` holds what OCR made of some pages, by their numbers.
+pub(crate) fn extract(
+    bytes: &[u8],
+    password: Option<&str>,
+    recognised: &BTreeMap<u32, Recognised>,
+) -> Result<Extracted, Error> {
+    let file = File::open(bytes, password)?;
+    let pages = file.pages();
+    if pages.iter().all(Option::is_none) {
+        return Err(Error::damaged(Format::Pdf, "it has no page that can be read"));
+    }
+    let damaged: Vec<u32> = (1..).zip(&pages).filter(|(_, page)| page.is_none()).map(|(number, _)| number).collect();
+    let (mut all_lines, mut notes, mut scans) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, page) in (1..).zip(pages) {
+        let Page { mut lines, notes: page_notes, scan } = page.unwrap_or_default();
+        match recognised.get(&number) {
+            Some(page) => lines = with_recognised(lines, page),
+            None => scans.extend(scan.map(|_| number)),
+        }
+        all_lines.push(columns::in_reading_order(lines));
+        notes.push(page_notes);
+    }
+    let units = all_lines.iter().filter(|lines| !lines.is_empty()).count();
+    if units == 0 && !scans.is_empty() {
         return Err(Error::Scanned);
     }
+    let unsure = recognised.iter().filter(|(_, page)| !page.lines.is_empty() && page.confidence < SURE);
+    let warnings = [
+        warning(&scans, "has no text; if it is a scan, it needs OCR", "have no text; if they are scans, they need OCR"),
+        warning(&damaged, "is damaged and cannot be read", "are damaged and cannot be read"),
+        warning(
+            &unsure.map(|(number, _)| *number).collect::<Vec<_>>(),
+            "was hard to read by OCR",
+            "were hard to read by OCR",
+        ),
+    ];
+    let builder = write(&file, all_lines, notes);
+    Ok(Extracted { units, warnings: warnings.into_iter().flatten().collect(), scans, ..builder.document })
+}
+
+/// The number and the fingerprint of each page that may be a scan.
+pub(crate) fn scans(bytes: &[u8], password: Option<&str>) -> Result<Vec<(u32, String)>, Error> {
+    let pages = File::open(bytes, password)?.pages();
+    Ok((1..).zip(pages).filter_map(|(number, page)| Some((number, page?.scan?))).collect())
+}
+
+pub(crate) fn picture(bytes: &[u8], password: Option<&str>, number: u32) -> Result<Picture, Error> {
+    File::open(bytes, password)?.picture(number)
+}
+
+/// What OCR read, and those of the page's own few lines that it did not find.
+fn with_recognised(mut own: Vec<Line>, page: &Recognised) -> Vec<Line> {
+    own.retain(|line| !page.lines.iter().any(|found| found.text().contains(&line.text())));
+    page.lines.iter().cloned().chain(own).collect()
+}
+
+fn write(file: &File, mut pages: Vec<Vec<Line>>, notes: Vec<Vec<String>>) -> Builder {
     furniture::remove(&mut pages);
-    let hyphens = Hyphens::of(&pages);
+    let mut body = Body::new(Hyphens::of(&pages));
     let mut builder = Builder::default();
-    let starts = outline::locate(&bookmarks, &pages, &mut builder);
-    for (number, (lines, starts)) in (1..).zip(pages.iter().zip(starts)) {
+    let starts = outline::locate(&file.outline(), &pages, &mut builder);
+    for (number, ((lines, starts), notes)) in (1..).zip(pages.iter().zip(starts).zip(notes)) {
         builder.place = Place::Page(number);
-        let write = |builder: &mut Builder, kind, lines: &[Line]| {
-            builder.push(kind, &hyphens.join(lines));
-        };
-        let leading = usual_leading(lines);
-        let write_body = |builder: &mut Builder, lines: &[Line]| {
-            for paragraph in lines.chunk_by(|above, below| continues(above, below, leading)) {
-                write(builder, BlockKind::Prose, paragraph);
-            }
-        };
+        body.begin_page(lines);
         let mut done = 0;
         for start in starts {
-            write_body(&mut builder, &lines[done..start.heading.start]);
+            body.write(&lines[done..start.heading.start], &mut builder);
             builder.section = start.section;
             done = start.heading.end;
-            write(&mut builder, BlockKind::Heading, &lines[start.heading]);
+            body.write_heading(&lines[start.heading], &mut builder);
         }
-        write_body(&mut builder, &lines[done..]);
+        body.write(&lines[done..], &mut builder);
+        notes.iter().for_each(|note| _ = builder.push(BlockKind::Prose, note));
     }
-    Ok(Extracted {
-        units: pages.len() - blank.len(),
-        warnings: blank_warning(&blank).into_iter().collect(),
-        ..builder.document
-    })
+    builder
 }
 
-/// The median step from one baseline down to the next.
-fn usual_leading(lines: &[Line]) -> f64 {
-    median(lines.windows(2).map(|pair| pair[0].height - pair[1].height).filter(|&step| step > 1.0))
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
-}
-
-/// Whether two lines are in one paragraph: no extra space parts them, or a sentence runs on into the next column.
-fn continues(above: &Line, below: &Line, leading: f64) -> bool {
-    if above.text.ends_with(hyphens::SOFT_HYPHEN) {
-        return true;
-    }
-    let step = above.height - below.height;
-    if step < -2.0 * above.size {
-        return below.text.starts_with(char::is_lowercase);
-    }
-    step < 1.15 * leading.min(2.5 * above.size)
-}
-
-fn blank_warning(pages: &[usize]) -> Option<String> {
+/// Names some pages, and says `of_one` or `of_several`.
+fn warning(pages: &[u32], of_one: &str, of_several: &str) -> Option<String> {
     const LISTED: usize = 10;
-    let runs: Vec<&[usize]> = pages.chunk_by(|a, b| a + 1 == *b).collect();
+    let runs: Vec<&[u32]> = pages.chunk_by(|a, b| a + 1 == *b).collect();
     let mut list: Vec<String> = runs
         .iter()
         .take(LISTED)
@@ -107,7 +115,7 @@ fn blank_warning(pages: &[usize]) -> Option<String> {
     }
     match pages {
         [] => None,
-        [page] => Some(format!("page {page} has no text; if it is a scan, it needs OCR")),
-        _ => Some(format!("pages {} have no text; if they are scans, they need OCR", list.join(", "))),
+        [page] => Some(format!("page {page} {of_one}")),
+        _ => Some(format!("pages {} {of_several}", list.join(", "))),
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Bookmark, Line};
 use crate::builder::Builder;
+use crate::layout::{Bookmark, Line};
 
 /// The most lines that a heading wraps over.
 const HEADING_LINES: usize = 3;
@@ -32,7 +32,7 @@ fn starts(lines: &[Line], entries: &[(&str, Option<u32>)]) -> Vec<Start> {
     if entries.is_empty() {
         return Vec::new();
     }
-    let lines: Vec<String> = lines.iter().map(|line| letters(&line.text)).collect();
+    let lines: Vec<String> = lines.iter().map(|line| letters(&line.text())).collect();
     let mut done = 0;
     let starts = entries.iter().map(|&(title, section)| {
         let title = letters(title);

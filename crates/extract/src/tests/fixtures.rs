@@ -175,6 +175,21 @@ pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
     package("xl", "spreadsheetml", &members)
 }
 
+/// An Office file from each part's path, root element and content, the main part first, and from each relationship's
+/// part, kind and target. A relationship has its kind as its id.
+pub fn office(parts: &[(&str, &str, &str)], links: &[(&str, &str, &str)]) -> Vec<u8> {
+    let mut members: Vec<_> = parts.iter().map(|&(path, root, content)| (path.into(), xml(root, content))).collect();
+    let links = [links, &[("", "officeDocument", parts[0].0)]].concat();
+    for part in parts.iter().map(|part| part.0).chain([""]) {
+        let link = |(_, kind, target): &(&str, &str, &str)| {
+            format!(r#"<Relationship Id="{kind}" Type="{SCHEMAS}/{kind}" Target="{target}"/>"#)
+        };
+        let list: String = links.iter().filter(|link| link.0 == part).map(link).collect();
+        members.push((format!("_rels/{part}.rels"), xml("Relationships", &list)));
+    }
+    stored_zip(&members)
+}
+
 /// Makes the first member of an Office file claim this unpacked size, as that of an archive bomb does.
 pub fn claiming_unpacked_size(mut file: Vec<u8>, size: u32) -> Vec<u8> {
     let entry = file.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();

@@ -1,17 +1,21 @@
 //! Each format through [`Extractor`], on files that the tests build.
 
+mod excel;
 mod fixtures;
 mod html;
 mod office;
 mod pdf;
+mod slides;
+mod tables;
 mod text;
+mod word;
 #[cfg(unix)]
 mod worker;
 
 use std::path::Path;
 
 use crate::limits::MAX_TEXT_FILE_BYTES;
-use crate::{BlockKind, EXTENSIONS, Error, Extracted, Extractor, Format, MAX_FILE_BYTES};
+use crate::{BlockKind, Chunk, EXTENSIONS, Error, Extracted, Extractor, Format, MAX_FILE_BYTES};
 
 fn extract(format: Format, bytes: impl AsRef<[u8]>) -> Result<Extracted, Error> {
     Extractor::in_process().extract(format, bytes.as_ref())
@@ -25,6 +29,14 @@ fn blocks(document: &Extracted) -> Vec<(BlockKind, &str, &str)> {
         .iter()
         .map(|block| (block.kind, section(block.section), &document.text[block.range.clone()]))
         .collect()
+}
+
+fn text_of(format: Format, bytes: impl AsRef<[u8]>) -> String {
+    extract(format, bytes).unwrap().text
+}
+
+fn chunks(format: Format, bytes: impl AsRef<[u8]>) -> Vec<Chunk> {
+    Extractor::in_process().read("file", format, bytes.as_ref()).unwrap().chunks
 }
 
 #[test]

@@ -43,14 +43,16 @@ fn word_text_is_what_the_page_shows_with_changes_accepted() {
         blocks(&document),
         [
             (Heading, "Terms", "Terms"),
-            (Prose, "Terms", "Due in 60"),
-            (Prose, "Terms", "Footnote"),
+            (Prose, "Terms", "Due in 60[1]"),
+            (Prose, "Terms", "[1] Footnote"),
+            (Prose, "Terms", "Comment: Remark"),
             (Heading, "Terms > Fees", "Fees"),
             (Row, "Terms > Fees", "Setup | 42 euros"),
             (Prose, "Terms > Fees", "Control"),
             (Prose, "Terms > Fees", "Box"),
-            (Prose, "Terms > Fees", "Last"),
-            (Prose, "Terms > Fees", "Endnote"),
+            (Prose, "Terms > Fees", "Last[i]"),
+            (Prose, "Terms > Fees", "[i] Endnote"),
+            (Prose, "", "Header: Letterhead"),
         ]
     );
     assert_eq!((document.units, document.warnings.len()), (5, 0));

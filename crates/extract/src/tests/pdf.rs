@@ -34,11 +34,12 @@ fn a_scan_is_no_text_and_a_damaged_file_is_unreadable() {
 
 #[test]
 fn a_locked_file_opens_with_its_password_only() {
-    let open = |password| crate::pdf::extract(&locked_pdf(), password).map(|document| document.text);
+    let open =
+        |password| crate::pdf::extract(&locked_pdf(), password, &Default::default()).map(|document| document.text);
     assert_eq!(open(None), Err(Error::PasswordNeeded));
     assert_eq!(open(Some("seal")), Err(Error::PasswordWrong));
     assert_eq!(open(Some("walrus")).unwrap(), "Locked words");
-    assert!(crate::pdf::extract(&pdf(&["Open"]), Some("walrus")).is_ok());
+    assert!(crate::pdf::extract(&pdf(&["Open"]), Some("walrus"), &Default::default()).is_ok());
 }
 
 #[test]
@@ -91,8 +92,17 @@ fn running_headers_stay_once_and_page_counters_go() {
         text(pdf(&tight.each_ref().map(String::as_str))),
         "ACME Confidential\nBody of page 1.\n\nBody of page 2.\n\nBody of page 3."
     );
-    let guide_words = ["apple 11\n\n\nRed\nfruit", "12 bean\n\n\nGreen\npod", "corn 13\n\n\nYellow\ncob"];
-    assert_eq!(text(pdf(&guide_words)), "Red\nfruit\n\nGreen\npod\n\nYellow\ncob");
+    let page = |(left, right, body): (&str, &str, &str)| {
+        pdf_text(72.0, 750.0, left)
+            + &pdf_text(500.0, 750.0, right)
+            + &pdf_text(72.0, 700.0, body)
+            + &pdf_text(72.0, 686.0, &body[..3])
+    };
+    let guide_words = [("apple", "11", "Red apple"), ("12", "bean", "Green bean"), ("Cereals", "13", "Yellow corn")];
+    assert_eq!(
+        text(pdf_drawn(&guide_words.map(page), "")),
+        "Red apple\nRed\n\nGreen bean\nGre\n\nCereals 13\n\nYellow corn\nYel"
+    );
 }
 
 #[test]
@@ -125,7 +135,10 @@ fn tables_stay_in_rows() {
         &["Link is down", "Check the cable"],
         &["Key is old", "Make a new one"],
     ]);
-    assert_eq!(text(file), "Disk is full Free some space\nLink is down Check the cable\nKey is old Make a new one");
+    assert_eq!(
+        text(file),
+        "Disk is full | Free some space\nLink is down | Check the cable\nKey is old | Make a new one"
+    );
 }
 
 #[test]
@@ -150,4 +163,70 @@ fn hebrew_is_in_reading_order_however_it_was_drawn() {
             "{page}"
         );
     }
+}
+
+#[test]
+fn a_value_at_a_pages_edge_is_kept_whatever_it_is_on_other_pages() {
+    for edges in [
+        ["Invoice 4711", "Invoice 4712", "Invoice 4713", "Invoice 4714"],
+        ["Day 1", "Day 2", "Day 3", "Day 4"],
+        ["2021", "2022", "2023", "2024"],
+        ["Status: paid", "Status: paid", "Status: open", "Status: paid"],
+    ] {
+        let pages: Vec<String> = ('a'..).zip(edges).map(|(last, edge)| format!("{edge}\n\n\nSome\n{last}")).collect();
+        let text = text(pdf(&pages.iter().map(String::as_str).collect::<Vec<_>>()));
+        assert_eq!(text.lines().filter(|line| edges.contains(line)).collect::<Vec<_>>(), edges);
+    }
+}
+
+#[test]
+fn raised_and_lowered_characters_are_marked() {
+    let line = |parts: &[(&str, i32)]| {
+        let part =
+            |&(text, rise): &(&str, i32)| format!("/F1 {} Tf {rise} Ts ({text}) Tj ", if rise == 0 { 11 } else { 7 });
+        text(pdf_drawn(&[format!("BT 72 700 Td {} ET", parts.iter().map(part).collect::<String>())], ""))
+    };
+    assert_eq!(line(&[("Lasts 10", 0), ("6", 4), (" cycles", 0)]), "Lasts 10^6 cycles");
+    assert_eq!(line(&[("H", 0), ("2", -2), ("O is 101", 0), ("2", -2)]), "H2O is 101_2");
+    assert_eq!(line(&[("1", 4), ("30 days", 0)]), "1 30 days");
+}
+
+#[test]
+fn a_line_through_words_strikes_them_but_an_underline_or_a_grid_line_does_not() {
+    let with = |drawing: &str, entries| text(pdf_drawn(&[pdf_text(100.0, 700.0, "3014 days") + drawing], entries));
+    assert_eq!(with("100 703.5 m 113.3 703.5 l S", ""), "~~30~~14 days");
+    assert_eq!(with("100 703 13.3 0.8 re f", ""), "~~30~~14 days");
+    let mark =
+        "/Annots [<< /Subtype /StrikeOut /Rect [100 697 113 711] /QuadPoints [100 711 113 711 100 697 113 697] >>]";
+    assert_eq!(with("", mark), "~~30~~14 days");
+    assert_eq!(with("100 698 m 113.3 698 l S 20 703.5 m 500 703.5 l S", ""), "3014 days");
+}
+
+#[test]
+fn links_ticks_choices_and_comments_are_read() {
+    let entries = "/Annots [<< /Subtype /Link /Rect [71 697 106 711] /A << /S /URI /URI (https://example.org/now) >> >> \
+        << /Subtype /Widget /FT /Btn /AS /Yes /Rect [60 648 70 660] >> \
+        << /Subtype /Widget /FT /Ch /V (no) /Opt [[(no) (Norway)]] /Rect [120 598 200 612] >> \
+        << /Subtype /Text /T (Legal) /Contents (Sixty days.) /Rect [0 0 9 9] >>]";
+    let page = pdf_text(72.0, 700.0, "Status here") + &pdf_text(72.0, 650.0, "Paid") + &pdf_text(72.0, 600.0, "Land:");
+    assert_eq!(
+        text(pdf_drawn(&[page], entries)),
+        "[Status](https://example.org/now) here\n\n[x] Paid\n\nLand: Norway\n\nComment by Legal: Sixty days."
+    );
+}
+
+#[test]
+fn an_empty_cell_moves_no_value() {
+    let file =
+        grid(&[&["Region", "City", "Staff"], &["North", "", "4"], &["", "Bergen", "7"], &["South", "Rome", "9"]]);
+    assert_eq!(text(file), "Region | City | Staff\nNorth |  | 4\n| Bergen | 7\nSouth | Rome | 9");
+}
+
+#[test]
+fn a_picture_of_a_page_with_only_a_stamp_on_it_is_a_scan() {
+    let resources = "/Resources << /Font << /F1 3 0 R >> /XObject << /Scan 5 0 R >> >>";
+    let file = pdf_drawn(&[pdf_text(72.0, 20.0, "Scanned by a phone") + "% /Scan"], resources);
+    let file = String::from_utf8(file).unwrap().replace("<< /Length", "<< /Width 1700 /Height 2200 /Length");
+    let document = extract(Format::Pdf, file).unwrap();
+    assert_eq!((&*document.text, document.scans), ("Scanned by a phone", vec![1]));
 }

@@ -1,4 +1,4 @@
-use super::{blocks, extract};
+use super::{blocks, chunks, extract};
 use crate::BlockKind::{Code, Heading, Prose, Row};
 use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
 use crate::{Error, Format, decode};
@@ -111,4 +111,30 @@ fn heading_paths_are_bounded_and_free_of_control_characters() {
     assert_eq!(long.sections, ["é".repeat(MAX_HEADING_CHARS)]);
     let deep: String = "=-~^+#*'\"_!$".chars().map(|mark| format!("Tt\n{mark}{mark}\n\n")).collect();
     assert_eq!(extract(Format::Text, deep).unwrap().sections.last().unwrap().split(" > ").count(), MAX_HEADING_DEPTH);
+}
+
+#[test]
+fn a_power_in_a_heading_stays_one_in_the_path() {
+    assert_eq!(extract(Format::Markdown, "# 10<sup>6</sup> in <s>30</s>14").unwrap().sections, ["10^6 in ~~30~~14"]);
+}
+
+#[test]
+fn encoded_data_is_in_no_chunk_and_the_words_around_it_are() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    let lines: Vec<String> = (0..90).map(|_| (0..76).map(|_| random.alphanumeric()).collect()).collect();
+    let (solid, wrapped) = (lines.concat(), lines.join("\r\n  "));
+    for (before, data, after, is_named) in [
+        ("# A\n\nOne ![x](data:image/png;base64,", format!("{solid})"), " two.", false),
+        ("One <img src=\"data:image/png;base64,", format!("{wrapped}\">"), "\nTwo", false),
+        ("[x]: <data:image/svg+xml,", format!("%3Csvg{solid}>"), "\n\nTwo", false),
+        ("```\n", wrapped + "\r\n  AA==", "\n```\nTwo", true),
+    ] {
+        let text = format!("{before}{data}{after}");
+        let found = chunks(Format::Markdown, &text);
+        assert_eq!(found.iter().map(|chunk| &*chunk.text).collect::<Vec<_>>(), [before.trim(), after.trim()]);
+        assert_eq!((&found[1].gap, found[1].lines.unwrap()[1] as usize), (&None, text.lines().count()));
+        assert_eq!(extract(Format::Markdown, &text).unwrap().warnings.len(), usize::from(is_named));
+    }
+    let key = lines[..20].join("\n");
+    assert!(chunks(Format::Text, &key).iter().map(|chunk| chunk.text.len()).sum::<usize>() >= 20 * 76);
 }

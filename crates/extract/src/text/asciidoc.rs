@@ -1,8 +1,8 @@
 //! AsciiDoc: `=` headings, delimited listings and paragraphs.
 
-use super::{Line, lines};
 use crate::BlockKind;
 use crate::builder::Builder;
+use crate::lines::{Line, lines};
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
     let mut lines = lines(text);

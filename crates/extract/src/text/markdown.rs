@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::lines;
 use crate::BlockKind;
 use crate::builder::Builder;
+use crate::lines::lines;
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
     let body = docent_base::Frontmatter::length(text);
@@ -18,6 +18,7 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
     let mut title: Option<String> = None;
     // A heading in a quotation or a list item is not one of the document's own.
     let mut containers = 0_usize;
+    let mut header = 0;
     for (event, range) in Parser::new_ext(&source, options).into_offset_iter() {
         let range = body + range.start..body + range.end;
         match event {
@@ -32,6 +33,7 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
                 }
             }
             Event::Text(words) | Event::Code(words) => title.iter_mut().for_each(|title| title.push_str(&words)),
+            Event::InlineHtml(tag) => title.iter_mut().for_each(|title| title.push_str(mark_of(&tag))),
             Event::SoftBreak | Event::HardBreak => title.iter_mut().for_each(|title| title.push(' ')),
             Event::Start(Tag::BlockQuote(_) | Tag::Item) => {
                 containers += 1;
@@ -43,12 +45,24 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
             Event::Start(Tag::TableHead) => {
                 let rule = lines(&text[range.end..]).find(|line| !line.is_blank());
                 cutter.whole(BlockKind::Row, range.start..range.end + rule.map_or(0, |rule| rule.end()));
+                header = cutter.builder.document.blocks.len().saturating_sub(1);
             }
+            Event::End(TagEnd::Table) => cutter.builder.name_columns(header..header + 1, header + 1),
             Event::Start(Tag::TableRow) => cutter.whole(BlockKind::Row, range),
             _ => {}
         }
     }
     cutter.cut(BlockKind::Prose, text.len());
+}
+
+/// What stands for a tag in a heading path, where `10<sup>6</sup>` must not become 106.
+fn mark_of(tag: &str) -> &'static str {
+    match &*tag.to_ascii_lowercase() {
+        "<sup>" => "^",
+        "<del>" | "</del>" | "<s>" | "</s>" | "<strike>" | "</strike>" => "~~",
+        "<br>" | "<br/>" | "<br />" => " ",
+        _ => "",
+    }
 }
 
 /// Divides the text from front to back, so that what the parser passes over (link definitions, say) is kept too.

@@ -3,11 +3,14 @@
 mod asciidoc;
 mod markdown;
 mod plain;
-
-use std::ops::Range;
+mod tables;
 
 use crate::builder::Builder;
-use crate::{Extracted, Format, Place};
+use crate::lines::lines;
+use crate::{BlockKind, Extracted, Format, Place, Table};
+
+/// A table of fewer bytes mostly fits in a passage as it is.
+const LONG_TABLE_BYTES: usize = 600;
 
 pub(crate) fn extract(format: Format, text: String) -> Extracted {
     let mut builder = Builder::default();
@@ -18,74 +21,27 @@ pub(crate) fn extract(format: Format, text: String) -> Extracted {
         _ => plain::divide(&text, &mut builder),
     }
     let units = count_paragraphs(&text);
-    Extracted { text, units, ..builder.document }
+    let mut document = Extracted { text, units, ..builder.document };
+    add_typed_tables(&mut document);
+    document
 }
 
-/// A line without its ending and trailing white space.
-#[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
-    pub start: usize,
-    pub text: &'a str,
-}
-
-impl Line<'_> {
-    fn end(&self) -> usize {
-        self.start + self.text.len()
+/// Adds the tables that the format's own reader did not see, and makes a block of each row of the long ones.
+fn add_typed_tables(document: &mut Extracted) {
+    let mut found = tables::find(&document.text);
+    found.retain(|table| document.table_at(&(table.header.start..table.end)).is_none());
+    let long = || found.iter().filter(|table| table.end - table.header.start > LONG_TABLE_BYTES);
+    let cuts: Vec<usize> = long().flat_map(|table| table.rows.iter().copied().chain([table.end])).collect();
+    document.cut_blocks(&cuts);
+    for table in long() {
+        let first = document.blocks.partition_point(|block| block.range.end <= table.header.start);
+        let rows = document.blocks[first..].iter_mut().take_while(|block| block.range.start < table.end);
+        rows.filter(|block| block.kind != BlockKind::Heading).for_each(|block| block.kind = BlockKind::Row);
     }
-
-    fn range(&self) -> Range<usize> {
-        self.start..self.end()
-    }
-
-    fn is_blank(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    fn indent(&self) -> usize {
-        self.text.len() - self.text.trim_start().len()
-    }
-}
-
-/// The lines of a text, which end in LF, CRLF or CR.
-pub(crate) fn lines(text: &str) -> Lines<'_> {
-    Lines { text, next: 0 }
-}
-
-/// A position among lines. Copy it to look ahead.
-#[derive(Clone)]
-pub(crate) struct Lines<'a> {
-    text: &'a str,
-    next: usize,
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Line<'a>> {
-        let start = self.next;
-        let rest = self.text.get(start..).filter(|rest| !rest.is_empty())?;
-        if rest.starts_with('\n') {
-            self.next += 1;
-            return Some(Line { start, text: "" });
-        }
-        let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
-        self.next += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
-        Some(Line { start, text: rest[..length].trim_end() })
-    }
-}
-
-impl<'a> Lines<'a> {
-    /// Takes lines for as long as they are accepted, and returns the last one taken.
-    fn advance_while(&mut self, accept: impl Fn(&Line) -> bool) -> Option<Line<'a>> {
-        let mut ahead = self.clone();
-        let mut last = None;
-        while let Some(line) = ahead.next().filter(&accept) {
-            self.next = ahead.next;
-            last = Some(line);
-        }
-        last
-    }
+    document
+        .tables
+        .extend(found.into_iter().map(|table| Table { header: table.header, body: table.rows[0]..table.end }));
+    document.tables.sort_by_key(|table| table.body.start);
 }
 
 /// The runs of lines between blank ones.

@@ -1,9 +1,9 @@
 //! Plain text and reStructuredText: paragraphs between blank lines, underlined titles and literal blocks.
 
-use super::{Line, Lines, lines};
 use crate::BlockKind;
 use crate::builder::Builder;
 use crate::limits::MAX_HEADING_CHARS;
+use crate::lines::{Line, Lines, lines};
 
 /// Directives whose body is a listing.
 const CODE_DIRECTIVES: [&str; 7] =

@@ -27,6 +27,9 @@ pub fn serve_worker(mut input: impl Read, mut output: impl Write) -> io::Result<
         let reply = match task {
             Task::Extract => serde_json::to_vec(&reading::extract(format, &bytes)),
             Task::Divide => serde_json::to_vec(&reading::divide(format, &bytes)),
+            Task::DivideScanned { pages } => serde_json::to_vec(&reading::divide_scanned(&bytes, &pages)),
+            Task::ListScans => serde_json::to_vec(&reading::list_scans(&bytes)),
+            Task::Recognise { page, languages } => serde_json::to_vec(&reading::recognise(&bytes, page, &languages)),
         };
         drop((working, bytes));
         write_frame(&mut output, &reply?)?;

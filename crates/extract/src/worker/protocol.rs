@@ -3,12 +3,14 @@
 //! Both are the same program, so the protocol needs no version. A frame is its length in eight bytes, then its content.
 //! A request is two frames, a [`Request`] as JSON and the file; the reply is one, the result as JSON.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
 use crate::limits::WORKER_MEMORY_BYTES;
+use crate::ocr::Recognised;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Request {
@@ -21,6 +23,9 @@ pub(crate) struct Request {
 pub(crate) enum Task {
     Extract,
     Divide,
+    DivideScanned { pages: BTreeMap<u32, Recognised> },
+    ListScans,
+    Recognise { page: u32, languages: String },
 }
 
 pub(super) fn write_frame(output: &mut impl Write, content: &[u8]) -> io::Result<()> {

@@ -1,0 +1,41 @@
+//! MathML on one line.
+
+use super::tree::Node;
+use crate::formula::{self, Term};
+
+pub(super) fn line(node: &Node) -> String {
+    formula::join([term(node)])
+}
+
+fn term(node: &Node) -> Term {
+    let mut children = node.children();
+    children.retain(|child| !child.name().is_empty());
+    let part = |index: usize| children.get(index).map(|child| line(child)).unwrap_or_default();
+    let list = |separator: &str| (0..children.len()).map(part).collect::<Vec<_>>().join(separator);
+    let row = || formula::join(children.iter().map(|child| term(child)));
+    let attribute = |name: &str, default: &'static str| node.attribute(name).unwrap_or(default);
+    match node.name() {
+        "annotation" | "annotation-xml" | "mphantom" => Term::Symbols(String::new()),
+        "mfrac" if attribute("linethickness", "").trim_end_matches(char::is_alphabetic) == "0" => {
+            Term::Built(list(" choose "))
+        }
+        "mfrac" => formula::fraction(&part(0), &part(1)),
+        "msup" | "mover" => formula::scripts(&part(0), "", &part(1)),
+        "msub" | "munder" | "msubsup" | "munderover" | "mmultiscripts" => {
+            formula::scripts(&part(0), &part(1), &part(2))
+        }
+        "msqrt" => formula::root("", &row()),
+        "mroot" => formula::root(&part(1), &part(0)),
+        "mfenced" => Term::Symbols([attribute("open", "("), &list(", "), attribute("close", ")")].concat()),
+        "mtable" => Term::Built(list("; ")),
+        "mtr" | "mlabeledtr" => Term::Built(list(", ")),
+        "mspace" => Term::Symbols(" ".into()),
+        "mn" | "mtext" => Term::Built(node.text().trim().into()),
+        // The invisible operators stand between a function and its argument, and between factors.
+        _ if children.is_empty() => {
+            Term::Symbols(node.text().trim().replace(|c| ('\u{2061}'..='\u{2064}').contains(&c), " "))
+        }
+        _ if children.len() == 1 => term(&children[0]),
+        _ => Term::Built(row()),
+    }
+}
