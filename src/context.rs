@@ -81,6 +81,7 @@ impl Context {
             server: global.server,
             embeddings_url: global.embeddings_url.filter(|url| !url.is_empty()),
             default_mode: if persona == Persona::Docctl { Mode::Vector } else { Mode::Auto },
+            serves_others: false,
             root_is_current_folder: persona == Persona::Docctl,
             caller_has_tools: false,
         };

@@ -2,6 +2,7 @@
 //!
 //! Internal to Docent: this library exists so that the `docent` and `docctl` programs can share it.
 
+mod backlog;
 mod cli;
 mod context;
 mod failure;

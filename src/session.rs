@@ -69,5 +69,10 @@ fn answer(context: &Context, request: Value) -> Result<Value> {
     if fields.has("path") && !operation.writes {
         context.ui.warn("a session ignores `path`; the filter for a folder or glob is `path_glob`");
     }
-    Ok(operation.answer(&Call { fields, workspace: &context.workspace()?, ui: &context.ui })?.reply)
+    let workspace = context.workspace()?;
+    let answer = operation.answer(&Call { fields, workspace: &workspace, ui: &context.ui })?;
+    if answer.has_vectors_to_finish {
+        crate::backlog::finish_in_background(&workspace);
+    }
+    Ok(answer.reply)
 }

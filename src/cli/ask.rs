@@ -22,7 +22,12 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { words, mut request, .. }: Args, context: &Context) -> Result {
     request.search.query = words.join(" ");
-    context.ui.reply(&context.workspace()?.ask(&request)?, render)
+    let workspace = context.workspace()?;
+    let reply = workspace.ask(&request)?;
+    if reply.has_vectors_to_finish {
+        crate::backlog::finish_in_background(&workspace);
+    }
+    context.ui.reply(&reply, render)
 }
 
 fn render(reply: &AskReply, out: &mut Text) {

@@ -13,10 +13,13 @@ pub(super) struct Args {
     /// The file to write or replace
     #[arg(value_name = "ARCHIVE.zip")]
     archive: PathBuf,
+    /// Documents, code or both
+    #[arg(long, default_value = "document")]
+    kind: Kinds,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
-    context.ui.reply(&context.index()?.export(&args.archive, Kinds::Document)?, |reply, out| {
+    context.ui.reply(&context.index()?.export(&args.archive, args.kind)?, |reply, out| {
         out.line(format_args!("Exported {} to {}.", count(reply.files_exported, "document"), reply.archive_path));
     })
 }

@@ -4,18 +4,25 @@ use docent_documents::{IngestReply, IngestRequest, Kinds};
 use docent_encoder::canonical_name;
 
 use crate::context::{Context, Persona};
-use crate::failure::Result;
+use crate::failure::{Exit, Failure, Result};
 use crate::ui::{Text, count, style};
 
 /// Index files and folders, or bring their part of the index up to date
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  docent ingest
   docent ingest docs manuals/printer.pdf
   docent ingest manuals --glob '*.pdf' --collection manuals")]
 pub(super) struct Args {
-    /// Files and folders of PDF, Word, Markdown, text and other documents
-    #[arg(required = true, value_name = "PATH")]
+    /// Files and folders of PDF, Word, Markdown, text and other documents; if none, all that `ask` keeps indexed
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Documents, code or both [default: document with a PATH, all without]
+    #[arg(long)]
+    kind: Option<Kinds>,
+    /// Finish what an `ask` had no time for
+    #[arg(long, hide = true, conflicts_with = "paths")]
+    backlog: bool,
     /// Look in subfolders [default for docent]
     #[arg(long, overrides_with = "no_recursive")]
     recursive: bool,
@@ -23,7 +30,7 @@ pub(super) struct Args {
     #[arg(long)]
     no_recursive: bool,
     /// Take only the files of a folder that match, as in '*.pdf'
-    #[arg(long)]
+    #[arg(long, requires = "paths")]
     glob: Option<String>,
     /// Read unchanged files again; with --model, switch the collection's model
     #[arg(long)]
@@ -37,11 +44,21 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result {
-    let reply = context.index()?.ingest(&IngestRequest {
+    if args.paths.is_empty() && context.persona == Persona::Docctl {
+        return Err(Failure::new(Exit::Usage, "the argument PATH is missing").with_hint("name a file or a folder"));
+    }
+    let workspace = context.workspace()?;
+    if args.backlog {
+        return Ok(workspace.finish_vectors().map(drop)?);
+    }
+    let index = workspace.index_for(args.kind)?;
+    index.upgrade()?;
+    let kinds = args.kind.unwrap_or(if args.paths.is_empty() { Kinds::All } else { Kinds::Document });
+    let reply = index.ingest(&IngestRequest {
         paths: args.paths,
         recursive: args.recursive || !args.no_recursive && context.persona == Persona::Docent,
         glob: args.glob,
-        kinds: Kinds::Document,
+        kinds,
         force: args.force,
         model: args.model.as_deref().map(canonical_name),
         approve_write: args.approve_write,

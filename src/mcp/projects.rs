@@ -35,6 +35,7 @@ impl Projects {
     pub fn new(context: &Context, access: Access) -> Result<Self> {
         let mut host = context.host.clone();
         host.options.caller_has_tools = true;
+        host.options.serves_others = !access.any_project;
         Ok(Self { started_in: host.locate(".".as_ref())?.0, host, ui: context.ui.clone(), access })
     }
 

@@ -24,7 +24,7 @@ fn a_fresh_clone_needs_no_set_up() {
         let project = project.with_handbook();
         project
             .write("README.md", "A tool.")
-            .write("src/notes.md", "Unused vacation.")
+            .write("src/notes.md", "Notes.")
             .write(".docent/backup/a.md", "Unused vacation.");
         project.write(
             ".docent/skills/leave/SKILL.md",
@@ -37,7 +37,10 @@ fn a_fresh_clone_needs_no_set_up() {
             ["high", "en", "en"]
         );
         assert_eq!(pluck(&reply["skills"], "/id"), ["leave"]);
-        assert_eq!(project.sources(), ["README.md", "docs/backups.md", "docs/leave.txt", "docs/ops/tls.md"]);
+        assert_eq!(
+            project.sources(),
+            ["README.md", "docs/backups.md", "docs/leave.txt", "docs/ops/tls.md", "src/notes.md"]
+        );
     }
 }
 
@@ -71,7 +74,7 @@ fn noise_is_not_cited() {
         );
     }
     let project = Project::new();
-    project.write("manuals/a.md", "Words.");
+    project.write("manuals/a.md", "Words.").write(".docent/config.yaml", "search_paths: [docs]\n");
     let reply = project.json(&["ask", QUESTION]);
     assert_eq!(reply["limitations"][0], CANNOT_VERIFY);
     assert_says(&reply, "next_actions", "docent ingest manuals");
@@ -83,6 +86,7 @@ fn noise_is_not_cited() {
 #[test]
 fn it_follows_the_files_and_what_was_ingested() {
     let project = Project::new().with_handbook();
+    project.write(".docent/config.yaml", "search_paths: [docs]\n");
     let outside = project.home.join("notes");
     fs::create_dir(&outside).unwrap();
     fs::write(outside.join("a.md"), "Water the ferns.").unwrap();
@@ -104,7 +108,7 @@ fn it_follows_the_files_and_what_was_ingested() {
 
     project.write("docs/leave.txt", "Unused vacation expires in June.");
     assert_eq!(pluck(&project.json(&["ask", QUESTION])["citations"], "/text"), ["Unused vacation expires in June."]);
-    project.write(".docent/config.yaml", "exclude: ['*.txt']\n");
+    project.write(".docent/config.yaml", "search_paths: [docs]\nexclude: ['*.txt']\n");
     assert!(cited(&project.json(&["ask", QUESTION])).is_empty());
 
     project.json(&["ingest", "extra/a.md", "--collection", "pets"]);

@@ -2,6 +2,7 @@
 
 mod ask;
 mod bundled_skills;
+mod code;
 mod common;
 mod concurrency;
 mod docctl;

@@ -120,3 +120,19 @@ fn half_an_emoji_is_answered() {
     let call = r#"{"name": "skill_search", "arguments": {"query": "commit \ud83d"}}"#;
     assert_eq!(Server::start(&project, &[]).post("", "tools/call", call).1["result"]["isError"], false);
 }
+
+#[test]
+fn it_serves_no_code_and_no_further_documents_until_the_config_names_them() {
+    let project = Project::new();
+    project.write("docs/a.md", "A heron.").write("notes/b.md", "An otter.").write("c.py", "def walrus():\n    pass\n");
+    project.json(&["ingest"]);
+    let id = project.json(&["search", "walrus", "--kind", "code"])["hits"][0]["id"].take();
+    let server = Server::start(&project, &[]);
+    let is_cited =
+        |word: &str| server.call("ask", json!({"query": word}))["structuredContent"]["citations"][0].is_object();
+    assert_eq!(["heron", "otter", "walrus"].map(is_cited), [true, false, false]);
+    assert_eq!(server.call("show", json!({"chunk_id": id}))["isError"], true);
+    assert_eq!(project.json(&["stats", "--kind", "all"])["document_count"], 3);
+    project.write(".docent/config.yaml", "code_paths: [.]\n");
+    assert_eq!(["heron", "otter", "walrus"].map(is_cited), [true, false, true]);
+}

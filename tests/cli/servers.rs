@@ -296,3 +296,23 @@ fn an_endpoint_that_answers_wrongly_gives_41_and_loses_no_text() {
         );
     }
 }
+
+#[test]
+fn an_endpoint_gets_no_code_and_no_further_documents_until_they_are_asked_for() {
+    let endpoint = Mock::start(embeddings);
+    let project = Project::new().with_env("DOCCTL_EMBEDDING_MODEL", "toy");
+    project.write("docs/a.md", "A heron.").write("notes/b.md", "An otter.").write("c.py", "def walrus():\n    pass\n");
+    let sent_by = |args: &[&str]| {
+        project.json(&[args, &["--embeddings-url", &endpoint.url]].concat());
+        let bodies = String::from_iter(endpoint.requests("").into_iter().map(|request| request.body));
+        ["heron", "otter", "walrus"].map(|word| bodies.contains(word))
+    };
+    for args in [&["ingest", "docs"][..], &["ask", "beak"], &["ingest"]] {
+        project.json(&["ask", "beak", "--mode", "keyword"]);
+        assert_eq!(project.json(&["stats", "--kind", "all"])["document_count"], 3);
+        assert_eq!(sent_by(args), [true, false, false], "{args:?}");
+    }
+    assert_eq!(sent_by(&["ask", "beak", "--kind", "code"]), [true, false, true]);
+    project.write(".docent/config.yaml", "search_paths: [notes]\n");
+    assert_eq!(sent_by(&["ingest"]), [true; 3]);
+}

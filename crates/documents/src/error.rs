@@ -62,18 +62,26 @@ pub struct FileError {
     /// Whether it could be read, and held no text.
     #[serde(skip)]
     pub has_no_text: bool,
+    /// Whether it turned out to be nothing that is indexed, such as a minified script.
+    #[serde(skip)]
+    pub is_passed_over: bool,
 }
 
 impl FileError {
     pub(crate) fn new(source: &str, cause: impl Into<String>) -> Self {
-        Self { file: source.to_owned(), error: cause.into(), hint: None, has_no_text: false }
+        Self { file: source.to_owned(), error: cause.into(), hint: None, has_no_text: false, is_passed_over: false }
+    }
+
+    pub(crate) fn remembered(source: &str, failure: &docent_store::Failure) -> Self {
+        Self { is_passed_over: failure.is_passed_over, ..Self::new(source, &failure.message) }
     }
 }
 
 impl Error {
     /// What the user can do next.
     pub fn hint(&self) -> Option<String> {
-        let formats = || format!("Docent reads .{}", docent_extract::EXTENSIONS.join(", ."));
+        let formats =
+            || format!("Docent reads .{}; for source code, add --kind code", docent_extract::EXTENSIONS.join(", ."));
         Some(match self {
             Self::MissingPath(_) => {
                 "check the spelling; `docent remove PATH` takes a deleted path out of the index".into()

@@ -118,6 +118,7 @@ impl Index {
         if !filters.left_out.is_empty() {
             conditions.push(Condition::Outside(PathFilter::of(filters.left_out.iter().cloned())));
         }
+        conditions.extend(self.sharing_condition(&**reader, root, filters.kind.unwrap_or_default())?);
         Ok(Filter(conditions))
     }
 }

@@ -152,8 +152,7 @@ impl Counts {
         self.document_count += found.document_count;
         self.chunk_count += found.chunk_count;
         self.last_ingest_at = self.last_ingest_at.take().max(found.last_ingest_at);
-        // Only documents are embedded.
-        if found.has_pending && found.part.kind == Kind::Document {
+        if found.has_pending {
             self.chunks_pending += reader.pending_count(&found.part)?;
         }
         Ok(())

@@ -131,7 +131,8 @@ impl Lookup<'_> {
         let filter = condition.into();
         for &kind in Kinds::All.each() {
             if let Some(document) = self.opened.reader.documents(&self.index.part(kind), &filter)?.pop() {
-                return Ok(Some(document));
+                let is_withheld = self.index.is_withheld(&*self.opened.reader, &self.opened.root, &document)?;
+                return Ok((!is_withheld).then_some(document));
             }
         }
         Ok(None)

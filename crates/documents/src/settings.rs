@@ -35,6 +35,10 @@ pub struct Settings {
     pub endpoint: Option<Endpoint>,
     /// What the config keeps indexed; `None` for a collection that the config is not about.
     pub search_scopes: Option<Vec<SearchScope>>,
+    /// Whether others read the replies. They get nothing from beyond the scopes, whatever else the index holds.
+    pub serves_others: bool,
+    /// Whether the caller has vectors finished in the background, so that a refresh need not start on a backlog.
+    pub has_background: bool,
     /// Globs of sources that walks leave out.
     pub exclude: Vec<String>,
     /// Folders that never hold documents.

@@ -32,11 +32,36 @@ pub struct Chunk {
     /// Whether some of the text was recognised in a picture.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ocr: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+}
+
+/// What is known of a chunk of source code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Code {
+    /// The names whose definitions begin in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub defines: Vec<String>,
+    /// The words that are embedded in place of its text.
+    pub gist: String,
+    /// Whether its file says that a program wrote it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_generated: bool,
 }
 
 impl Chunk {
-    /// The text that is embedded. The file's name stays out of it, so that a rename costs no vectors.
+    /// The text that is embedded. A document's name stays out of it, so that a rename costs no vectors.
     pub fn embedded_text(&self) -> String {
+        match &self.code {
+            Some(code) if code.gist.is_empty() => self.text.clone(),
+            Some(code) => code.gist.clone(),
+            None => self.text_in_section(),
+        }
+    }
+
+    /// What a cross-encoder reads.
+    pub fn text_in_section(&self) -> String {
         match &self.section {
             Some(section) => format!("{section}\n{}", self.text),
             None => self.text.clone(),

@@ -13,6 +13,9 @@ pub(crate) const PASSWORD_VARIABLE: &str = "DOCENT_PDF_PASSWORD";
 pub enum Error {
     #[error("the file has no text")]
     Empty,
+    /// It has a name that code may have, and a walk passes over it.
+    #[error("not source code: {reason}")]
+    NotSource { reason: String },
     #[error("the PDF has no text layer; a scan needs OCR")]
     Scanned,
     #[error("line {line} is not valid {encoding}; the file seems to be in another encoding, such as Windows-1252")]
@@ -62,7 +65,7 @@ impl Error {
 
     /// Whether the file was read and holds no text, as opposed to being unreadable.
     pub fn is_no_text(&self) -> bool {
-        matches!(self, Error::Empty | Error::Scanned)
+        matches!(self, Error::Empty | Error::Scanned | Error::NotSource { .. })
     }
 
     /// Whether the same file would fail in the same way again. Only such a failure is worth remembering.
@@ -74,6 +77,7 @@ impl Error {
     pub fn hint(&self) -> Option<String> {
         Some(match self {
             Error::Empty => "add text to it, or leave it out".into(),
+            Error::NotSource { .. } => return None,
             Error::Scanned => "run `docent ingest --ocr`, or set `ocr: true` in the config".into(),
             Error::NoOcr => "install it: `apt install tesseract-ocr`, `brew install tesseract` or `winget install UB-Mannheim.TesseractOCR`".into(),
             Error::NoOcrLanguage { .. } => "install it (Debian's package for `deu` is tesseract-ocr-deu), or set `ocr_languages` to some of `tesseract --list-langs`".into(),

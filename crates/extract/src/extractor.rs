@@ -54,6 +54,9 @@ impl Extractor {
 
     /// The chunks and facts of the file that is called `source`.
     pub fn read(&self, source: &str, format: Format, bytes: &[u8]) -> Result<Reading, Error> {
+        if format == Format::Code {
+            return Ok(Reading { pipeline: self.pipeline(format), ..reading::divide_code(source, bytes)? });
+        }
         let plain = self.run(Task::Divide, format, bytes, || reading::divide(format, bytes));
         let has_scans =
             plain.as_ref().map_or_else(|error| *error == Error::Scanned, |reading| !reading.scans.is_empty());
@@ -77,6 +80,7 @@ impl Extractor {
     /// failed under a lower one, is read again.
     pub fn pipeline(&self, format: Format) -> u32 {
         match format {
+            Format::Code => 1,
             Format::Markdown | Format::Text | Format::AsciiDoc => 2,
             Format::Html | Format::Docx | Format::Pptx | Format::Xlsx => 2,
             Format::Pdf => {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::limits::{MAX_FILE_BYTES, MAX_IN_PROCESS_BYTES, MAX_TEXT_FILE_BYTES};
+use crate::limits::{MAX_CODE_FILE_BYTES, MAX_FILE_BYTES, MAX_IN_PROCESS_BYTES, MAX_TEXT_FILE_BYTES, MIB};
+use crate::{Error, languages};
 
 /// Every extension that [`Format::of`] knows, in lower case.
 pub const EXTENSIONS: &[&str] =
@@ -39,6 +39,8 @@ pub enum Format {
     Pptx,
     /// An Excel workbook.
     Xlsx,
+    /// Source code in any language, and build files.
+    Code,
 }
 
 impl Format {
@@ -59,16 +61,20 @@ impl Format {
 
     /// The format in which a path is read as this kind, if it is of that kind.
     pub fn of_kind(path: &Path, kind: Kind) -> Option<Format> {
-        Format::of(path).filter(|format| format.kind() == kind)
+        let document = Format::of(path).filter(|_| !languages::is_build_text(path));
+        match kind {
+            Kind::Document => document,
+            Kind::Code => (document.is_none() && languages::is_code(path)).then_some(Format::Code),
+        }
     }
 
     pub fn kind(self) -> Kind {
-        Kind::Document
+        if self == Format::Code { Kind::Code } else { Kind::Document }
     }
 
     /// Whether the extracted text is the decoded file itself, so that passages are cited by line.
     pub fn is_cited_by_line(self) -> bool {
-        matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc)
+        matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc | Format::Code)
     }
 
     /// Whether a file of this size could harm the process that parses it.
@@ -78,6 +84,9 @@ impl Format {
 
     /// Refuses a file of this size if it is over the format's limit, so that it need not be loaded.
     pub fn check_size(self, bytes: u64) -> Result<(), Error> {
+        if self == Format::Code && bytes > MAX_CODE_FILE_BYTES {
+            return Err(Error::NotSource { reason: format!("over the limit of {} MiB", MAX_CODE_FILE_BYTES / MIB) });
+        }
         let limit = if self.is_cited_by_line() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
         if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
     }
@@ -92,6 +101,7 @@ impl Format {
             Format::Docx => "Word",
             Format::Pptx => "PowerPoint",
             Format::Xlsx => "Excel",
+            Format::Code => "source",
         }
     }
 }

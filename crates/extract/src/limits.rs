@@ -13,6 +13,13 @@ pub(crate) const MAX_TEXT_FILE_BYTES: u64 = 64 * MIB;
 /// The largest text file that is read in the main process. Dense markup takes fifty times its size to parse.
 pub(crate) const MAX_IN_PROCESS_BYTES: u64 = MIB / 2;
 
+/// The largest source file, and the largest file of settings or of an unknown language: more is data.
+pub(crate) const MAX_CODE_FILE_BYTES: u64 = 4 * MIB;
+pub(crate) const MAX_SETTINGS_BYTES: usize = 256 << 10;
+
+/// A longer line of code is data, and is left out.
+pub(crate) const MAX_CODE_LINE_BYTES: usize = 2000;
+
 /// The most that an Office file, or one stream of a PDF, may unpack to.
 pub(crate) const MAX_UNPACKED_BYTES: u64 = 512 * MIB;
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::decode::decode_document;
 use crate::error::PASSWORD_VARIABLE;
 use crate::ocr::{self, Recognised};
-use crate::{Chunk, Error, Extracted, Facts, Format, chunker, encoded, html, office, pdf, text};
+use crate::{Chunk, Error, Extracted, Facts, Format, chunker, code, encoded, html, office, pdf, text};
 
 /// All that is indexed of one file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,13 @@ pub(crate) fn recognise(bytes: &[u8], page: u32, languages: &str) -> Result<Reco
     ocr::recognise(surviving_panic(Format::Pdf, || pdf::picture(bytes, password().as_deref(), page))?, languages)
 }
 
+/// Code is read in time and memory that grow only with its size, so it needs no worker.
+pub(crate) fn divide_code(source: &str, bytes: &[u8]) -> Result<Reading, Error> {
+    Format::Code.check_size(bytes.len() as u64)?;
+    let (chunks, warnings) = surviving_panic(Format::Code, || code::read(source, bytes))?;
+    Ok(Reading { units: chunks.len(), chunks, warnings, ..Reading::default() })
+}
+
 /// The text of a file, which has at least one block.
 pub(crate) fn extract(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
     with_text(surviving_panic(format, || parse(format, bytes))?)
@@ -83,6 +90,7 @@ fn parse(format: Format, bytes: &[u8]) -> Result<Extracted, Error> {
         Format::Markdown | Format::Text | Format::AsciiDoc => {
             Ok(text::extract(format, decode_document(bytes)?.into_owned()))
         }
+        Format::Code => Ok(text::extract(Format::Text, decode_document(bytes)?.into_owned())),
         Format::Html => html::extract(bytes),
         Format::Pdf => pdf::extract(bytes, password().as_deref(), &BTreeMap::new()),
         Format::Docx | Format::Pptx | Format::Xlsx => office::extract(format, bytes),

@@ -28,17 +28,6 @@ const DOCUMENT_FOLDERS: [&str; 19] = [
 const NOT_OURS: [&str; 9] =
     ["node_modules", "target", "vendor", "third_party", "dist", "build", "venv", "tests", "testdata"];
 
-/// `None` if the default covers every document folder.
-pub fn search_paths(root: &Path) -> Option<Vec<String>> {
-    let mut folders = Vec::new();
-    find_document_folders(root, "", &mut folders);
-    if folders.iter().all(|folder| folder == "docs" || folder == "doc") {
-        return None;
-    }
-    let loose = names_in(root).into_iter().filter(|name| is_document(name) && !name.ends_with(".txt"));
-    Some([".docent".into()].into_iter().chain(folders).chain(loose).collect())
-}
-
 /// A folder with one of the usual names, or else the first that holds a document.
 pub(crate) fn likeliest_document_folder(root: &Path) -> Option<String> {
     let mut usual = Vec::new();

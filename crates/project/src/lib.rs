@@ -3,6 +3,7 @@
 //! Internal to Docent: this crate's interface can change in any release.
 
 mod ask;
+mod backlog;
 mod browse;
 mod config;
 pub mod document_folders;

@@ -1,27 +1,63 @@
 //! What the config keeps indexed.
 
-use docent_documents::{Kinds, SearchScope};
+use docent_documents::{Index, Kinds, SearchScope, Settings};
 
 use crate::config::{DEFAULT_SEARCH_PATHS, SearchPath};
+use crate::error::Error;
 use crate::workspace::Workspace;
 
 impl Workspace {
+    /// The collection, not upgraded yet, for a request that may ask for code where none is kept by default.
+    pub fn index_for(&self, asked: Option<Kinds>) -> Result<Index, Error> {
+        let settings = self.index_settings()?;
+        // A client cannot have more served than the server's user meant to.
+        let asks_for_code = asked.is_some_and(|kinds| kinds != Kinds::Document) && !settings.serves_others;
+        let search_scopes = settings.search_scopes.as_ref().map(|_| self.scopes(asks_for_code));
+        Ok(Index::new(self.host.engine.clone(), Settings { search_scopes, ..settings })?)
+    }
+
     pub(crate) fn search_scopes(&self) -> Vec<SearchScope> {
-        match &self.config.search_paths {
-            Some(paths) => {
-                let scope = |SearchPath { path, trusted }: &SearchPath| SearchScope {
-                    path: path.clone(),
-                    recursive: true,
-                    kinds: Kinds::Document,
-                    trusted: *trusted,
-                };
-                paths.iter().map(scope).collect()
+        self.scopes(false)
+    }
+
+    /// Whether what is indexed leaves this process: for a server, an embeddings service or an HTTP client.
+    pub(crate) fn sends_text_away(&self) -> bool {
+        let options = &self.host.options;
+        let has_endpoint = options.embeddings_url.is_some() || self.config.embeddings_url.is_some();
+        options.serves_others || has_endpoint || !matches!(self.server(), Ok(None))
+    }
+
+    fn scopes(&self, asks_for_code: bool) -> Vec<SearchScope> {
+        let is_sparing = self.sends_text_away();
+        let own = |path, recursive, kinds| SearchScope { path, recursive, kinds, trusted: false };
+        let mut scopes = match &self.config.search_paths {
+            Some(paths) => named(paths, Kinds::Document),
+            None if is_sparing => {
+                let folders = DEFAULT_SEARCH_PATHS.map(|folder| own(self.root.join(folder), true, Kinds::Document));
+                folders.into_iter().chain([own(self.root.clone(), false, Kinds::Document)]).collect()
             }
             None => {
-                let folders = DEFAULT_SEARCH_PATHS.map(|folder| (self.root.join(folder), true));
-                let scope = |(path, recursive)| SearchScope { path, recursive, kinds: Kinds::Document, trusted: false };
-                folders.into_iter().chain([(self.root.clone(), false)]).map(scope).collect()
+                // Records are found even where git ignores their folder, and a link that leads out is reported.
+                let mut paths = Vec::from(DEFAULT_SEARCH_PATHS.map(|folder| self.root.join(folder)));
+                paths.retain(|path| path.ends_with(".docent") || path.is_symlink());
+                paths.into_iter().chain([self.root.clone()]).map(|path| own(path, true, Kinds::Document)).collect()
             }
+        };
+        match &self.config.code_paths {
+            Some(paths) => scopes.extend(named(paths, Kinds::Code)),
+            None if is_sparing && !asks_for_code => {}
+            None => scopes.push(own(self.root.clone(), true, Kinds::Code)),
         }
+        scopes
     }
+}
+
+fn named(paths: &[SearchPath], kinds: Kinds) -> Vec<SearchScope> {
+    let scope = |SearchPath { path, trusted }: &SearchPath| SearchScope {
+        path: path.clone(),
+        recursive: true,
+        kinds,
+        trusted: *trusted,
+    };
+    paths.iter().map(scope).collect()
 }

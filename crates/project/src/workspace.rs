@@ -32,6 +32,8 @@ pub struct Options {
     pub root_is_current_folder: bool,
     /// Whether hints are for a client of MCP, which knows tools and arguments and no flags.
     pub caller_has_tools: bool,
+    /// Whether replies go to clients over HTTP.
+    pub serves_others: bool,
 }
 
 /// What a process keeps between requests. Cheap to clone, and to share between threads.
@@ -141,6 +143,8 @@ impl Workspace {
                 .or_else(|| self.config.rerank_model.as_deref().map(canonical_name)),
             endpoint: options.embeddings_url.as_ref().or(self.config.embeddings_url.as_ref()).map(endpoint),
             search_scopes: (collection == self.own_collection()).then(|| self.search_scopes()),
+            serves_others: options.serves_others,
+            has_background: self.has_background(),
             exclude: self.config.exclude.clone(),
             barred_folders: [PROJECT_SKILLS, crate::older::BACKUPS].map(|folder| self.root.join(folder)).into(),
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
@@ -149,7 +153,7 @@ impl Workspace {
     }
 
     /// An empty `--server`, like `--index-path`, sets aside the environment's and the user config's.
-    fn server(&self) -> Result<Option<Server>, Error> {
+    pub(crate) fn server(&self) -> Result<Option<Server>, Error> {
         let url = match (&self.host.options.server, &self.host.options.index_path) {
             (Some(url), Some(_)) if !url.is_empty() => {
                 return Err(Error::Request {

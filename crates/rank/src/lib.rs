@@ -9,6 +9,7 @@
 
 mod best;
 mod blob;
+mod code;
 mod fusion;
 mod keys;
 mod keyword;
@@ -19,6 +20,7 @@ mod vector;
 
 pub use best::{Best, Scored};
 pub use blob::{Blob, Damaged};
+pub use code::{CodeQuery, Held, Matcher, Symbol, definition_keyword};
 pub use fusion::Scale;
 pub use keys::KeySet;
 pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment, LiveRows};

@@ -1,7 +1,10 @@
 //! What a chunk is found by. Both stores go through here, and so hold the same terms.
 
 use docent_extract::{Chunk, Kind};
-use docent_rank::{KeywordBuilder, Language, Term, for_each_term};
+use docent_rank::{KeywordBuilder, Language, Term, definition_keyword, for_each_term};
+
+/// Code is found by the names of this many folders above it.
+const CODE_FOLDERS: usize = 3;
 
 /// A chunk, with what its keywords need of its document.
 pub(crate) struct Keywords<'a> {
@@ -14,15 +17,29 @@ pub(crate) struct Keywords<'a> {
 
 impl Keywords<'_> {
     pub fn add_to(&self, builder: &mut KeywordBuilder, key: u64) {
-        builder.add(key, self.language, &self.texts());
+        self.with_texts(|texts| builder.add(key, self.language, texts));
     }
 
     /// Visits its terms, and returns its length in words.
     pub fn for_each_term(&self, mut visit: impl FnMut(Term)) -> usize {
-        self.texts().into_iter().map(|text| for_each_term(text, self.language, &mut visit)).sum()
+        self.with_texts(|texts| texts.iter().map(|text| for_each_term(text, self.language, &mut visit)).sum())
     }
 
-    fn texts(&self) -> [&str; 4] {
-        self.chunk.keyword_texts(if self.kind == Kind::Code { self.source } else { self.title })
+    fn with_texts<T>(&self, take: impl FnOnce(&[&str]) -> T) -> T {
+        match self.kind {
+            Kind::Document => take(&self.chunk.keyword_texts(self.title)),
+            Kind::Code => take(&[&self.names_around_code(), &self.chunk.text]),
+        }
+    }
+
+    /// The file's name and the chunk's own count twice.
+    fn names_around_code(&self) -> String {
+        let section = self.chunk.section.as_deref().unwrap_or("");
+        let path = self.source.rsplit('/').take(1 + CODE_FOLDERS);
+        let mut names = Vec::from_iter(path.chain([self.title, section]).chain(section.rsplit(" > ").next())).join(" ");
+        for name in self.chunk.code.iter().flat_map(|code| &code.defines) {
+            names.extend([" ", &definition_keyword(name)]);
+        }
+        names
     }
 }

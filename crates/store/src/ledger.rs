@@ -40,6 +40,9 @@ pub struct Failure {
     #[serde(default)]
     pub pipeline: u32,
     pub message: String,
+    /// Whether the file turned out to be nothing that is indexed, so that nobody need be told.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_passed_over: bool,
 }
 
 impl Ledger {

@@ -49,7 +49,8 @@ impl Project {
         let (root, home) = (base.join("my project"), base.join("home"));
         fs::create_dir_all(root.join(".git")).unwrap();
         fs::create_dir_all(&home).unwrap();
-        let mut environment = BTreeMap::from([("HF_HUB_OFFLINE".into(), "1".into())]);
+        let mut environment =
+            BTreeMap::from(["HF_HUB_OFFLINE", "DOCENT_NO_BACKGROUND"].map(|name| (name.into(), "1".into())));
         environment.extend(["HOME", "USERPROFILE"].map(|name| (name.into(), home.clone().into())));
         environment
             .extend(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name.into(), std::env::var_os(name)?))));

@@ -13,12 +13,15 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 pub(super) const GIT: &str = ".git";
 pub(super) const GITIGNORE: &str = ".gitignore";
+pub(super) const GITATTRIBUTES: &str = ".gitattributes";
 
 /// The rules that are in force in one folder.
 #[derive(Clone, Default)]
 pub(super) struct Ignores {
     /// The weakest first.
     lists: Vec<Arc<Gitignore>>,
+    /// What `.gitattributes` files mark as generated or vendored, in the same order.
+    marked: Vec<Arc<Gitignore>>,
     repository: Option<Arc<Repository>>,
 }
 
@@ -58,6 +61,10 @@ impl Ignores {
         if may_have_list && list.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
             inside.add(folder, &list);
         }
+        let attributes = folder.join(GITATTRIBUTES);
+        if may_have_list && attributes.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+            inside.marked.extend(marked_by(folder, &attributes).map(Arc::new));
+        }
         inside
     }
 
@@ -65,6 +72,16 @@ impl Ignores {
     pub fn match_entry(&self, path: &Path, is_folder: bool) -> bool {
         let mut verdicts = self.lists.iter().rev().map(|list| list.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+
+    /// Whether this file of the folder is marked as generated or vendored.
+    pub fn mark_as_foreign(&self, path: &Path) -> bool {
+        let mut verdicts = self.marked.iter().rev().map(|list| list.matched(path, false));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+
+    pub fn are_of_repository(&self) -> bool {
+        self.repository.is_some()
     }
 
     /// Whether git tracks `path`, or anything below it.
@@ -84,7 +101,7 @@ impl Ignores {
         let settings: HashMap<_, _> = settings.split('\0').filter_map(|setting| setting.split_once('\n')).collect();
         let ignores_case = settings.get("core.ignorecase") == Some(&"true");
         let repository = Repository { top: top.to_owned(), ignores_case, tracked: OnceLock::new() };
-        let mut ignores = Self { lists: Vec::new(), repository: Some(Arc::new(repository)) };
+        let mut ignores = Self { repository: Some(Arc::new(repository)), ..Self::default() };
         let users = settings.get("core.excludesfile").map(|file| top.join(file)).or_else(gitconfig_excludes_path);
         let own = shared_git_folder(top).unwrap_or_else(|| git_folder(top)).join("info/exclude");
         users.into_iter().chain([own]).filter(|list| list.is_file()).for_each(|list| ignores.add(top, &list));
@@ -98,6 +115,29 @@ impl Ignores {
         builder.add(list);
         self.lists.extend(builder.build().ok().filter(|list| !list.is_empty()).map(Arc::new));
     }
+}
+
+/// The patterns that have one of GitHub Linguist's attributes, as a list of what to ignore.
+fn marked_by(folder: &Path, attributes: &Path) -> Option<Gitignore> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in docent_extract::decode(&fs::read(attributes).ok()?).ok()?.lines() {
+        let mut words = line.split_whitespace();
+        let Some(pattern) = words.next() else { continue };
+        for word in words {
+            let sign = match word.trim_end_matches("=true") {
+                "linguist-generated" => "",
+                // `*.js linguist-vendored` only keeps a language out of a repository's statistics.
+                "linguist-vendored" if pattern.contains('/') => "",
+                "-linguist-generated"
+                | "linguist-generated=false"
+                | "-linguist-vendored"
+                | "linguist-vendored=false" => "!",
+                _ => continue,
+            };
+            let _ = builder.add_line(None, &format!("{sign}{pattern}"));
+        }
+    }
+    builder.build().ok().filter(|list| !list.is_empty())
 }
 
 /// Whether `folder` is a second checkout of a repository, made by `git worktree add`.

@@ -20,6 +20,8 @@ pub(super) struct Job<'a> {
 pub(super) enum Reason<'a> {
     Ingest {
         force: bool,
+        /// As for a refresh, if it walks all that a refresh would.
+        spared: Option<&'a [PathBuf]>,
     },
     Refresh {
         /// Files not read by then are left for the next refresh.
@@ -31,7 +33,7 @@ pub(super) enum Reason<'a> {
 
 impl Job<'_> {
     pub fn is_forced(&self) -> bool {
-        matches!(self.reason, Reason::Ingest { force: true })
+        matches!(self.reason, Reason::Ingest { force: true, .. })
     }
 
     pub fn deadline(&self) -> Option<Instant> {

@@ -1,5 +1,6 @@
 //! Brings a collection in line with files on disk: walk, compare, read what changed, and then embed.
 
+mod foreign;
 mod git;
 mod job;
 mod plan;
@@ -7,6 +8,7 @@ mod read;
 mod refresh;
 mod rules;
 mod scope;
+mod unshared;
 mod update;
 mod vectors;
 mod walk;
@@ -31,7 +33,7 @@ const TAKEN_OUT: &str = "taken out by `remove`; name it to bring it back";
 /// What to ingest.
 #[derive(Clone, Debug, Default)]
 pub struct IngestRequest {
-    /// Files and folders.
+    /// Files and folders. None stands for all that a refresh would index.
     pub paths: Vec<PathBuf>,
     /// Whether to look in subfolders.
     pub recursive: bool,
@@ -79,25 +81,33 @@ impl Index {
     /// Fails, changing nothing, if there is no file that can be read and nothing to drop.
     pub fn ingest(&self, request: &IngestRequest) -> Result<IngestReply> {
         self.check_approval(request.approve_write)?;
-        let mut scopes = Scopes::default();
+        let (mut scopes, mut spared) = (Scopes::default(), None);
         for path in &request.paths {
             scopes.add(self.named_scope(path, request)?);
         }
         let root = self.root(self.store.read()?.as_deref())?;
-        let found = walk::walk(&root, &Rules::new(self)?, scopes.sorted());
+        if request.paths.is_empty() {
+            let reach = self.reach(&root, &self.root_and_ledger()?.1)?;
+            scopes = reach.scopes.narrowed_to(request.kinds);
+            spared = self.spared(&root, &reach).filter(|_| request.kinds == Kinds::All);
+        }
+        let mut found = walk::walk(&root, &Rules::new(self)?, scopes.sorted(), None);
+        let mut passed_over = std::mem::take(&mut found.passed_over);
 
         let wanted_model = request.model.as_ref().or(self.settings.required_model.as_ref());
-        let reason = Reason::Ingest { force: request.force };
+        let reason = Reason::Ingest { force: request.force, spared: spared.as_deref() };
         let job = Job { root: &root, scopes: &scopes, found: &found, wanted_model, reason };
         let outcome = self.update(&job)?;
         if outcome.indexed + outcome.skipped + outcome.removed == 0 {
-            let path = request.paths.first().cloned().unwrap_or_default();
+            let path = request.paths.first().cloned().unwrap_or_else(|| root.0.clone());
             let no_files = Error::NoFiles { path, recursive: request.recursive };
             return Err(outcome.errors.into_iter().next().map_or(no_files, Error::BadFile));
         }
 
+        let (not_source, errors): (Vec<_>, _) = outcome.errors.into_iter().partition(|failure| failure.is_passed_over);
+        not_source.iter().for_each(|failure| *passed_over.entry(failure.error.clone()).or_default() += 1);
         let own = Condition::Within(PathFilter::of(found.files.keys().cloned())).into();
-        let chunks_embedded = self.embed_pending(self.name(), Manner::Beside(&own))?;
+        let chunks_embedded = self.embed_pending(self.name(), Manner::Beside(&own, request.kinds))?;
         let mut warnings = [found.warnings.clone(), self.partly_read(&job)?].concat();
         let taken_out = (outcome.taken_out > 0).then(|| (TAKEN_OUT.to_owned(), outcome.taken_out));
         warnings.extend(self.missing_model_warning(&outcome.model));
@@ -109,20 +119,19 @@ impl Index {
             collection: self.name().to_owned(),
             index_path: self.settings.index_path.clone(),
             embedding_model: outcome.model,
-            files_discovered: found.files.len() - outcome.taken_out,
+            files_discovered: found.files.len() - outcome.taken_out - not_source.len(),
             files_indexed: outcome.indexed,
             files_skipped: outcome.skipped,
             files_removed: outcome.removed,
             units_indexed: outcome.units,
             chunks_indexed: outcome.chunks,
             chunks_embedded,
-            passed_over: found
-                .passed_over
+            passed_over: passed_over
                 .into_iter()
                 .chain(taken_out)
                 .map(|(reason, count)| PassedOver { reason, count })
                 .collect(),
-            errors: outcome.errors,
+            errors,
             warnings,
         })
     }

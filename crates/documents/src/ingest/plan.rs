@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
         let ledger = amended(&stored, index, job);
         let mut plan = Self { ledger_has_changed: ledger != stored, ledger, ..Self::default() };
         if job.deadline().is_some() && stored.settled.is_some() && !plan.ledger_has_changed {
-            let failures = stored.failures.iter().map(|(source, failure)| FileError::new(source, &failure.message));
+            let failures = stored.failures.iter().map(|(source, failure)| FileError::remembered(source, failure));
             return Ok(Self { known_failures: failures.collect(), ..plan });
         }
         let documents = reader.map(|reader| documents_in_reach(index, job, reader)).transpose()?.unwrap_or_default();
@@ -49,12 +49,14 @@ impl<'a> Plan<'a> {
             if plan.ledger.keeps_out(source) {
                 plan.taken_out += 1;
             } else {
-                plan.consider(index, job, (source, file), known.remove(source));
+                let mut stored = known.remove(source);
+                plan.to_remove.extend(stored.take_if(|stored| stored.kind != file.format.kind()));
+                plan.consider(index, job, (source, file), stored);
             }
         }
         if !known.is_empty() {
             let kept_out = index.kept_out(job.root, &plan.ledger.scopes)?;
-            plan.to_remove = known.into_values().filter(|document| has_to_go(document, job, &kept_out)).collect();
+            plan.to_remove.extend(known.into_values().filter(|document| has_to_go(document, job, &kept_out)));
         }
         Ok(plan)
     }
@@ -74,7 +76,7 @@ impl<'a> Plan<'a> {
         let pipeline = index.extractor().pipeline(file.format);
         let failure = self.ledger.failures.get(source).filter(|failure| failure.pipeline >= pipeline);
         if let Some(failure) = failure.filter(|failure| job.deadline().is_some() && is_still(failure.version)) {
-            return self.known_failures.push(FileError::new(source, &failure.message));
+            return self.known_failures.push(FileError::remembered(source, failure));
         }
         // Chunks that nobody here made are not taken on trust, whatever hash they came with.
         let current = stored.as_ref().filter(|stored| stored.pipeline >= pipeline && !job.is_forced());
@@ -91,15 +93,18 @@ impl<'a> Plan<'a> {
 /// For a stored document that the walk did not find.
 fn has_to_go(document: &Document, job: &Job<'_>, kept_out: &KeptOut) -> bool {
     let path = job.root.path(&document.source);
-    if job.found.unlisted.iter().any(|folder| path.starts_with(folder)) {
+    if job.found.unlisted.iter().any(|folder| path.starts_with(folder))
+        || path.ancestors().any(|folder| job.found.unvisited.contains(folder))
+    {
         return false;
     }
     let was_walked = job.scopes.covering(&path, document.kind).next().is_some();
     let was_deleted = was_walked && document.seen.is_some_and(|seen| is_gone(&path, seen));
     match job.reason {
-        Reason::Ingest { .. } => was_deleted || was_walked && kept_out.covers(document),
         // A refresh walks all that belongs in the collection, so a file that it passed by no longer does.
-        Reason::Refresh { spared: Some(spared), .. } if document.seen.is_some() => {
+        Reason::Refresh { spared: Some(spared), .. } | Reason::Ingest { spared: Some(spared), .. }
+            if document.seen.is_some() =>
+        {
             let is_spared = spared.iter().any(|folder| path.starts_with(folder));
             match was_walked {
                 true => was_deleted || path.is_file(),
@@ -107,6 +112,7 @@ fn has_to_go(document: &Document, job: &Job<'_>, kept_out: &KeptOut) -> bool {
                 false => document.origin == Origin::Here && !is_spared || kept_out.covers(document),
             }
         }
+        Reason::Ingest { .. } => was_deleted || was_walked && kept_out.covers(document),
         Reason::Refresh { .. } => was_deleted || kept_out.covers(document),
     }
 }
@@ -138,7 +144,7 @@ fn amended(ledger: &Ledger, index: &Index, job: &Job<'_>) -> Ledger {
     match job.reason {
         Reason::Ingest { .. } => {
             let mark = index.store.mark();
-            for scope in job.scopes.sorted() {
+            for scope in job.scopes.sorted().into_iter().filter(|scope| scope.is_named) {
                 let (source, glob) = (job.root.source(&scope.path), scope.glob.clone());
                 ledger.remember(RememberedScope { source, recursive: scope.recursive, glob, kinds: scope.kinds, mark });
             }
@@ -154,7 +160,7 @@ fn amended(ledger: &Ledger, index: &Index, job: &Job<'_>) -> Ledger {
 
 /// Of all that a plan depends on, but the store. `None` if a file could still change without showing it.
 fn digest(index: &Index, job: &Job<'_>, spared: &impl Hash) -> Option<u64> {
-    if job.found.files.len() < MIN_FILES_TO_DIGEST {
+    if job.found.files.len() < MIN_FILES_TO_DIGEST || !job.found.unvisited.is_empty() {
         return None;
     }
     let mut hasher = Xxh3::with_seed(index.store.mark());

@@ -90,6 +90,9 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -
     let refused = |error: docent_extract::Error| FileError {
         hint: error.hint(),
         has_no_text: error.is_no_text(),
+        // Any project has empty files, and an `ask` need not name them.
+        is_passed_over: matches!(error, docent_extract::Error::NotSource { .. })
+            || error == docent_extract::Error::Empty && deadline.is_some(),
         ..FileError::new(source, error.to_string())
     };
     let unreadable = |error: std::io::Error| FileError {

@@ -18,7 +18,8 @@ use crate::settings::SearchScope;
 
 /// Text takes milliseconds a file, so only a very large first refresh meets this.
 const TEXT_BUDGET: Duration = Duration::from_secs(20);
-const VECTOR_BUDGET: Duration = Duration::from_secs(1);
+/// The part of it that looking for files may take.
+const WALK_BUDGET: Duration = Duration::from_secs(10);
 
 /// What a refresh left undone.
 #[derive(Debug, Default)]
@@ -29,6 +30,8 @@ pub struct Refreshed {
     pub warnings: Vec<String>,
     /// Files that there was no time for.
     pub files_unread: usize,
+    /// Folders that there was no time to look into.
+    pub folders_unvisited: usize,
     /// Paths that lead out of the project without this machine's user having asked for it.
     pub untrusted: Vec<String>,
     /// The project that the index belongs to, if it is another; this one's search paths then stay out of it.
@@ -37,8 +40,8 @@ pub struct Refreshed {
 
 /// Where a refresh goes, and where it does not.
 #[derive(Default)]
-struct Reach {
-    scopes: Scopes,
+pub(super) struct Reach {
+    pub scopes: Scopes,
     /// Paths that lead out of the project unasked.
     untrusted: Vec<PathBuf>,
     /// Folders that may be on a drive that is not there just now.
@@ -48,25 +51,27 @@ struct Reach {
 impl Index {
     /// Brings the text up to date, and the vectors as far as a short budget allows. Never waits for a long ingest.
     pub fn refresh(&self) -> Result<Refreshed> {
+        let started = Instant::now();
         let (root, ledger) = self.root_and_ledger()?;
-        let Reach { scopes, untrusted, missing } = self.reach(&root, &ledger)?;
-        let found = walk(&root, &Rules::new(self)?, scopes.sorted());
+        let reach = self.reach(&root, &ledger)?;
+        let Reach { scopes, untrusted, .. } = &reach;
+        let found = walk(&root, &Rules::new(self)?, scopes.sorted(), Some(started + WALK_BUDGET));
         let is_foreign = root.0 != self.settings.project_root;
-        let spared = [&untrusted[..], &missing].concat();
-        let spared = (self.settings.search_scopes.is_some() && !is_foreign).then_some(&spared[..]);
-        let reason = Reason::Refresh { deadline: Instant::now() + TEXT_BUDGET, spared };
+        let spared = self.spared(&root, &reach);
+        let reason = Reason::Refresh { deadline: started + TEXT_BUDGET, spared: spared.as_deref() };
         let wanted_model = self.settings.required_model.as_ref();
-        let job = Job { root: &root, scopes: &scopes, found: &found, wanted_model, reason };
+        let job = Job { root: &root, scopes, found: &found, wanted_model, reason };
         let outcome = self.update(&job)?;
-        match self.embed_pending(self.name(), Manner::IfFree(Some(VECTOR_BUDGET))) {
+        match self.embed_pending(self.name(), Manner::Briefly) {
             Ok(_) | Err(Error::Store(StoreError::Locked { .. })) => {}
             Err(error) => return Err(error),
         }
         let has_search_paths = self.settings.search_scopes.as_ref().is_some_and(|scopes| !scopes.is_empty());
         Ok(Refreshed {
-            errors: outcome.errors,
+            errors: outcome.errors.into_iter().filter(|failure| !failure.is_passed_over).collect(),
             warnings: [self.partly_read(&job)?, found.warnings].concat(),
             files_unread: outcome.unread,
+            folders_unvisited: found.unvisited.len(),
             untrusted: untrusted.iter().map(|path| root.source(path)).collect(),
             other_project: (is_foreign && has_search_paths).then_some(root.0),
         })
@@ -75,18 +80,26 @@ impl Index {
     /// Whether [`Index::refresh`] would index the document at `path`, which is absolute. Writes nothing.
     pub fn refresh_reaches(&self, path: &Path) -> Result<bool> {
         let (root, ledger) = self.root_and_ledger()?;
-        let found = walk(&root, &Rules::new(self)?, self.reach(&root, &ledger)?.scopes.covering(path, Kind::Document));
+        let found =
+            walk(&root, &Rules::new(self)?, self.reach(&root, &ledger)?.scopes.covering(path, Kind::Document), None);
         let source = root.source(path);
         Ok(found.files.contains_key(&source) && !ledger.keeps_out(&source))
     }
 
-    fn root_and_ledger(&self) -> Result<(Root, Ledger)> {
+    /// What keeps its documents although no scope holds it; `None` if everything does.
+    pub(super) fn spared(&self, root: &Root, reach: &Reach) -> Option<Vec<PathBuf>> {
+        let settings = &self.settings;
+        let is_own = settings.search_scopes.is_some() && root.0 == settings.project_root && !self.is_shared();
+        (is_own && !settings.serves_others).then(|| [&reach.untrusted[..], &reach.missing].concat())
+    }
+
+    pub(super) fn root_and_ledger(&self) -> Result<(Root, Ledger)> {
         let reader = self.store.read()?;
         let root = self.root(reader.as_deref())?;
         Ok((root, reader.map(|reader| reader.ledger(self.name())).transpose()?.unwrap_or_default()))
     }
 
-    fn reach(&self, root: &Root, ledger: &Ledger) -> Result<Reach> {
+    pub(super) fn reach(&self, root: &Root, ledger: &Ledger) -> Result<Reach> {
         let mut reach = Reach::default();
         let is_inside = |path: &Path| path.starts_with(&self.settings.project_root);
         let mark = self.store.mark();
@@ -111,7 +124,8 @@ impl Index {
 
 impl Reach {
     fn add(&mut self, scope: Scope, named: PathBuf, is_trusted: bool) {
-        let is_file = scope.kinds.each().iter().any(|&kind| Format::of_kind(&scope.path, kind).is_some());
+        let is_file = scope.kinds.each().iter().any(|&kind| Format::of_kind(&scope.path, kind).is_some())
+            && scope.path.extension().is_some();
         if !is_trusted {
             self.untrusted.push(named);
         } else if is_file || scope.path.exists() {

@@ -77,6 +77,19 @@ impl Scopes {
         }
     }
 
+    /// Those of them that are about `kinds`, for that alone.
+    pub fn narrowed_to(&self, kinds: Kinds) -> Self {
+        let mut narrowed = Self::default();
+        for scope in self.sorted() {
+            for kind in [Kinds::Document, Kinds::Code] {
+                if [Kinds::All, kind].contains(&kinds) && [Kinds::All, kind].contains(&scope.kinds) {
+                    narrowed.add(Scope { kinds: kind, ..scope.clone() });
+                }
+            }
+        }
+        narrowed
+    }
+
     pub fn has(&self, scope: &Scope) -> bool {
         self.by_path.get(&scope.path).is_some_and(|same_path| same_path.iter().any(|other| other.includes(scope)))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use docent_extract::{Chunk, Kind};
+use docent_extract::{Chunk, Kind, Role};
 use docent_store::{Collection, Condition, Document, Failure, Kinds, Ledger, Reader, Writer};
 
 use super::job::{Job, Reason};
@@ -69,7 +69,11 @@ impl Index {
     /// What could not be read of the files in `job` that were read in part, now or earlier.
     pub(super) fn partly_read(&self, job: &Job<'_>) -> Result<Vec<String>> {
         let Some(reader) = self.store.read()? else { return Ok(Vec::new()) };
-        let mut documents = reader.documents(&self.part(Kind::Document), &Condition::HasWarnings.into())?;
+        let mut documents = Vec::new();
+        // A long line of code is no loss that each `ask` should name.
+        for &kind in if job.deadline().is_some() { Kinds::Document } else { Kinds::All }.each() {
+            documents.extend(reader.documents(&self.part(kind), &Condition::HasWarnings.into())?);
+        }
         documents.retain(|document| job.found.files.contains_key(&document.source));
         documents.sort_by(|a, b| a.source.cmp(&b.source));
         let mut warnings = Vec::new();
@@ -89,8 +93,10 @@ impl Index {
         }
         let Plan { mut to_read, to_remove, unchanged, taken_out, known_failures, mut ledger, .. } =
             Plan::new(self, job, Some(view))?;
-        // If time runs out, it is code that waits.
-        to_read.sort_by_key(|wanted| wanted.file.format.kind());
+        // If time runs out, it is code that waits, and of that the tests and examples.
+        to_read.sort_by_cached_key(|wanted| {
+            (wanted.file.format.kind() == Kind::Code).then(|| Role::of_file(wanted.source))
+        });
         let kinds = parts.iter().map(|found| found.part.kind).chain(to_read.last().map(|last| last.file.format.kind()));
         writer.remember_root(&job.root.0)?;
         for kind in BTreeSet::from_iter(kinds.chain([Kind::Document])) {
@@ -168,7 +174,8 @@ impl Index {
                     outcome.removed += 1;
                 }
                 if let Some(stamp) = wanted.file.stamp {
-                    let remembered = Failure { version: stamp.version, pipeline, message: failure.error.clone() };
+                    let (message, is_passed_over) = (failure.error.clone(), failure.is_passed_over);
+                    let remembered = Failure { version: stamp.version, pipeline, message, is_passed_over };
                     ledger.failures.insert(failure.file.clone(), remembered);
                 }
                 outcome.errors.push(failure);

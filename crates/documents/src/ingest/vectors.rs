@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use docent_encoder::DEFAULT_EMBEDDING_MODEL;
 use docent_extract::Kind;
 use docent_rank::{Language, Quantized};
-use docent_store::{Error as StoreError, Filter, Part, Reader};
+use docent_store::{Collection, Error as StoreError, Filter, Kinds, Part, Reader};
 
 use super::update::REFRESH_PATIENCE;
 use crate::engine::Event;
@@ -16,6 +16,11 @@ const PURPOSE: &str = "the embedding of new chunks";
 const BATCH: usize = 256;
 /// Under a deadline, which is looked at between batches.
 const SMALL_BATCH: usize = 24;
+const BRIEF_BUDGET: Duration = Duration::from_secs(1);
+/// A refresh does not start on more chunks than this, if a process in the background will.
+const BRIEF_CHUNKS: usize = 100;
+/// More code than this is embedded only by an `ingest`: it would keep a core busy for more than ten minutes.
+const MAX_UNASKED_CODE_CHUNKS: usize = 60_000;
 /// From this share of other languages on, an English model is the wrong choice.
 const FOREIGN_SHARE_TO_ADVISE: f32 = 0.25;
 
@@ -24,21 +29,67 @@ const FOREIGN_SHARE_TO_ADVISE: f32 = 0.25;
 pub(crate) enum Manner<'a> {
     /// Wait for it.
     InTurn,
-    /// Fail at once. Otherwise go on for this long, or to the end.
-    IfFree(Option<Duration>),
-    /// Unless it is nearly done, compute only the vectors of these documents, and leave it the rest.
-    Beside(&'a Filter),
+    /// Fail at once. Otherwise go on to the end.
+    IfFree,
+    /// The same, but only for a moment.
+    Briefly,
+    /// Unless it is nearly done, compute only the vectors of these documents, and leave it the rest. Other kinds are
+    /// left alone in any case.
+    Beside(&'a Filter, Kinds),
 }
 
 impl Index {
     /// Computes the vectors that the collection lacks. Fails at once if another process is already at it.
     pub fn finish_vectors(&self) -> Result<usize> {
-        self.embed_pending(self.name(), Manner::IfFree(None))
+        self.embed_pending(self.name(), Manner::IfFree)
     }
 
-    /// Returns how many were computed. The write lock is held only to store a batch, so text can change meanwhile.
+    /// How many chunks [`Index::finish_vectors`] would embed.
+    pub fn backlog(&self) -> Result<usize> {
+        let Some(reader) = self.store.read()? else { return Ok(0) };
+        let mut count = 0;
+        for found in
+            self.parts(&*reader, Kinds::All)?.iter().filter(|found| found.has_pending && is_done_unasked(found))
+        {
+            count += reader.pending_count(&found.part)?;
+        }
+        Ok(count)
+    }
+
+    /// Whether some process is computing vectors for this store.
+    pub fn is_being_embedded(&self) -> bool {
+        let turn = self.queue(PURPOSE, Duration::ZERO, |turn| self.store.embedding_turn(turn));
+        matches!(turn, Err(StoreError::Locked { .. }))
+    }
+
+    /// Documents come first. Returns how many vectors were computed.
     pub(crate) fn embed_pending(&self, name: &str, manner: Manner<'_>) -> Result<usize> {
-        let part = &Part::new(name, Kind::Document);
+        let kinds = if let Manner::Beside(_, kinds) = manner { kinds } else { Kinds::All };
+        let mut done = 0;
+        for &kind in kinds.each() {
+            let part = Part::new(name, kind);
+            if self.is_due(&part, manner, done)? {
+                self.drop_unshared()?;
+                done += self.embed_part(&part, manner)?;
+            }
+        }
+        Ok(done)
+    }
+
+    fn is_due(&self, part: &Part, manner: Manner<'_>, done: usize) -> Result<bool> {
+        let Some(reader) = self.store.read()? else { return Ok(false) };
+        let found = reader.collection(part)?.filter(|found| found.has_pending && self.uses_vectors(&found.model));
+        let Some(found) = found else { return Ok(false) };
+        Ok(match manner {
+            Manner::InTurn | Manner::Beside(..) => true,
+            Manner::IfFree => is_done_unasked(&found),
+            Manner::Briefly if part.kind == Kind::Document && !self.settings.has_background => true,
+            Manner::Briefly => is_done_unasked(&found) && done + reader.pending_count(part)? <= BRIEF_CHUNKS,
+        })
+    }
+
+    /// The write lock is held only to store a batch, so text can change meanwhile.
+    fn embed_part(&self, part: &Part, manner: Manner<'_>) -> Result<usize> {
         let model_with_pending = |reader: &dyn Reader| -> Result<_> {
             let collection = reader.collection(part)?;
             Ok(collection.filter(|found| found.has_pending && self.uses_vectors(&found.model)).map(|found| found.model))
@@ -47,15 +98,15 @@ impl Index {
         let Some(model) = model else { return Ok(0) };
         let Some(embedder) = self.embedder(&model)? else { return Ok(0) };
         let total = self.store.read()?.map_or(Ok(0), |reader| reader.pending_count(part))?;
-        let waits = matches!(manner, Manner::InTurn) || matches!(manner, Manner::Beside(_)) && total <= BATCH;
+        let waits = matches!(manner, Manner::InTurn) || matches!(manner, Manner::Beside(..)) && total <= BATCH;
         let patience = if waits { self.settings.lock_wait } else { Duration::ZERO };
         let (_turn, only) = match (self.queue(PURPOSE, patience, |turn| self.store.embedding_turn(turn)), manner) {
-            (Err(StoreError::Locked { .. }), Manner::Beside(own)) if !waits => (None, Some(own)),
+            (Err(StoreError::Locked { .. }), Manner::Beside(own, _)) if !waits => (None, Some(own)),
             (turn, _) => (Some(turn?), None),
         };
 
         // It starts only now, so that downloading the model does not use it up.
-        let deadline = if let Manner::IfFree(Some(budget)) = manner { Some(Instant::now() + budget) } else { None };
+        let deadline = matches!(manner, Manner::Briefly).then(|| Instant::now() + BRIEF_BUDGET);
         let (batch_size, write_patience) =
             deadline.map_or((BATCH, self.settings.lock_wait), |_| (SMALL_BATCH, REFRESH_PATIENCE));
         let mut done = 0;
@@ -70,6 +121,10 @@ impl Index {
             let embedded: Vec<_> =
                 pending.iter().zip(&vectors).map(|((hash, _), vector)| (*hash, Quantized::new(vector))).collect();
 
+            // A writer would make anew an index that was deleted meanwhile.
+            if self.store.read()?.is_none() {
+                return Ok(done);
+            }
             let mut writer = self.writer(PURPOSE, write_patience)?;
             if model_with_pending(&*writer)?.as_ref() != Some(&model) {
                 // The collection was dropped, or whoever switched its model is waiting for this turn.
@@ -108,4 +163,8 @@ impl Index {
             )
         }))
     }
+}
+
+fn is_done_unasked(found: &Collection) -> bool {
+    found.part.kind == Kind::Document || found.chunk_count <= MAX_UNASKED_CODE_CHUNKS
 }

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs::{DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use docent_base::Stamp;
 use docent_extract::Format;
 use docent_store::sources::Root;
 use rayon::prelude::*;
 
-use super::git::{GIT, GITIGNORE, Ignores, is_worktree};
+use super::foreign;
+use super::git::{GIT, GITATTRIBUTES, GITIGNORE, Ignores, is_worktree};
 use super::rules::{Rules, SKILL_FILE};
 use super::scope::Scope;
 
@@ -32,6 +34,8 @@ pub(super) struct Found {
     pub warnings: Vec<String>,
     /// Folders that could not be listed, of whose files nothing is known.
     pub unlisted: Vec<PathBuf>,
+    /// Folders that there was no time to list.
+    pub unvisited: HashSet<PathBuf>,
 }
 
 /// What one entry came to.
@@ -41,6 +45,7 @@ enum Finding {
     Unsupported(PathBuf),
     Unnameable(String),
     Unlisted(PathBuf, io::Error),
+    Unvisited(PathBuf),
     /// Links are followed afterwards and in order, so that which of two is taken does not depend on the threads.
     Link(Place),
 }
@@ -58,14 +63,20 @@ struct Walk<'a> {
     rules: &'a Rules,
     scope: &'a Scope,
     applies_exclusions: bool,
+    deadline: Option<Instant>,
 }
 
-pub(super) fn walk<'a>(root: &Root, rules: &Rules, scopes: impl IntoIterator<Item = &'a Scope>) -> Found {
+pub(super) fn walk<'a>(
+    root: &Root,
+    rules: &Rules,
+    scopes: impl IntoIterator<Item = &'a Scope>,
+    deadline: Option<Instant>,
+) -> Found {
     let mut found = Found::default();
     for scope in scopes {
         let is_excluded = rules.exclude_all_of(&scope.path);
         if scope.is_named || !is_excluded && !rules.bar(&scope.path, &rules.project_root) {
-            Walk { root, rules, scope, applies_exclusions: !is_excluded }.run(&mut found);
+            Walk { root, rules, scope, applies_exclusions: !is_excluded, deadline }.run(&mut found);
         }
     }
     found.warnings.sort();
@@ -87,7 +98,7 @@ impl Walk<'_> {
     fn start_at(&self, place: Place) -> Vec<Finding> {
         match place.path.metadata() {
             Ok(metadata) if metadata.is_dir() => self.list(&place, None, false),
-            Ok(metadata) if metadata.is_file() => vec![self.take(place, || Ok(metadata))],
+            Ok(metadata) if metadata.is_file() => vec![self.take(place, &Ignores::default(), || Ok(metadata))],
             Ok(_) => vec![Finding::Unsupported(place.path)],
             Err(_) => Vec::new(),
         }
@@ -96,6 +107,9 @@ impl Walk<'_> {
     /// `outside` has the rules of the folder above, unless the walk begins here. An ignored folder is entered only for
     /// the files in it that git tracks.
     fn list(&self, folder: &Place, outside: Option<&Ignores>, is_ignored: bool) -> Vec<Finding> {
+        if outside.is_some() && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return vec![Finding::Unvisited(folder.path.clone())];
+        }
         let entries: Vec<DirEntry> = match folder.path.read_dir().and_then(Iterator::collect) {
             Ok(entries) => entries,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
@@ -106,7 +120,8 @@ impl Walk<'_> {
         let ignores = match outside {
             _ if folder.path != self.scope.path && has(SKILL_FILE) => return vec![Finding::PassedOver("skill")],
             Some(_) if has(GIT) && is_worktree(&folder.path) => return vec![Finding::PassedOver("git worktree")],
-            Some(outside) => outside.enter(&folder.path, has(GIT), has(GITIGNORE)),
+            Some(_) if foreign::is_tool_made(self.scope, has) => return vec![Finding::PassedOver(foreign::REASON)],
+            Some(outside) => outside.enter(&folder.path, has(GIT), has(GITIGNORE) || has(GITATTRIBUTES)),
             None => self.rules.ignores_in(&folder.path, &self.scope.path),
         };
         let is_ignored = is_ignored && !has(GIT);
@@ -119,12 +134,14 @@ impl Walk<'_> {
                 findings.push(Finding::PassedOver("ignored by .gitignore"));
             } else if let Some(reason) = self.objection(&place.path, &name.to_string_lossy(), kind.is_dir()) {
                 findings.push(Finding::PassedOver(reason));
+            } else if kind.is_dir() && foreign::is_folder(self.scope, &name.to_string_lossy(), has, &ignores) {
+                findings.push(Finding::PassedOver(foreign::REASON));
             } else if kind.is_dir() {
                 subfolders.push((place, is_ignored));
             } else if kind.is_symlink() {
                 findings.push(Finding::Link(place));
             } else if kind.is_file() {
-                findings.push(self.take(place, || entry.metadata()));
+                findings.push(self.take(place, &ignores, || entry.metadata()));
             } else {
                 findings.push(Finding::Unsupported(place.path));
             }
@@ -151,13 +168,21 @@ impl Walk<'_> {
         }
     }
 
-    fn take(&self, Place { path, reached_by }: Place, metadata: impl FnOnce() -> io::Result<Metadata>) -> Finding {
+    fn take(
+        &self,
+        Place { path, reached_by }: Place,
+        ignores: &Ignores,
+        metadata: impl FnOnce() -> io::Result<Metadata>,
+    ) -> Finding {
         if !self.scope.covers(reached_by.as_ref().unwrap_or(&path)) {
             return Finding::PassedOver("outside --glob");
         }
         let Some(format) = self.scope.kinds.each().iter().find_map(|&kind| Format::of_kind(&path, kind)) else {
             return Finding::Unsupported(path);
         };
+        if let Some(reason) = foreign::objection(self.scope, &path, format, ignores) {
+            return Finding::PassedOver(reason);
+        }
         let source = self.root.source(&path);
         if path.to_str().is_none() {
             return Finding::Unnameable(source);
@@ -209,6 +234,7 @@ impl Found {
                 self.warnings.push(format!("cannot look at {}: {error}", folder.display()));
                 self.unlisted.push(folder);
             }
+            Finding::Unvisited(folder) => drop(self.unvisited.insert(folder)),
             Finding::Link(link) => return Some(link),
         }
         None

@@ -1,5 +1,6 @@
 //! Finds the passages that answer a query.
 
+mod code;
 mod evidence;
 mod request;
 mod wording;
@@ -12,6 +13,7 @@ use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
 use docent_store::{Collection, Kinds, Probe};
 use serde::Serialize;
 
+use self::code::CodeSearch;
 use self::evidence::{Judge, Judged, ModelTraits};
 use crate::error::{Error, Result};
 use crate::freshness::Effort;
@@ -109,6 +111,12 @@ impl Index {
         let probe = Probe { keywords: &terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
         let mut judged = Vec::new();
         for part in &parts {
+            if part.part.kind == Kind::Code {
+                let (text, vector, unrelated_cosine) = (&request.query, vector.as_ref(), model.unrelated_cosine);
+                let search = CodeSearch { text, vector, filter: &filter, mode, unrelated_cosine };
+                judged.extend(search.judge(&*opened.reader, &part.part)?);
+                continue;
+            }
             let candidates = opened.reader.candidates(&part.part, &probe)?;
             let judge = Judge::new(&terms, &candidates.word_values, mode, part, model);
             judged.extend(judge.best(candidates.rows, request.depth(), candidates.locate)?);
@@ -182,7 +190,7 @@ impl Index {
 
     fn rerank(&self, query: &str, judged: &[Judged], collection: &Collection) -> Result<Vec<f32>> {
         let name = self.settings.rerank_model.as_deref().unwrap_or_else(|| default_reranker(&collection.model));
-        let texts: Vec<String> = judged.iter().map(|row| row.located.chunk.embedded_text()).collect();
+        let texts: Vec<String> = judged.iter().map(|row| row.located.chunk.text_in_section()).collect();
         Ok(self.engine.reranker(name)?.score(query, &texts.iter().map(String::as_str).collect::<Vec<_>>())?)
     }
 }

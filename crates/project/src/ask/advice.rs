@@ -20,11 +20,19 @@ pub(super) struct Advice<'a> {
     commands: Commands<'a>,
     pub limitations: Vec<String>,
     pub next_actions: Vec<String>,
+    pub has_unread_files: bool,
 }
 
 impl<'a> Advice<'a> {
     pub fn new(workspace: &'a Workspace, index: &'a Index) -> Self {
-        Self { workspace, index, commands: Commands::new(workspace), limitations: Vec::new(), next_actions: Vec::new() }
+        Self {
+            workspace,
+            index,
+            commands: Commands::new(workspace),
+            limitations: Vec::new(),
+            next_actions: Vec::new(),
+            has_unread_files: false,
+        }
     }
 
     pub fn on_no_refresh(&mut self, reason: &str) {
@@ -32,7 +40,9 @@ impl<'a> Advice<'a> {
             .push(format!("the index was not refreshed, because {reason}; new and changed files may be missing"));
     }
 
-    pub fn on_refresh(&mut self, Refreshed { errors, warnings, files_unread, untrusted, other_project }: &Refreshed) {
+    pub fn on_refresh(&mut self, refreshed: &Refreshed) {
+        let Refreshed { errors, warnings, files_unread, folders_unvisited, untrusted, other_project } = refreshed;
+        self.has_unread_files = *files_unread > 0;
         if !errors.is_empty() {
             let causes: Vec<_> =
                 errors.iter().map(|failure| format!("{} ({})", inert_name(&failure.file), failure.error)).collect();
@@ -45,6 +55,10 @@ impl<'a> Advice<'a> {
         }
         if *files_unread > 0 {
             self.limitations.push(format!("files still pending: {files_unread}; each ask indexes more of them"));
+        }
+        if *folders_unvisited > 0 {
+            self.limitations.push(format!("not indexed: {folders_unvisited} folders that there was no time to list"));
+            self.next_actions.push("ask from within a project, or set `search_paths` and `code_paths`".into());
         }
         if !untrusted.is_empty() {
             self.limitations.push(format!("not refreshed, as it leads outside the project: {}", some_names(untrusted)));
@@ -59,8 +73,10 @@ impl<'a> Advice<'a> {
 
     pub fn on_ranking(&mut self, found: &SearchReply, chunks_pending: usize, may_write: bool) {
         if chunks_pending > 0 {
-            let ingest = self.commands.run("ingest PATH");
-            let then = if may_write {
+            let ingest = self.commands.run("ingest");
+            let then = if may_write && self.index.settings().has_background {
+                format!("they are being added in the background, and {ingest} waits for them")
+            } else if may_write {
                 format!("each ask adds some, and {ingest} adds them all")
             } else {
                 format!("{ingest} adds them")
@@ -126,10 +142,13 @@ impl<'a> Advice<'a> {
 
     fn on_missing_search_paths(&mut self) {
         let Workspace { root, config, .. } = self.workspace;
-        let missing = config.search_paths.iter().flatten().map(|named| &named.path).filter(|path| !path.exists());
-        let missing: Vec<_> = missing.map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy()).collect();
-        if !missing.is_empty() {
-            self.limitations.push(format!("named in `search_paths`, but not there: {}", some_names(&missing)));
+        for (key, paths) in [("search_paths", &config.search_paths), ("code_paths", &config.code_paths)] {
+            let missing = paths.iter().flatten().map(|named| &named.path).filter(|path| !path.exists());
+            let missing: Vec<_> =
+                missing.map(|path| path.strip_prefix(root).unwrap_or(path).to_string_lossy()).collect();
+            if !missing.is_empty() {
+                self.limitations.push(format!("named in `{key}`, but not there: {}", some_names(&missing)));
+            }
         }
     }
 

@@ -8,7 +8,7 @@ mod selection;
 use std::time::{Duration, Instant};
 
 use docent_documents::{About, Error as IndexError, Hit, Index, Kinds, MAX_HITS, Passage, SearchReply, SearchRequest};
-use docent_rank::{Language, Query};
+use docent_rank::{Language, Mode, Query};
 use serde::Serialize;
 
 use self::advice::Advice;
@@ -83,10 +83,12 @@ pub struct Citation {
 impl Workspace {
     /// Answers from the project's documents. Needs no set-up, and works without being allowed to write.
     pub fn ask(&self, request: &AskRequest) -> Result<AskReply, Error> {
-        let question = &request.search;
+        let mut question = request.search.clone();
         docent_documents::check_count("limit", question.top_k)?;
         question.check()?;
-        let index = self.index_as_found()?;
+        let index = self.index_for(question.filters.kind)?;
+        question.filters.kind.get_or_insert(Kinds::All);
+        let question = &question;
         let mut advice = Advice::new(self, &index);
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
@@ -97,9 +99,9 @@ impl Workspace {
         let mut has_vectors_to_finish = false;
         match &found {
             Some(found) => {
-                let pending =
-                    if found.has_pending_vectors { index.stats(Kinds::Document)?.counts.chunks_pending } else { 0 };
-                has_vectors_to_finish = pending > 0 && may_write;
+                let pending = if found.mode == Mode::Keyword { 0 } else { index.backlog()? };
+                let has_text_to_finish = advice.has_unread_files && self.is_repository();
+                has_vectors_to_finish = (pending > 0 || has_text_to_finish) && may_write;
                 advice.on_ranking(found, pending, may_write);
                 advice.on_selection(&selection, question, found, search_language);
             }
@@ -122,11 +124,6 @@ impl Workspace {
             terms: found.map(|found| found.terms),
             has_vectors_to_finish,
         })
-    }
-
-    /// Computes the vectors that `ask` had no time for. It can take minutes, so a server calls it in the background.
-    pub fn finish_vectors(&self) -> Result<usize, Error> {
-        Ok(self.index()?.finish_vectors()?)
     }
 
     fn search_if_indexed(

@@ -48,7 +48,8 @@ impl Workspace {
     pub(crate) fn make_findable(&self, source: &str) -> Vec<String> {
         let path = self.root.join(source);
         let covers = |scope: &SearchScope| {
-            if scope.recursive { path.starts_with(&scope.path) } else { path.parent() == Some(&scope.path) }
+            scope.kinds != docent_documents::Kinds::Code
+                && if scope.recursive { path.starts_with(&scope.path) } else { path.parent() == Some(&scope.path) }
         };
         // The document is written, so a busy index is no reason to fail.
         let obstacle = match self.index_unless_refresh_will(&path) {

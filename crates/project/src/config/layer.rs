@@ -8,10 +8,11 @@ use super::{Config, DEFAULT_SEARCH_PATHS, SearchPath, UserDirs};
 use crate::yaml::{Entry, Fault};
 use crate::{Error, files};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "version",
     "skills",
     "search_paths",
+    "code_paths",
     "exclude",
     "refresh",
     "model",
@@ -63,6 +64,7 @@ impl Layer<'_> {
             key if !KEYS.contains(&key) && !OLDER_KEYS.contains(&key) => self.warn_unknown(entry, &KEYS),
             _ if entry.is_null() => {}
             "skills" => self.config.skills = Some(words(entry)?.into_iter().map(|(text, _)| text.into()).collect()),
+            "code_paths" => self.config.code_paths = Some(self.paths(&words(entry)?)),
             "exclude" => self.set_exclude(entry)?,
             "refresh" => self.config.refresh = entry.flag()?,
             "model" => self.config.model = Some(self.model(entry)?),
@@ -132,8 +134,16 @@ impl Layer<'_> {
             }
             named.insert(0, (".docent", entry.line));
         }
+        let paths = self.paths(&named);
+        if !paths.is_empty() || named.is_empty() {
+            self.config.search_paths = Some(paths);
+        }
+        Ok(())
+    }
+
+    fn paths(&mut self, named: &[(&str, usize)]) -> Vec<SearchPath> {
         let mut paths = Vec::new();
-        for &(text, line) in &named {
+        for &(text, line) in named {
             let path = self.resolve(text);
             let outside = !path.starts_with(self.root);
             if outside && !self.is_users {
@@ -143,10 +153,7 @@ impl Layer<'_> {
                 paths.push(SearchPath { path, trusted: outside });
             }
         }
-        if !paths.is_empty() || named.is_empty() {
-            self.config.search_paths = Some(paths);
-        }
-        Ok(())
+        paths
     }
 
     /// A folder is made absolute, so that it is the same from wherever a command runs.

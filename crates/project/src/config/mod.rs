@@ -16,7 +16,7 @@ use crate::{Error, files, yaml};
 pub const CONFIG_FILE: &str = ".docent/config.yaml";
 /// Where else a project's config can be, strongest first.
 pub const OLDER_CONFIG_FILES: [&str; 4] = [".docent/config.yml", ".docentrc.yaml", ".docentrc.yml", ".docentrc"];
-/// Searched where the config names no `search_paths`, together with the documents directly in the root.
+/// The default `search_paths` where text leaves the machine, together with the documents directly in the root.
 pub(crate) const DEFAULT_SEARCH_PATHS: [&str; 3] = [".docent", "docs", "doc"];
 
 /// The settings in force. Whatever a project's files may not decide has already been left out, with a warning.
@@ -26,6 +26,8 @@ pub struct Config {
     pub skills: Option<Vec<String>>,
     /// What `ask` keeps indexed. `None` is the default set.
     pub search_paths: Option<Vec<SearchPath>>,
+    /// The same for source files. `None` is the whole project.
+    pub code_paths: Option<Vec<SearchPath>>,
     /// Globs of documents to leave out.
     pub exclude: Vec<String>,
     /// Whether `ask` updates the index.
@@ -75,6 +77,7 @@ impl Default for Config {
         Self {
             skills: None,
             search_paths: None,
+            code_paths: None,
             exclude: Vec::new(),
             refresh: true,
             model: None,

@@ -55,7 +55,7 @@ impl Stemming {
 
     /// The stemmer that a word's script calls for, whatever the language around it.
     #[inline]
-    pub(super) fn of_script(word: &str) -> Option<Self> {
+    pub(crate) fn of_script(word: &str) -> Option<Self> {
         let first = word.chars().next().filter(|first| !first.is_ascii())?;
         Self::from_code(SCRIPTS.iter().find(|(_, low, high)| (*low..=*high).contains(&first))?.0)
     }

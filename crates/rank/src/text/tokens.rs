@@ -15,6 +15,9 @@ const MAX_SYMBOL_CHARS: usize = 3;
 /// What follows the dot in `node.js` and `asp.net` is this short, and what follows it in `self.value` seldom is.
 const MAX_ENDING_BYTES: usize = 3;
 
+/// Starts a token that stands for the definition of a name. It is a control character, which no word has.
+pub(crate) const DEFINITION_MARK: char = '\u{1}';
+
 /// How a token came about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -55,6 +58,8 @@ pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
     for piece in numbers::with_commas_between_groups(&without_colour_codes(text)).split_ascii_whitespace() {
         if piece.len() <= MAX_TOKEN_BYTES && piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
             (tokens.visit)(piece, Kind::Word);
+        } else if piece.starts_with(DEFINITION_MARK) && piece.bytes().skip(1).all(|byte| byte.is_ascii_alphanumeric()) {
+            tokens.emit(piece, Kind::Literal);
         } else if piece.is_ascii() {
             tokens.piece(piece);
         } else {
@@ -228,7 +233,7 @@ fn sigil_length(gap: &str, opens_piece: bool) -> usize {
 }
 
 /// Where `word` changes case or passes between letters and digits. A plural such as `URLs` stays whole.
-fn find_parts(word: &str, cuts: &mut Vec<usize>) {
+pub(crate) fn find_parts(word: &str, cuts: &mut Vec<usize>) {
     cuts.clear();
     let mut characters = word.char_indices();
     let Some((_, mut previous)) = characters.next() else { return };

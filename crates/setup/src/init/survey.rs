@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use docent_base::yaml;
-use docent_project::document_folders::{contains, search_paths};
+use docent_project::document_folders::contains;
 use docent_project::{PROJECT_SKILLS, files};
 
 const SKILL_FOLDERS: [&str; 8] = [
@@ -24,12 +24,6 @@ pub(super) fn config_text(root: &Path) -> String {
             |path: &String| format!("{indent}- {}\n", if is_plain(path) { path.clone() } else { yaml::quoted(path) });
         paths.iter().map(item).collect::<String>()
     };
-    let search_paths = match search_paths(root) {
-        Some(paths) => format!("search_paths:\n{}", list("  ", &paths)),
-        None => "# The default fits this project: .docent, docs, doc and the documents directly in the root.\n\
-                 # search_paths: [.docent, docs, README.md]\n"
-            .into(),
-    };
     let holds_skills = |folder: &&str| contains(&root.join(folder), 4, &|name| name == "SKILL.md");
     let roots: Vec<String> = SKILL_FOLDERS.into_iter().filter(holds_skills).map(Into::into).collect();
     let roots = if roots.is_empty() {
@@ -41,9 +35,10 @@ pub(super) fn config_text(root: &Path) -> String {
         "# Docent's settings for this project. Every key is optional.\n\
          version: \"1.0.0\"\n\n\
          {skills}\n\
-         # The files and folders that `docent ask` keeps indexed.\n\
-         {search_paths}\n\
-         # Documents to leave out.\n\
+         # `docent ask` keeps all of the project's documents and code indexed, unless these name less.\n\
+         # search_paths: [.docent, docs, README.md]\n\
+         # code_paths: [src]\n\n\
+         # Files to leave out.\n\
          # exclude: [\"docs/archive/**\"]\n\n\
          # For documents that are not in English.\n\
          # model: multilingual\n\n\

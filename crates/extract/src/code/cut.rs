@@ -1,0 +1,209 @@
+//! Cuts a file into chunks at its definitions.
+//!
+//! A definition with a body is a chunk. What is left between them, such as imports, fields and one-line definitions,
+//! goes together. Only what is too long is cut further, where the code is least deeply nested.
+
+use std::ops::Range;
+
+use super::gist::gist;
+use super::header::Shape;
+use super::lines::{Line, Part, size};
+use super::outline::Definition;
+use crate::limits::MAX_HEADING_CHARS;
+use crate::{Chunk, Code};
+
+/// A function of up to this size stays whole. Only a single line makes a longer chunk.
+pub(super) const CHUNK_BYTES: usize = 1600;
+/// A type of up to this size stays whole, with its methods.
+const SMALL_TYPE_BYTES: usize = 200;
+/// A smaller definition shares a chunk with its small neighbours.
+const OWN_CHUNK_BYTES: usize = 100;
+const OWN_BLOCK_BYTES: usize = 250;
+/// Less than this between two definitions, such as a closing brace, joins one of them.
+const SCRAP_BYTES: usize = 60;
+const MAX_GIST_NAMES: usize = 4;
+const MAX_GAP_BYTES: usize = 256;
+const MAX_SIGNATURE_LINES: usize = 8;
+const MAX_SIGNATURE_BYTES: usize = 300;
+
+/// Lines that belong to one definition, or to none.
+struct Stretch {
+    lines: Range<usize>,
+    owner: Option<usize>,
+}
+
+pub(super) struct Cutter<'a> {
+    pub text: &'a str,
+    pub lines: &'a [Line<'a>],
+    pub definitions: &'a [Definition],
+    /// The file's name without its extension.
+    pub stem: &'a str,
+    pub is_generated: bool,
+    /// If not, its chunks share one vector, which is of the file's name.
+    pub is_own: bool,
+}
+
+impl Cutter<'_> {
+    /// In order. Together they hold all of the text, but for the lines that are withheld.
+    pub fn chunks(&self) -> Vec<Chunk> {
+        let (mut chunks, mut end) = (Vec::new(), None);
+        for Stretch { lines, owner } in self.without_scraps(self.stretches()) {
+            for piece in self.pieces(lines) {
+                let start = self.lines[piece.start].start;
+                let gap = end.map(|end| &self.text[end..start]).filter(|gap: &&str| gap.len() <= MAX_GAP_BYTES);
+                end = Some(self.lines[piece.end - 1].end());
+                chunks.push(Chunk { gap: gap.map(str::to_owned), ..self.chunk(piece, owner) });
+            }
+        }
+        chunks
+    }
+
+    /// For each line, the innermost definition that has chunks of its own.
+    fn owners(&self) -> Vec<Option<usize>> {
+        let mut owners = vec![None; self.lines.len()];
+        let mut is_divided = vec![false; self.definitions.len()];
+        for (index, definition) in self.definitions.iter().enumerate() {
+            let bytes = size(self.lines, definition.lines.clone());
+            let (least, whole) = match definition.header.shape {
+                Shape::Type | Shape::Scope => (OWN_CHUNK_BYTES, SMALL_TYPE_BYTES),
+                Shape::Function => (0, CHUNK_BYTES),
+                Shape::Value => (OWN_CHUNK_BYTES, CHUNK_BYTES),
+                Shape::Block => (OWN_BLOCK_BYTES, CHUNK_BYTES),
+            };
+            let has_room = definition.parent.is_none_or(|parent| is_divided[parent]);
+            if has_room && bytes >= least && (definition.lines.len() > 1 || bytes >= OWN_BLOCK_BYTES) {
+                owners[definition.lines.clone()].fill(Some(index));
+                is_divided[index] = bytes > whole;
+            }
+        }
+        owners
+    }
+
+    fn stretches(&self) -> Vec<Stretch> {
+        let (mut stretches, mut is_broken) = (Vec::<Stretch>::new(), false);
+        for (at, owner) in self.owners().into_iter().enumerate() {
+            if self.lines[at].part == Part::Withheld {
+                is_broken = true;
+            } else if self.lines[at].part != Part::Blank {
+                match stretches.last_mut() {
+                    Some(last) if last.owner == owner && !is_broken => last.lines.end = at + 1,
+                    _ => stretches.push(Stretch { lines: at..at + 1, owner }),
+                }
+                is_broken = false;
+            }
+        }
+        stretches
+    }
+
+    fn without_scraps(&self, stretches: Vec<Stretch>) -> Vec<Stretch> {
+        let mut kept: Vec<Stretch> = Vec::new();
+        let count = stretches.len();
+        for (place, stretch) in stretches.into_iter().enumerate() {
+            let adjoins = |last: &&mut Stretch| {
+                self.lines[last.lines.end..stretch.lines.start].iter().all(|line| line.part == Part::Blank)
+            };
+            let closes = self.lines[stretch.lines.start].continues() || place + 1 == count;
+            match kept.last_mut().filter(adjoins) {
+                Some(last) if closes && self.is_scrap(&stretch) => last.lines.end = stretch.lines.end,
+                Some(last) if self.is_scrap(last) => {
+                    *last = Stretch { lines: last.lines.start..stretch.lines.end, ..stretch }
+                }
+                _ => kept.push(stretch),
+            }
+        }
+        kept
+    }
+
+    fn is_scrap(&self, stretch: &Stretch) -> bool {
+        let is_whole = stretch.owner.is_some_and(|owner| {
+            let lines = &self.definitions[owner].lines;
+            stretch.lines.start <= lines.start && lines.end <= stretch.lines.end
+        });
+        !is_whole && size(self.lines, stretch.lines.clone()) < SCRAP_BYTES
+    }
+
+    /// Halves `lines` at the cheapest place until each part fits. A cut depends on little but the lines beside it, so
+    /// an edit seldom moves the others.
+    fn pieces(&self, lines: Range<usize>) -> Vec<Range<usize>> {
+        let (mut pieces, mut waiting) = (Vec::new(), vec![lines]);
+        while let Some(lines) = waiting.pop() {
+            let bytes = size(self.lines, lines.clone());
+            let places =
+                (lines.start + 1..lines.end).filter(|&at| bytes > CHUNK_BYTES && self.lines[at].part != Part::Blank);
+            let Some(cut) = places.min_by_key(|&at| self.cut_cost(at, &lines, bytes)) else {
+                pieces.push(lines);
+                continue;
+            };
+            let blanks = self.lines[..cut].iter().rev().take_while(|line| line.part == Part::Blank).count();
+            waiting.extend([cut..lines.end, lines.start..cut - blanks]);
+        }
+        pieces
+    }
+
+    fn cut_cost(&self, at: usize, lines: &Range<usize>, bytes: usize) -> (bool, usize, usize) {
+        let (above, line) = (&self.lines[at - 1], &self.lines[at]);
+        let before = line.start - self.lines[lines.start].start;
+        let smaller = before.min(bytes - before);
+        let is_bare_marker = above.part == Part::Comment && !above.text.contains(char::is_alphanumeric);
+        let seam = match (above.part, line.part) {
+            _ if line.part == Part::Code && line.continues() => 60,
+            (Part::Comment | Part::Attribute, Part::Code | Part::Attribute) => 60,
+            (Part::Blank, Part::Adrift) => 20,
+            (_, Part::Adrift) => 40,
+            (Part::Blank, _) => 0,
+            (Part::Code, Part::Comment) => 4,
+            _ if is_bare_marker => 6,
+            _ if above.text.ends_with([';', '}']) => 10,
+            _ => 20,
+        };
+        (smaller < (bytes / 5).max(CHUNK_BYTES / 4), seam + line.indent, bytes - smaller)
+    }
+
+    fn chunk(&self, lines: Range<usize>, owner: Option<usize>) -> Chunk {
+        let first = self.definitions.partition_point(|definition| definition.line < lines.start);
+        let named_here = self.definitions[first..].iter().take_while(|definition| definition.line < lines.end);
+        let mut defines: Vec<String> = Vec::new();
+        for header in named_here.map(|definition| &definition.header) {
+            let name = header.path.last().filter(|_| !matches!(header.shape, Shape::Scope | Shape::Block));
+            defines.extend(name.filter(|name| !defines.contains(name)).cloned());
+        }
+        let around: Vec<&Definition> = std::iter::successors(owner, |&inner| self.definitions[inner].parent)
+            .map(|index| &self.definitions[index])
+            .collect();
+        let names = around.iter().rev().flat_map(|definition| &definition.header.path);
+        let names: Vec<&str> = names.map(|name| &name[..name.floor_char_boundary(MAX_HEADING_CHARS)]).collect();
+        let elsewhere = around.iter().find(|definition| !lines.contains(&definition.line));
+        let mut topic = vec![self.stem];
+        let is_embedded = self.is_own && names.first() != Some(&"tests");
+        if is_embedded {
+            topic.extend(&names[names.len().saturating_sub(2)..]);
+            topic.extend(defines.iter().take(if names.is_empty() { MAX_GIST_NAMES } else { 0 }).map(String::as_str));
+        }
+        let gist = gist(&topic, if is_embedded { &self.lines[lines.clone()] } else { &[] });
+        Chunk {
+            text: self.text[self.lines[lines.start].start..self.lines[lines.end - 1].end()].to_owned(),
+            section: (!names.is_empty()).then(|| names.join(" > ")),
+            lines: Some([lines.start as u32 + 1, lines.end as u32]),
+            context: elsewhere.map(|definition| self.signature(definition)),
+            code: Some(Code { defines, gist, is_generated: self.is_generated }),
+            ..Chunk::default()
+        }
+    }
+
+    /// The line that names a definition, with those that its parameters go on over, as one line.
+    fn signature(&self, definition: &Definition) -> String {
+        let (mut signature, mut depth) = (String::new(), 0);
+        let lines = self.lines[definition.line..definition.lines.end].iter().take(MAX_SIGNATURE_LINES);
+        for line in lines.take_while(|line| line.part != Part::Withheld) {
+            if !signature.is_empty() && !signature.ends_with('(') && !line.text.starts_with(')') {
+                signature.push(' ');
+            }
+            signature.push_str(line.text);
+            depth += line.text.matches('(').count() as isize - line.text.matches(')').count() as isize;
+            if depth <= 0 || line.text.ends_with('{') {
+                break;
+            }
+        }
+        signature[..signature.floor_char_boundary(MAX_SIGNATURE_BYTES)].trim_end_matches([' ', '{']).to_owned()
+    }
+}

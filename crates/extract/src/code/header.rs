@@ -1,0 +1,295 @@
+//! Tells whether a line begins a definition, and of what name.
+
+use super::words::{Opening, after_group, name_at, path_of, quoted};
+use crate::languages::Grammar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// A class, a module or another type, whose body holds definitions.
+    Type,
+    /// The same, for a name that is defined elsewhere: an `impl`, an extension, a namespace.
+    Scope,
+    Function,
+    /// A constant or a variable.
+    Value,
+    /// What has a title and defines no symbol: a test case, a key of a settings file.
+    Block,
+}
+
+pub(super) struct Header {
+    /// The name, after its qualifiers. Empty for a `typedef`, which is named where it ends.
+    pub path: Vec<String>,
+    pub shape: Shape,
+}
+
+/// Where a line stands.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub grammar: Grammar,
+    /// The innermost definition around it.
+    pub within: Option<Shape>,
+    pub is_at_margin: bool,
+    /// Whether the next line is indented further, or opens a brace.
+    pub has_body: bool,
+}
+
+/// What the word before a name says that the name is.
+fn shape_after(word: &str) -> Option<Shape> {
+    Some(match word {
+        "fn" | "def" | "func" | "function" | "fun" | "sub" | "proc" | "procedure" | "subroutine" | "method"
+        | "macro" | "macro_rules!" | "defp" | "defmacro" | "defmacrop" | "defguard" | "defdelegate" | "rpc"
+        | "function!" | "theorem" | "lemma" | "trigger" => Shape::Function,
+        "class" | "struct" | "enum" | "union" | "trait" | "interface" | "protocol" | "type" | "typealias"
+        | "record" | "object" | "actor" | "module" | "mod" | "defmodule" | "defprotocol" | "data" | "newtype"
+        | "contract" | "message" | "service" | "model" | "mixin" | "table" | "view" | "structure" | "inductive" => {
+            Shape::Type
+        }
+        "impl" | "extension" | "namespace" | "instance" | "defimpl" | "implementation" => Shape::Scope,
+        "const" | "let" | "var" | "val" | "static" | "local" | "readonly" => Shape::Value,
+        _ => return None,
+    })
+}
+
+/// Whether a line that starts with these words defines nothing.
+fn is_statement(words: &[&str], line: &str) -> bool {
+    match words {
+        [] => true,
+        ["case", "class" | "object", ..] => false,
+        ["if" | "else" | "elif" | "elsif" | "for" | "foreach" | "while" | "do" | "switch" | "case" | "try", ..] => true,
+        ["catch" | "except" | "return" | "throw" | "raise" | "yield" | "await" | "assert" | "import", ..] => true,
+        // These are also the names of methods.
+        [
+            word @ ("unless" | "until" | "match" | "when" | "with" | "from" | "use" | "using" | "require" | "include"
+            | "package" | "friend" | "guard" | "defer" | "go" | "end" | "echo" | "goto" | "lock" | "drop"
+            | "alter" | "select" | "insert" | "new"),
+            ..,
+        ] => !line.get(word.len()..).is_some_and(|rest| rest.starts_with('(')),
+        _ => false,
+    }
+}
+
+/// Whether the word may stand between a keyword and the name.
+fn is_filler(word: &str) -> bool {
+    matches!(word, "mut" | "rec" | "ref" | "inline" | "private" | "async" | "unsafe" | "final" | "family")
+        || ["if", "not", "exists"].iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+impl Header {
+    pub fn of(line: &str, setting: Setting) -> Option<Header> {
+        let header = match setting.grammar {
+            Grammar::Keyword | Grammar::AnyCase => worded(line, setting),
+            Grammar::Typed => typed(line, setting),
+            Grammar::Equation => equation(line).filter(|_| setting.is_at_margin),
+            Grammar::Lisp => lisp(line),
+            Grammar::Keys => key(line).filter(|_| setting.has_body),
+            Grammar::Tables => line.strip_suffix(']').filter(|_| setting.is_at_margin).and_then(table),
+            Grammar::Plain => None,
+        }?;
+        let is_local = matches!(setting.within, Some(Shape::Function | Shape::Value | Shape::Block));
+        // In a body, `data & MASK` is no type.
+        let is_trifle = header.shape == Shape::Value || header.shape == Shape::Type && !setting.has_body;
+        (!is_local || !is_trifle).then_some(header)
+    }
+
+    fn new(name: &str, shape: Shape) -> Option<Header> {
+        Some(Header { path: path_of(name), shape }).filter(|header| !header.path.is_empty())
+    }
+
+    fn block(title: &str) -> Option<Header> {
+        let title = title.trim().replace(" > ", " ");
+        (!title.is_empty()).then(|| Header { path: vec![title], shape: Shape::Block })
+    }
+}
+
+fn worded(line: &str, setting: Setting) -> Option<Header> {
+    let is_any_case = setting.grammar == Grammar::AnyCase;
+    let Opening { names, rest } = Opening::of(line, is_any_case);
+    let lowered: Vec<String> = names.iter().filter(|_| is_any_case).map(|name| name.to_lowercase()).collect();
+    let words = if is_any_case { lowered.iter().map(String::as_str).collect() } else { names.clone() };
+    if is_statement(&words, line) {
+        return None;
+    }
+    if words == ["func"] && rest.starts_with('(') {
+        return go_method(rest);
+    }
+    for (at, word) in words.iter().enumerate() {
+        let Some(shape) = shape_after(word) else { continue };
+        let Some(next) = (at + 1..words.len()).find(|&next| !is_filler(words[next])) else { continue };
+        // In `const fn name` and `enum class Name`, the last keyword counts.
+        if shape != Shape::Function && shape_after(words[next]).is_some() && next + 1 < words.len() {
+            continue;
+        }
+        let target = words.iter().position(|&word| word == "for").filter(|_| shape == Shape::Scope);
+        let name = names.get(target.map_or(next, |at| at + 1)).unwrap_or(&names[next]);
+        return match shape {
+            Shape::Value if rest.starts_with('(') => Header::new(names[names.len() - 1], Shape::Function),
+            Shape::Value => assigned(name, rest, true),
+            // `mod name;` only says that there is one.
+            _ if !setting.has_body && (shape == Shape::Scope || matches!(*word, "mod" | "module")) => None,
+            _ => Header::new(name, shape),
+        };
+    }
+    let name = names[names.len() - 1];
+    if rest.starts_with(['=', ':']) || rest.starts_with("<-") {
+        let is_constant = setting.is_at_margin || names.len() > 1 || !name.contains(char::is_lowercase);
+        return assigned(name, rest, is_constant && (!rest.starts_with(':') || rest.contains('=')));
+    }
+    titled(&names, rest, setting).or_else(|| method(name, rest, setting))
+}
+
+/// `(e *Engine) ServeHTTP(…`
+fn go_method(rest: &str) -> Option<Header> {
+    let after = after_group(rest)?;
+    let receiver = *Opening::of(&rest[1..], false).names.last()?;
+    let (name, parameters) = name_at(after.trim_start(), false)?;
+    Header::new(&format!("{receiver}.{name}"), Shape::Function).filter(|_| parameters.starts_with('('))
+}
+
+/// `name = …`, whose shape is that of what is assigned.
+fn assigned(name: &str, rest: &str, may_be_value: bool) -> Option<Header> {
+    if rest.starts_with("==") || rest.starts_with("=>") {
+        return None;
+    }
+    let value = rest.split_once("= ").map_or(rest, |(_, value)| value).trim_start_matches([':', '=', '<', '-', ' ']);
+    let opening = Opening::of(value, false);
+    let is_arrow = opening.rest.starts_with('(')
+        && opening.names.iter().all(|&name| name == "async")
+        && after_group(opening.rest)
+            .is_none_or(|after| after.ends_with("=> {") || after.trim_start().starts_with("=>"))
+        && (rest.contains("=>") || rest.contains("async"));
+    let shape = match opening.names.iter().copied().find(|word| !matches!(*word, "async" | "packed" | "extern")) {
+        Some("require" | "import") => return None,
+        Some("function" | "fn" | "func" | "proc" | "lambda") => Shape::Function,
+        Some("struct" | "class" | "enum" | "union" | "object") => Shape::Type,
+        _ if is_arrow => Shape::Function,
+        _ if may_be_value => Shape::Value,
+        _ => return None,
+    };
+    Header::new(name, shape)
+}
+
+/// `describe("title", …`, `task :title do`, `resource "kind" "title" {`
+fn titled(names: &[&str], rest: &str, setting: Setting) -> Option<Header> {
+    let opens_block =
+        rest.ends_with(['{', '|']) || rest.ends_with(" do") || rest.ends_with(')') && rest.contains("function");
+    if names.len() != 1 || !setting.has_body || !opens_block || setting.within == Some(Shape::Function) {
+        return None;
+    }
+    let argument = rest.trim_start_matches(['(', ' ']);
+    let (title, after) = quoted(argument).or_else(|| name_at(argument.strip_prefix(':')?, false))?;
+    let second = quoted(after.trim_start()).map_or("", |(second, _)| second);
+    Header::block(&format!("{} {title} {second}", names[0]))
+}
+
+/// `name(…) {`, with no keyword.
+fn method(name: &str, rest: &str, setting: Setting) -> Option<Header> {
+    if !rest.starts_with('(') || !setting.has_body || setting.within == Some(Shape::Function) {
+        return None;
+    }
+    let is_header = match after_group(rest) {
+        Some(after) => after.ends_with('{') && !after.starts_with('.') || after.ends_with("->") || after.is_empty(),
+        None => rest == "(" && setting.within == Some(Shape::Type) && !name.contains('.'),
+    };
+    Header::new(name, Shape::Function).filter(|_| is_header)
+}
+
+fn typed(line: &str, setting: Setting) -> Option<Header> {
+    if let Some(directive) = line.strip_prefix('#') {
+        let (name, value) = name_at(directive.trim_start().strip_prefix("define")?.trim_start(), false)?;
+        return Header::new(name, Shape::Value).filter(|_| !value.is_empty());
+    }
+    if setting.within == Some(Shape::Function) {
+        return None;
+    }
+    if let Some(selector) = line.strip_prefix(['-', '+']).and_then(|rest| after_group(rest.trim_start())) {
+        let name = name_at(selector.trim_start(), false)?.0.split(':').next()?;
+        return Header::new(name, if setting.has_body { Shape::Function } else { Shape::Scope });
+    }
+    let Opening { mut names, rest } = Opening::of(line, false);
+    if is_statement(&names, line) {
+        return None;
+    }
+    let is_clause = |word: &&str| matches!(*word, "extends" | "implements" | "with" | "where" | "on" | "permits");
+    names.truncate(names.iter().skip(1).position(is_clause).map_or(names.len(), |at| at + 1));
+    if names.len() > 1 && names.last() == Some(&"final") {
+        names.pop();
+    }
+    let (&name, before) = names.split_last()?;
+    if name.rsplit(':').next() == Some("operator") && setting.has_body {
+        return Header::new(name, Shape::Function);
+    }
+    if names[0] == "typedef" {
+        return match rest.strip_prefix('(') {
+            Some(pointer) if pointer.starts_with('*') => Header::new(name_at(&pointer[1..], false)?.0, Shape::Type),
+            _ if shape_after(name).is_some() => Some(Header { path: Vec::new(), shape: Shape::Type }),
+            _ => Header::new(name, Shape::Type),
+        };
+    }
+    let is_type_word = |word: &str| {
+        matches!(word, "class" | "struct" | "enum" | "union" | "interface" | "record" | "mixin" | "protocol" | "trait")
+    };
+    if rest.starts_with('(') && !before.last().is_some_and(|word| is_type_word(word)) {
+        let is_declaration = line.ends_with(';') && !line.contains("=>");
+        return match (is_declaration, before.is_empty()) {
+            (false, false) => Header::new(name, Shape::Function),
+            (false, true) => macro_or_function(name, rest).filter(|_| setting.has_body),
+            // A prototype is not the definition, but an interface's method has no other.
+            (true, false) => {
+                Header::new(name, if setting.within == Some(Shape::Type) { Shape::Function } else { Shape::Scope })
+            }
+            (true, true) => None,
+        };
+    }
+    if before.iter().any(|word| matches!(*word, "namespace" | "extension" | "implementation")) {
+        return Header::new(name, Shape::Scope).filter(|_| setting.has_body);
+    }
+    if before.iter().any(|word| is_type_word(word)) && !rest.starts_with(['=', ';', ',', ')']) {
+        let is_return_type = rest.is_empty() && !setting.has_body && !line.starts_with('@');
+        return Header::new(name, Shape::Type).filter(|_| !is_return_type);
+    }
+    let is_field = rest.starts_with(['=', '{']) || rest.is_empty() && setting.has_body;
+    Header::new(name, Shape::Value).filter(|_| is_field && !before.is_empty())
+}
+
+/// `TEST(name) {` is known by its argument; `name(…) {` has its type on the line above, or is a constructor.
+fn macro_or_function(name: &str, rest: &str) -> Option<Header> {
+    let arguments = &rest[1..];
+    if let Some((title, _)) = quoted(arguments) {
+        return Header::block(&format!("{name} {title}"));
+    }
+    let is_macro = !name.contains(char::is_lowercase);
+    Header::new(name_at(arguments, false).filter(|_| is_macro).map_or(name, |(first, _)| first), Shape::Function)
+}
+
+fn equation(line: &str) -> Option<Header> {
+    let constrained = line.split_once("=> ").filter(|_| line.starts_with("class ") || line.starts_with("instance "));
+    let names = Opening::of(line, false).names;
+    let first =
+        *names.first().filter(|&&first| !matches!(first, "import" | "module" | "deriving" | "infixl" | "infixr"))?;
+    if !matches!(first, "data" | "newtype" | "type" | "class" | "instance") {
+        return Header::new(first, Shape::Function);
+    }
+    let names = constrained.map_or(names, |(_, head)| Opening::of(head, false).names);
+    let name = names.into_iter().find(|name| name.starts_with(char::is_uppercase))?;
+    Header::new(name, shape_after(first)?)
+}
+
+fn lisp(line: &str) -> Option<Header> {
+    let mut words = line.strip_prefix('(')?.split([' ', '(', ')']).filter(|word| !word.is_empty());
+    let definer = words.next()?;
+    let name = words.find(|word| !word.starts_with(['^', ':']))?;
+    let defines = definer.starts_with("def") || definer.contains("-def") || definer == "fn";
+    defines.then(|| Header { path: vec![name.to_owned()], shape: Shape::Function })
+}
+
+fn key(line: &str) -> Option<Header> {
+    if let Some(step) = line.strip_prefix("- name:") {
+        return Header::block(step.trim_matches([' ', '"', '\'']));
+    }
+    let (key, after) = quoted(line).unwrap_or_else(|| line.split_at(line.find([':', ' ']).unwrap_or(0)));
+    Header::block(key).filter(|_| after.trim_start().starts_with(':') && !after.trim_start().starts_with(":="))
+}
+
+fn table(line: &str) -> Option<Header> {
+    Header::block(line.strip_prefix('[')?.trim_matches(['[', ']']))
+}

@@ -1,0 +1,200 @@
+//! Sorts a file's lines into those that give it its shape and those that only go along.
+
+use std::ops::Range;
+
+use crate::languages::{Grammar, Syntax};
+
+const TAB_COLUMNS: usize = 8;
+/// A string or comment that is not closed within so many lines is taken for a mistake of ours.
+const MAX_SPAN_LINES: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Blank,
+    Comment,
+    /// A decorator, an annotation or the like, which belongs to what follows.
+    Attribute,
+    /// Its indentation says nothing: the inside of a string, a label, a line for the preprocessor.
+    Adrift,
+    Code,
+    /// It is in no chunk.
+    Withheld,
+}
+
+#[derive(Debug)]
+pub(super) struct Line<'a> {
+    /// Without white space at either end.
+    pub text: &'a str,
+    /// Where `text` starts in the file.
+    pub start: usize,
+    pub indent: usize,
+    pub part: Part,
+}
+
+impl Line<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// Whether it goes on with, or ends, what a line of the same indentation began.
+    pub fn continues(&self) -> bool {
+        const WORDS: [&str; 16] = [
+            "end",
+            "begin",
+            "where",
+            "else",
+            "elif",
+            "elsif",
+            "rescue",
+            "ensure",
+            "except",
+            "catch",
+            "finally",
+            "fi",
+            "done",
+            "esac",
+            "deriving",
+            "endfunction",
+        ];
+        let word = self.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or("");
+        self.text.starts_with(['{', '}', ')', ']', '>', '|', '='])
+            || WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
+                && !self.text[word.len()..].starts_with(['(', ':'])
+    }
+}
+
+/// The bytes from the first of these lines to the last.
+pub(super) fn size(lines: &[Line<'_>], range: Range<usize>) -> usize {
+    lines[range.end - 1].end() - lines[range.start].start
+}
+
+pub(super) fn read<'a>(text: &'a str, syntax: &Syntax) -> Vec<Line<'a>> {
+    let mut lines = split(text);
+    let mut at = 0;
+    while at < lines.len() {
+        at = if lines[at].part == Part::Blank { at + 1 } else { sort_from(&mut lines, at, syntax) };
+    }
+    match syntax.grammar {
+        Grammar::Typed | Grammar::Keyword => set_directives_adrift(&mut lines),
+        Grammar::Tables => lines.iter_mut().for_each(|line| line.indent += usize::from(!line.text.starts_with('['))),
+        Grammar::Keys => lines.iter_mut().for_each(|line| line.indent += usize::from(line.text.starts_with("- "))),
+        _ => {}
+    }
+    lines
+}
+
+/// A line ends with LF, CRLF or a lone CR, as it does in a document.
+fn split(text: &str) -> Vec<Line<'_>> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+    for end in ends.chain([text.len()]) {
+        let whole = &text[start..end];
+        let margin = whole.len() - whole.trim_start().len();
+        let tabs = memchr::memchr_iter(b'\t', &bytes[start..start + margin]).count();
+        let text = whole[margin..].trim_end();
+        let part = if text.is_empty() { Part::Blank } else { Part::Code };
+        lines.push(Line { text, start: start + margin, indent: margin + tabs * (TAB_COLUMNS - 1), part });
+        start = end + 1;
+    }
+    lines
+}
+
+/// Sorts the line `at` and those that it carries along. Returns the next line to sort.
+fn sort_from(lines: &mut [Line<'_>], at: usize, syntax: &Syntax) -> usize {
+    let text = lines[at].text;
+    for (open, close) in syntax.block_comments {
+        if let Some(rest) = text.strip_prefix(open) {
+            let last = if rest.contains(close) { Some(at) } else { find_below(lines, at, |text| text.contains(close)) };
+            return mark(lines, at..last.unwrap_or(at) + 1, Part::Comment);
+        }
+    }
+    let is_attribute = is_attribute(text, syntax.grammar);
+    if !is_attribute && syntax.comments.iter().any(|marker| text.starts_with(marker)) {
+        return mark(lines, at..at + 1, Part::Comment);
+    }
+    let last = end_of_string(lines, at, syntax).unwrap_or(at);
+    if is_attribute {
+        let indent = lines[at].indent;
+        let is_argument = |line: &&Line<'_>| {
+            line.part != Part::Blank
+                && (line.indent > indent || line.indent == indent && line.text.starts_with([')', ']']))
+        };
+        let arguments = lines[last + 1..].iter().take_while(is_argument).count();
+        return mark(lines, at..last + 1 + arguments, Part::Attribute);
+    }
+    mark(lines, at + 1..last + 1, Part::Adrift)
+}
+
+fn mark(lines: &mut [Line<'_>], range: Range<usize>, part: Part) -> usize {
+    for line in lines[range.clone()].iter_mut().filter(|line| line.part != Part::Blank) {
+        line.part = part;
+    }
+    range.end
+}
+
+fn find_below(lines: &[Line<'_>], at: usize, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
+    lines[at + 1..].iter().take(MAX_SPAN_LINES).position(|line| is_wanted(line.text)).map(|found| at + 1 + found)
+}
+
+/// The last line of the string, the here-document or the run of backslashes that the line `at` leaves open.
+fn end_of_string(lines: &[Line<'_>], at: usize, syntax: &Syntax) -> Option<usize> {
+    let text = lines[at].text;
+    if text.ends_with('\\') && syntax.grammar != Grammar::Keys {
+        return find_below(lines, at, |text| !text.ends_with('\\'));
+    }
+    for (open, close) in syntax.long_strings {
+        let is_open = |text: &str| match text.rsplit_once(open) {
+            Some(_) if open == close => text.matches(open).count() % 2 == 1,
+            Some((_, after)) => !after.contains(close),
+            None => false,
+        };
+        // A backtick between quotes opens nothing.
+        if text.contains(open) && is_open(text) && !text.contains("'`'") && !text.contains("\"`\"") {
+            return find_below(lines, at, |text| if open == close { is_open(text) } else { text.contains(close) });
+        }
+    }
+    if syntax.grammar != Grammar::Keyword || !text.contains("<<") {
+        return None;
+    }
+    let after = text.rsplit_once("<<")?.1.trim_start_matches(['-', '~', '\'', '"']);
+    let tag = after.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().filter(|tag| tag.len() > 1)?;
+    find_below(lines, at, |text| text.trim_end_matches([';', ',', ')']) == tag)
+}
+
+fn is_attribute(text: &str, grammar: Grammar) -> bool {
+    const DEFINING: [&str; 6] = [" func ", " fun ", " class ", " var ", " val ", " def "];
+    const OBJECTIVE_C: [&str; 4] = ["@interface", "@implementation", "@protocol", "@end"];
+    if !matches!(grammar, Grammar::Keyword | Grammar::Typed) {
+        return false;
+    }
+    match text.as_bytes() {
+        [b'#', b'[', ..] | [b'[', b'<', ..] => true,
+        [b'[', .., b']'] => grammar == Grammar::Typed,
+        [b'@', b'a'..=b'z' | b'A'..=b'Z', ..] => {
+            let is_statement =
+                text.ends_with([';', '}']) || text.ends_with(" {") || text.split(' ').nth(1) == Some("=");
+            !is_statement
+                && !DEFINING.iter().any(|word| text.contains(word))
+                && !OBJECTIVE_C.iter().any(|word| text.starts_with(word))
+        }
+        [b'-', ..] => text.starts_with("-spec ") || text.starts_with("-doc "),
+        [b't', ..] => text.starts_with("template") && text.ends_with('>'),
+        _ => false,
+    }
+}
+
+/// `#ifdef`, `cleanup:` and `public:` stand at the margin of a body that they do not end.
+fn set_directives_adrift(lines: &mut [Line<'_>]) {
+    let mut deepest_below = 0;
+    for line in lines.iter_mut().rev().filter(|line| line.part == Part::Code) {
+        let is_label = line.text.strip_suffix(':').is_some_and(|label| {
+            label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !matches!(label, "try" | "else")
+        });
+        if line.indent < deepest_below && (is_label || line.text.starts_with('#')) {
+            line.part = Part::Adrift;
+        } else {
+            deepest_below = line.indent + usize::from(line.text.starts_with(['{', '}']));
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Which files are code, by their names. Any text file is, unless it is a document or one of these tables has it.
+
+use std::path::Path;
+
+use super::table::{Content, language};
+
+/// Binaries, media, data and what tools write.
+const OTHER_EXTENSIONS: &str = "png jpg jpeg gif bmp ico icns webp avif heic tif tiff svg psd ai eps ps xcf \
+    mp3 mp4 m4a mov avi mkv webm wav ogg flac ttf otf woff woff2 eot zip gz tgz bz2 xz zst 7z rar tar jar war whl gem \
+    deb rpm apk dmg iso img exe dll so dylib a o obj lib rlib pdb class pyc beam wasm bin dat pack idx \
+    doc xls ppt odt ods odp rtf epub db sqlite sqlite3 parquet avro npy npz pkl pt onnx safetensors gguf h5 \
+    csv tsv jsonl ndjson geojson log out dump har eml mbox po pot mo xlf resx map snap golden stderr stdout \
+    lock lockb sum resolved pbxproj sln storyboard xib patch diff orig rej bak swp tmp crt cer der csr pub sig ipynb";
+const OTHER_ENDINGS: &[&str] = &[
+    "-lock.json",
+    "-lock.yaml",
+    ".lock.json",
+    ".lock.hcl",
+    "shrinkwrap.json",
+    ".lockfile",
+    ".min.js",
+    ".min.mjs",
+    "-min.js",
+    ".min.css",
+    ".bundle.js",
+    ".chunk.js",
+    "~",
+];
+
+const SECRET_EXTENSIONS: &str =
+    "env pem key p8 p12 pfx ppk jks keystore kdbx gpg pgp asc age enc ovpn tfvars tfstate keytab htpasswd netrc";
+/// Of names that are no program's. `credentials.py` is about secrets; `credentials.json` holds them.
+const SECRET_WORDS: &str = "secret secrets credential credentials creds password passwords passwd htpasswd shadow \
+    token apikey apikeys kubeconfig vault serviceaccount adminsdk tfvars tfstate netrc pgpass env";
+const SECRET_BEGINNINGS: &[&str] = &[
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "service-account",
+    "service_account",
+    "api_key",
+    "api-key",
+    "private_key",
+    "private-key",
+    "auth.json",
+    "local.settings.json",
+];
+const SECRET_FOLDERS: &str = "secrets credentials";
+/// Other folders with a dot are where programs keep their state, and their tokens.
+const BUILD_FOLDERS: &str = ".github .gitlab .gitea .forgejo .circleci .ci .buildkite .woodpecker .azure-pipelines \
+    .devcontainer .husky .githooks .cargo .storybook";
+
+/// What a package manager or a build fills, where one of the manifests stands beside it.
+const FOREIGN_FOLDERS: &str = "vendor vendored third_party third-party thirdparty 3rdparty dist Pods Carthage";
+const MANIFESTS: &str = "package.json go.mod Cargo.toml composer.json Gemfile pyproject.toml setup.py CMakeLists.txt \
+    meson.build Makefile Podfile Cartfile WORKSPACE MODULE.bazel";
+const ALWAYS_FOREIGN_FOLDERS: &str = "site-packages bower_components __pycache__";
+
+/// Whether a walk takes the file as code, given that it is no document.
+pub(crate) fn is_code(path: &Path) -> bool {
+    let name = lower_name(path);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    // Programs keep tokens and histories in dot files, so only the known ones are read.
+    let is_unknown_dot_file = name.starts_with('.') && language(&name).0 == Content::Unknown;
+    !(is_unknown_dot_file
+        || has_word(OTHER_EXTENSIONS, extension)
+        || OTHER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || is_secret(path))
+}
+
+/// Whether it is code although its extension is a document's, as `CMakeLists.txt` is.
+pub(crate) fn is_build_text(path: &Path) -> bool {
+    let name = lower_name(path);
+    name.ends_with(".txt") && language(&name).0 != Content::Unknown
+}
+
+/// Whether a file of this name is likely to hold keys or passwords.
+fn is_secret(path: &Path) -> bool {
+    let name = lower_name(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+    if name.starts_with(".env.") && language(&name).0 == Content::Settings {
+        return !has_word("example sample template", extension);
+    }
+    if has_word(SECRET_EXTENSIONS, extension) || name.starts_with(".env") {
+        return true;
+    }
+    if matches!(language(&name).0, Content::Program | Content::Markup) {
+        return has_word("sh bash zsh fish ps1", extension) && has_word("secrets .secrets credentials creds", stem)
+            || has_word("wp-config.php local_settings.py", &name);
+    }
+    name.split(['.', '-', '_', ' ']).any(|word| has_word(SECRET_WORDS, word))
+        || SECRET_BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
+}
+
+/// The same for a document. `secrets.txt` holds them, while `secrets.md` and `rotating-secrets.txt` are about them.
+pub fn is_secret_text(path: &Path) -> bool {
+    lower_name(path).strip_suffix(".txt").is_some_and(|stem| has_word(SECRET_WORDS, stem))
+}
+
+/// Whether a folder on the way to a file keeps it from being code. `below` is its path from where the walk began.
+pub fn hides_code(below: &Path) -> bool {
+    let hides = |folder: &str| {
+        folder.starts_with('.') && !has_word(BUILD_FOLDERS, folder)
+            || has_word(SECRET_FOLDERS, folder) && language(&lower_name(below)).0 != Content::Program
+    };
+    below.parent().is_some_and(|folders| folders.iter().any(|folder| hides(&folder.to_string_lossy())))
+}
+
+/// Whether a folder holds other people's code or a build's output. `is_beside` says whether an entry stands beside it.
+pub fn is_foreign_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
+    has_word(ALWAYS_FOREIGN_FOLDERS, name) || has_word(FOREIGN_FOLDERS, name) && MANIFESTS.split(' ').any(is_beside)
+}
+
+/// What the file that is called `source` holds.
+pub fn content_of(source: &str) -> Content {
+    language(&lower_name(Path::new(source))).0
+}
+
+pub(crate) fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn has_word(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

@@ -1,0 +1,7 @@
+//! A query as it is put to source code: the symbols that it names, and where its words stand in names and lines.
+
+mod matcher;
+mod query;
+
+pub use matcher::{Held, Matcher};
+pub use query::{CodeQuery, Symbol, definition_keyword};
