@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::Error;
+use crate::error::Error;
 use crate::network::{Network, Sequence};
-use crate::remote::Endpoint;
+use crate::provenance::{PROBE, Prompts, Provenance, probe_of, probes_agree};
+use crate::remote::{Endpoint, Window};
 
 /// No query here has to do with any of the passages.
 const PROBE_QUERIES: [&str; 3] =
@@ -41,8 +42,8 @@ impl Embedder {
     }
 
     /// Embeds through an OpenAI-compatible endpoint. One request is made now, to learn the vectors' width.
-    pub fn remote(url: &str, model: &str, api_key: Option<String>) -> Result<Embedder, Error> {
-        let endpoint = Endpoint::connect(url, model, api_key)?;
+    pub fn remote(url: &str, model: &str, api_key: Option<String>, prompts: Prompts) -> Result<Embedder, Error> {
+        let endpoint = Endpoint::connect(url, model, api_key, prompts)?;
         let engine = Engine::Remote(Box::new(endpoint));
         Ok(Embedder { name: model.to_owned(), engine, unrelated_cosine: OnceLock::new() })
     }
@@ -56,8 +57,36 @@ impl Embedder {
     pub fn dimensions(&self) -> usize {
         match &self.engine {
             Engine::Local(local) => local.network.outputs(),
-            Engine::Remote(endpoint) => endpoint.dimensions(),
+            Engine::Remote(endpoint) => endpoint.probe.len(),
         }
+    }
+
+    /// The hash of its weights, if they are on this machine.
+    pub fn weights(&self) -> Option<String> {
+        match &self.engine {
+            Engine::Local(local) => Some(format!("{:016x}", local.network.file.contents.weights)),
+            Engine::Remote(_) => None,
+        }
+    }
+
+    pub fn provenance(&self) -> Result<Provenance, Error> {
+        let (probe, prompts) = match &self.engine {
+            Engine::Local(local) => {
+                let usage = &local.network.file.contents.usage;
+                let prompts = Prompts { query: usage.query_prompt.clone(), passage: usage.passage_prompt.clone() };
+                (probe_of(&local.embed_query(PROBE)?), prompts)
+            }
+            Engine::Remote(endpoint) => (probe_of(&endpoint.probe), endpoint.prompts.clone()),
+        };
+        Ok(Provenance { weights: self.weights(), probe, prompts })
+    }
+
+    /// Whether its vectors can be compared with those of `provenance`. Makes no request.
+    pub fn matches(&self, provenance: &Provenance) -> Result<bool, Error> {
+        Ok(match (self.weights(), &provenance.weights) {
+            (Some(own), Some(theirs)) => own == *theirs,
+            _ => probes_agree(&self.provenance()?.probe, &provenance.probe),
+        })
     }
 
     /// Whether the vocabulary covers many languages. An endpoint does not show its vocabulary, so its model's name decides.
@@ -119,12 +148,6 @@ impl Embedder {
         }
         Ok(sums.into_iter().map(unit).collect())
     }
-}
-
-/// A part of a passage that fits the model.
-pub(crate) struct Window {
-    pub passage: usize,
-    pub tokens: usize,
 }
 
 struct Local {

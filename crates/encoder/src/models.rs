@@ -63,13 +63,18 @@ impl Models {
 
     pub(crate) fn from_variables(cache_dir: &Path, variables: &dyn Fn(&str) -> Option<String>) -> Models {
         let variable = |name: &str| variables(name).filter(|value| !value.is_empty());
-        let (hub, kernel) = (Hub::new(&variable), variable("DOCENT_KERNEL"));
-        Models(Arc::new(Places { hub, prepared: cache_dir.join("models"), kernel }))
+        let prepared = cache_dir.join("models");
+        Models(Arc::new(Places { hub: Hub::new(&prepared, &variable), prepared, kernel: variable("DOCENT_KERNEL") }))
     }
 
     /// Whether the model's files are on this machine.
     pub fn is_present(&self, name: &str) -> bool {
         self.source(name).is_ok()
+    }
+
+    /// Changes when the model's files do, so that a server can tell when to load it again.
+    pub fn stamp(&self, name: &str) -> Option<u64> {
+        self.source(name).ok().map(|source| source.identity())
     }
 
     /// Whether loading the model will only map files.
@@ -88,6 +93,7 @@ impl Models {
         }
         let source = self.source(&name)?;
         Prepared::open_or_build(&source, self.kernel()?, &self.0.prepared)?;
+        self.0.hub.keep_to(&source);
         Ok(source.folder)
     }
 
@@ -123,6 +129,7 @@ impl Models {
     pub(crate) fn load(&self, name: &str) -> Result<(String, Network), Error> {
         let (source, kernel) = (self.source(name)?, self.kernel()?);
         let file = Prepared::open_or_build(&source, kernel, &self.0.prepared)?;
+        self.0.hub.keep_to(&source);
         let network = Network::new(&source, file, kernel)?;
         Ok((source.name, network))
     }

@@ -1,5 +1,6 @@
 //! Embedding through an OpenAI-compatible `/embeddings` endpoint.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use docent_base::http::{self, Again};
@@ -8,9 +9,9 @@ use serde_json::{Value, json};
 use ureq::Agent;
 use ureq::http::Uri;
 
-use crate::Error;
-use crate::embedder::Window;
+use crate::error::Error;
 use crate::names::has_word;
+use crate::provenance::{PROBE, Prompts};
 
 /// Texts in one request: the most that Hugging Face's embedding server takes by default.
 const BATCH: usize = 32;
@@ -24,8 +25,17 @@ pub(crate) struct Endpoint {
     url: Uri,
     model: String,
     key: Option<String>,
-    /// Zero until the first answer.
-    dimensions: usize,
+    pub prompts: Prompts,
+    /// Empty until the first answer.
+    pub probe: Vec<f32>,
+    /// Halved whenever the server refuses that many.
+    batch: AtomicUsize,
+}
+
+/// A part of a passage that fits the model.
+pub(crate) struct Window {
+    pub passage: usize,
+    pub tokens: usize,
 }
 
 #[derive(Deserialize)]
@@ -43,26 +53,24 @@ struct Item {
 struct Setback {
     reason: String,
     again: Again,
+    may_be_too_large: bool,
 }
 
 impl Endpoint {
     /// The protocol does not tell a model's length. This is the default model's, and few have less.
     pub const WINDOW: usize = 254;
 
-    pub fn connect(url: &str, model: &str, key: Option<String>) -> Result<Endpoint, Error> {
+    pub fn connect(url: &str, model: &str, key: Option<String>, prompts: Prompts) -> Result<Endpoint, Error> {
         let url = embeddings_url(url).ok_or_else(|| Error::Endpoint {
             url: "given".to_owned(),
             reason: "is not an http or https address".to_owned(),
         })?;
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let agent = http::agent(Duration::from_secs(120));
-        let mut endpoint = Endpoint { agent, url, model: model.to_owned(), key, dimensions: 0 };
-        endpoint.dimensions = endpoint.embed_query("width")?.len();
+        let mut endpoint =
+            Endpoint { agent, url, model: model.to_owned(), key, prompts, probe: Vec::new(), batch: BATCH.into() };
+        endpoint.probe = endpoint.embed_query(PROBE)?;
         Ok(endpoint)
-    }
-
-    pub fn dimensions(&self) -> usize {
-        self.dimensions
     }
 
     pub fn is_multilingual(&self) -> bool {
@@ -75,7 +83,7 @@ impl Endpoint {
 
     pub fn embed_query(&self, text: &str) -> Result<Vec<f32>, Error> {
         let text = &text[..end_within(text, Endpoint::WINDOW)];
-        Ok(self.embed(&[self.prompted("query: ", text)])?.concat())
+        Ok(self.embed(&[prompted(&self.prompts.query, text)])?.concat())
     }
 
     pub fn embed_windows(&self, texts: &[&str]) -> Result<Vec<(Window, Vec<f32>)>, Error> {
@@ -88,30 +96,33 @@ impl Endpoint {
                 let part;
                 (part, rest) = rest.split_at(if fits { rest.len() } else { end_within(rest, share) });
                 windows.push(Window { passage, tokens: Endpoint::estimate_tokens(part) });
-                inputs.push(self.prompted("passage: ", part));
+                inputs.push(prompted(&self.prompts.passage, part));
                 if rest.is_empty() {
                     break;
                 }
             }
         }
-        let mut vectors = Vec::new();
-        for batch in inputs.chunks(BATCH) {
-            vectors.extend(self.embed(batch)?);
+        Ok(windows.into_iter().zip(self.embed(&inputs)?).collect())
+    }
+
+    fn embed(&self, mut texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
+        let failure = |reason| Error::Endpoint { url: http::origin(&self.url), reason };
+        let (mut vectors, mut most) = (Vec::new(), self.batch.load(Ordering::Relaxed));
+        while !texts.is_empty() {
+            let (batch, rest) = texts.split_at(most.min(texts.len()));
+            // Floats are the default, and Voyage refuses a request that asks for them.
+            let request = json!({"model": self.model, "input": batch}).to_string();
+            match http::retry(|| self.post(&request), |setback| setback.again) {
+                Ok(reply) => {
+                    vectors.extend(self.vectors(&reply, batch.len()).map_err(failure)?);
+                    texts = rest;
+                }
+                Err(setback) if setback.may_be_too_large && batch.len() > 1 => most = batch.len() / 2,
+                Err(setback) => return Err(failure(setback.reason)),
+            }
         }
-        Ok(windows.into_iter().zip(vectors).collect())
-    }
-
-    /// E5 models need their prompts, and the protocol forbids an empty text.
-    fn prompted(&self, e5_prompt: &str, text: &str) -> String {
-        let prompt = if has_word(&self.model, "e5") { e5_prompt } else { "" };
-        format!("{prompt}{}", if text.is_empty() { " " } else { text })
-    }
-
-    fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, Error> {
-        let request = json!({"model": self.model, "input": texts, "encoding_format": "float"}).to_string();
-        let reply = http::retry(|| self.post(&request), |setback| setback.again);
-        let outcome = reply.map_err(|setback| setback.reason).and_then(|reply| self.vectors(&reply, texts.len()));
-        outcome.map_err(|reason| Error::Endpoint { url: http::origin(&self.url), reason })
+        self.batch.fetch_min(most, Ordering::Relaxed);
+        Ok(vectors)
     }
 
     fn post(&self, body: &str) -> Result<Vec<u8>, Setback> {
@@ -119,6 +130,7 @@ impl Endpoint {
         let unreachable = |error: ureq::Error| Setback {
             reason: format!("cannot be reached: {}", http::describe(&error)),
             again: again(http::is_passing(&error), Duration::ZERO),
+            may_be_too_large: false,
         };
         let mut request = self.agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
@@ -136,6 +148,7 @@ impl Endpoint {
         Err(Setback {
             reason: format!("answered {status}{}", explanation.map(|text| format!(": {text}")).unwrap_or_default()),
             again: again(passing, http::asked_pause(response.headers())),
+            may_be_too_large: matches!(status.as_u16(), 400 | 413 | 422),
         })
     }
 
@@ -160,17 +173,20 @@ impl Endpoint {
         if data.len() != count {
             return Err(format!("returned {} vectors for {count} texts", data.len()));
         }
+        // Gemini leaves out an index of 0.
+        for (position, item) in data.iter_mut().enumerate() {
+            item.index.get_or_insert(position);
+        }
         data.sort_by_key(|item| item.index);
-        let numbered = data.iter().any(|item| item.index.is_some());
-        if numbered && data.iter().enumerate().any(|(at, item)| item.index != Some(at)) {
+        if data.iter().enumerate().any(|(at, item)| item.index != Some(at)) {
             return Err("returned vectors whose indexes do not match the texts".to_owned());
         }
         for Item { embedding, .. } in &data {
-            if self.dimensions != 0 && embedding.len() != self.dimensions {
+            if !self.probe.is_empty() && embedding.len() != self.probe.len() {
                 return Err(format!(
                     "returned a vector of {} numbers after ones of {}",
                     embedding.len(),
-                    self.dimensions
+                    self.probe.len()
                 ));
             }
             if !embedding.iter().map(|value| value * value).sum::<f32>().is_normal() {
@@ -179,6 +195,11 @@ impl Endpoint {
         }
         Ok(data.into_iter().map(|item| item.embedding).collect())
     }
+}
+
+/// The protocol forbids an empty text.
+fn prompted(prompt: &str, text: &str) -> String {
+    format!("{prompt}{}", if text.is_empty() { " " } else { text })
 }
 
 /// A bare host gets `/v1/embeddings`; a base with a path gets `/embeddings`, as OpenAI's own clients do it.

@@ -8,19 +8,23 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
-use super::request::{Client, Promise};
-use super::{Hub, Progress, Repository};
-use crate::Error;
+use super::cache::Repository;
+use super::request::{Answer, Client, Promise};
+use crate::error::Error;
 use crate::source::{self, Architecture, CONFIG, OPTIONAL, TOKENIZER, Usage, WEIGHTS, WORD_LIST};
 
-pub(super) fn download(hub: &Hub, repository: &Repository, progress: Progress) -> Result<(), Error> {
+/// Hears of a file, the bytes of it that have come, and its size if that is known.
+pub(crate) type Progress<'a> = &'a dyn Fn(&str, u64, Option<u64>);
+
+pub(super) fn download(client: Client, repository: &Repository, progress: Progress) -> Result<(), Error> {
     let lock_path = repository.locks.join("docent.lock");
     let lock = create(&lock_path).map_err(Error::io(&lock_path))?;
     lock.lock().map_err(Error::io(&lock_path))?;
 
     // A model that is here keeps its commit: newer weights would not match the vectors already stored.
-    let commit = repository.commit().filter(|commit| repository.snapshot(commit).has(WEIGHTS));
-    let mut download = Download { client: Client::new(hub), repository, commit, progress };
+    let commit = repository.commits().find(|commit| repository.snapshot(commit).has(WEIGHTS));
+    let follows_main = commit.is_none() || repository.latest().is_none();
+    let mut download = Download { client, repository, commit, progress };
     download.require(CONFIG)?;
     let commit = download.commit.clone().unwrap_or_default();
     let snapshot = repository.snapshot(&commit);
@@ -34,7 +38,7 @@ pub(super) fn download(hub: &Hub, repository: &Repository, progress: Progress) -
     }
     download.require(WEIGHTS)?;
 
-    if repository.commit().as_ref() != Some(&commit) {
+    if follows_main {
         let (partial, reference) = (repository.folder.join("main.incomplete"), repository.folder.join("refs"));
         let written = fs::create_dir_all(&reference).and_then(|()| fs::write(&partial, &commit));
         written.and_then(|()| fs::rename(&partial, reference.join("main"))).map_err(Error::io(&reference))?;
@@ -43,7 +47,7 @@ pub(super) fn download(hub: &Hub, repository: &Repository, progress: Progress) -
 }
 
 struct Download<'a> {
-    client: Client<'a>,
+    client: Client,
     repository: &'a Repository,
     /// Known from the first answer on, so that all files come from one commit.
     commit: Option<String>,
@@ -60,13 +64,11 @@ impl Download<'_> {
         self.obtain(file)?.then_some(()).ok_or_else(|| self.failure(file, "the server answered 404 Not Found"))
     }
 
+    /// A mark is believed only of a model that was fetched to its end, so that a wrong one cannot block a download.
     fn optional(&mut self, commit: &str, file: &str) -> Result<bool, Error> {
-        let mark = self.repository.absence_mark(commit, file);
-        let found = !mark.exists() && self.obtain(file)?;
-        if !found {
-            create(&mark).map_err(Error::io(&mark))?;
-        }
-        Ok(found)
+        let is_absent =
+            self.repository.absence_mark(commit, file).exists() && self.repository.snapshot(commit).has(WEIGHTS);
+        Ok(!is_absent && self.obtain(file)?)
     }
 
     /// Whether the model has this file, which is then in its snapshot.
@@ -75,7 +77,14 @@ impl Download<'_> {
             return Ok(true);
         }
         let answer = self.client.describe(&self.repository.name, self.commit.as_deref().unwrap_or("main"), file);
-        let Some(promise) = answer.map_err(|reason| self.failure(file, reason))? else { return Ok(false) };
+        let promise = match answer.map_err(|reason| self.failure(file, reason))? {
+            Answer::Present(promise) => promise,
+            Answer::AbsentFrom(commit) => {
+                let mark = self.repository.absence_mark(&commit, file);
+                return create(&mark).map(|_| false).map_err(Error::io(&mark));
+            }
+            Answer::NotFound => return Ok(false),
+        };
         let commit = self.commit.clone().or(promise.commit.clone());
         let commit =
             commit.ok_or_else(|| self.failure(file, "the answer names no commit, so it is not from a model hub"))?;

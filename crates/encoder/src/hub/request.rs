@@ -2,18 +2,27 @@
 
 use std::time::Duration;
 
-use docent_base::http;
+use docent_base::http::{self, Again};
 use ureq::http::{Method, Response, StatusCode, Uri};
 use ureq::{Agent, Body};
 
-use super::{Hub, is_hash};
+use super::cache::is_hash;
 
 const MOST_REDIRECTS: usize = 10;
+const ATTEMPTS: u32 = 5;
 
-pub(super) struct Client<'a> {
+pub(super) struct Client {
     agent: Agent,
-    hub: &'a Hub,
-    endpoint: Option<Uri>,
+    address: String,
+    token: Option<String>,
+}
+
+pub(super) enum Answer {
+    Present(Promise),
+    /// The hub itself says that this commit has no such file.
+    AbsentFrom(String),
+    /// Any other 404, which may be a proxy's, and is not to be remembered.
+    NotFound,
 }
 
 /// What the hub says of a file. Mirrors say it only in answer to HEAD, which is how Python's client asks.
@@ -24,48 +33,63 @@ pub(super) struct Promise {
     pub size: Option<u64>,
 }
 
-impl<'a> Client<'a> {
-    pub fn new(hub: &'a Hub) -> Client<'a> {
-        Client { agent: http::agent(Duration::from_secs(300)), hub, endpoint: http::parse_url(&hub.endpoint) }
+impl Client {
+    pub fn new(address: &str, token: Option<String>) -> Client {
+        let address = address.trim().trim_end_matches('/').to_owned();
+        Client { agent: http::agent(Duration::from_secs(300)), address, token }
     }
 
     pub fn host(&self) -> String {
-        self.endpoint.as_ref().map_or_else(|| "HF_ENDPOINT".to_owned(), http::origin)
+        http::parse_url(&self.address).as_ref().map_or_else(|| "HF_ENDPOINT".to_owned(), http::origin)
     }
 
-    /// `None` if the model has no such file.
-    pub fn describe(&self, name: &str, revision: &str, file: &str) -> Result<Option<Promise>, String> {
-        let response = self.follow(Method::HEAD, name, revision, file)?;
+    pub fn describe(&self, name: &str, revision: &str, file: &str) -> Result<Answer, String> {
+        let response = self.ask(Method::HEAD, name, revision, file)?;
         let status = response.status();
+        let commit = header(&response, "x-repo-commit").filter(|id| is_hash(id, 40)).map(str::to_owned);
         if status == StatusCode::NOT_FOUND {
-            return Ok(None);
+            let commit = commit.filter(|_| header(&response, "x-error-code") == Some("EntryNotFound"));
+            return Ok(commit.map_or(Answer::NotFound, Answer::AbsentFrom));
         } else if !status.is_redirection() {
             check(&response)?;
         }
         // A redirect's own tag and length are not the file's.
         let fact = |linked, own| header(&response, linked).or(header(&response, own).filter(|_| status.is_success()));
         let tag = fact("x-linked-etag", "etag").map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
-        Ok(Some(Promise {
-            commit: header(&response, "x-repo-commit").filter(|id| is_hash(id, 40)).map(str::to_owned),
+        Ok(Answer::Present(Promise {
+            commit,
             hash: tag.filter(|tag| is_hash(tag, 40) || is_hash(tag, 64)).map(str::to_lowercase),
             size: fact("x-linked-size", "content-length").and_then(|size| size.parse().ok()),
         }))
     }
 
     pub fn open(&self, name: &str, revision: &str, file: &str) -> Result<Body, String> {
-        let response = self.follow(Method::GET, name, revision, file)?;
+        let response = self.ask(Method::GET, name, revision, file)?;
         check(&response).map(|()| response.into_body())
     }
 
+    /// Waits out the hub's rate limit.
+    fn ask(&self, method: Method, name: &str, revision: &str, file: &str) -> Result<Response<Body>, String> {
+        let attempt = || match self.follow(&method, name, revision, file) {
+            Ok(response) if response.status() == StatusCode::TOO_MANY_REQUESTS => {
+                let asked_pause = reset(&response).unwrap_or_else(|| http::asked_pause(response.headers()));
+                let reason = format!("its rate limit is reached, for {} s more", asked_pause.as_secs().max(1));
+                Err((reason, Again { tries: ATTEMPTS, asked_pause }))
+            }
+            other => other.map_err(|reason| (reason, Again::default())),
+        };
+        http::retry(attempt, |(_, again)| *again).map_err(|(reason, _)| reason)
+    }
+
     /// Follows redirects; for HEAD, only as far as the hub, since what stores the file knows nothing about it.
-    fn follow(&self, method: Method, name: &str, revision: &str, file: &str) -> Result<Response<Body>, String> {
-        self.endpoint.as_ref().ok_or("it is not an http or https address")?;
-        let mut url = format!("{}/{name}/resolve/{revision}/{file}", self.hub.endpoint.trim().trim_end_matches('/'));
+    fn follow(&self, method: &Method, name: &str, revision: &str, file: &str) -> Result<Response<Body>, String> {
+        http::parse_url(&self.address).ok_or("it is not an http or https address")?;
+        let mut url = format!("{}/{name}/resolve/{revision}/{file}", self.address);
         for _ in 0..MOST_REDIRECTS {
             let uri: Uri = url.parse().map_err(|_| "it redirects to a malformed address")?;
             let request = if method == Method::HEAD { self.agent.head(&uri) } else { self.agent.get(&uri) };
             let mut request = request.header("accept-encoding", "identity");
-            if let Some(token) = self.hub.token.as_ref().filter(|_| http::origin(&uri) == self.host()) {
+            if let Some(token) = self.token.as_ref().filter(|_| http::origin(&uri) == self.host()) {
                 request = request.header("authorization", format!("Bearer {token}"));
             }
             let response = request.call().map_err(|error| http::describe(&error))?;
@@ -83,6 +107,12 @@ impl<'a> Client<'a> {
         }
         Err("it redirects without end".to_owned())
     }
+}
+
+/// From a header such as `RateLimit: "resolvers";r=0;t=55`.
+fn reset(response: &Response<Body>) -> Option<Duration> {
+    let seconds = header(response, "ratelimit")?.split([';', ',']).find_map(|part| part.trim().strip_prefix("t="))?;
+    seconds.parse().ok().map(Duration::from_secs)
 }
 
 fn check(response: &Response<Body>) -> Result<(), String> {

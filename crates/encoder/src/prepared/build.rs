@@ -28,6 +28,7 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut Writer) -> Res
     let mut builder = Builder { tensors: &tensors, kernel: kernel.fitting(shape), shape, writer };
     Ok(Contents {
         role: architecture.role,
+        weights: source.hash_of_weights(&usage)?,
         shape,
         epsilon: architecture.epsilon,
         usage,

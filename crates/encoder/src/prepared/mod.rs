@@ -20,7 +20,7 @@ use crate::source::{Source, Tensor, Usage};
 use crate::{Error, Role, tokenizer};
 
 /// Raise this with any change to what the file holds.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 /// A file written in whole, aligned blocks of this size can be mapped with a few page faults in place of hundreds.
 const HUGE_PAGE: usize = 2 << 20;
@@ -32,6 +32,8 @@ pub(crate) struct Section(usize, usize);
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Contents {
     pub role: Role,
+    /// A hash of all that decides its vectors, which is the same on every machine.
+    pub weights: u64,
     pub shape: Shape,
     pub epsilon: f32,
     pub usage: Usage,

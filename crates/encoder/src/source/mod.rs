@@ -4,7 +4,7 @@ mod config;
 mod tensors;
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -70,6 +70,22 @@ impl Source {
             hash.update(&file.map_or(u64::MAX, |file| file.len()).to_le_bytes());
         }
         hash.digest()
+    }
+
+    /// Reads them whole. Which other files a copy has depends on who fetched it, so only their effect counts.
+    pub fn hash_of_weights(&self, usage: &Usage) -> Result<u64, Error> {
+        let (mut hash, mut buffer) = (Xxh3::new(), vec![0; 1 << 18]);
+        hash.update(
+            format!("{:?} {} {:?} {:?}", usage.pooling, usage.length, usage.query_prompt, usage.passage_prompt)
+                .as_bytes(),
+        );
+        for path in [WEIGHTS, DENSE_WEIGHTS].into_iter().filter(|file| self.has(file)).map(|file| self.path(file)) {
+            let mut file = fs::File::open(&path).map_err(Error::io(&path))?;
+            while let length @ 1.. = file.read(&mut buffer).map_err(Error::io(&path))? {
+                hash.update(&buffer[..length]);
+            }
+        }
+        Ok(hash.digest())
     }
 
     /// The file's text, or `None` if the model has no such file.

@@ -49,7 +49,9 @@ impl World {
         let (files, faults, location) = (tiny.clone(), fault.clone(), format!("{}/stored", storage.url));
         let hub = Server::start(move |request| {
             let file = request.path.splitn(6, '/').last().unwrap();
-            let Ok(bytes) = fs::read(files.path(file)) else { return response(404, &[], b"") };
+            let Ok(bytes) = fs::read(files.path(file)) else {
+                return response(404, &[("x-error-code", "EntryNotFound"), ("x-repo-commit", COMMIT)], b"");
+            };
             // What `git hash-object` prints for `{}`.
             let tag =
                 if bytes == b"{}" { "9e26dfeeb6e641a33dae4961196235bdb965b21b".to_owned() } else { sha256(&bytes) };
@@ -59,7 +61,8 @@ impl World {
                     response(302, &[commit, ("x-linked-etag", &tag), ("location", &location)], b"")
                 }
                 (_, "HEAD") => {
-                    response(200, &[commit, ("etag", &tag)], &bytes).strip_suffix(&bytes[..]).unwrap().to_vec()
+                    let whole = response(200, &[commit, ("etag", &tag)], &bytes);
+                    spoil(&faults, &format!("HEAD {file}"), whole.strip_suffix(&bytes[..]).unwrap().to_vec())
                 }
                 _ => spoil(&faults, file, response(200, &[], &bytes)),
             }
@@ -228,4 +231,54 @@ fn another_architecture_is_refused_before_its_weights_are_fetched() {
     let world = World::new();
     world.tiny.change("config.json", |config| config["model_type"] = "mpnet".into());
     assert!(message(world.fetch()).contains("mpnet") && world.storage.requests().is_empty());
+}
+
+#[test]
+fn a_stray_404_is_not_remembered() {
+    let world = World::new();
+    *world.fault.lock().unwrap() = Some(("HEAD 1_Pooling/config.json", |_| response(404, &[], b"")));
+    world.fetch().ok();
+    assert!(world.fetch().unwrap().join("1_Pooling/config.json").is_file());
+}
+
+#[test]
+fn the_rate_limit_is_waited_out_and_a_long_one_is_named() {
+    let world = World::new();
+    *world.fault.lock().unwrap() =
+        Some(("config.json", |_| response(429, &[("ratelimit", "\"resolvers\";r=0;t=280")], b"")));
+    assert!(message(world.fetch()).contains("rate limit is reached, for 280 s more"));
+    *world.fault.lock().unwrap() =
+        Some(("config.json", |_| response(429, &[("ratelimit", "\"resolvers\";r=0;t=1")], b"")));
+    let started = std::time::Instant::now();
+    world.fetch().unwrap();
+    assert!(started.elapsed().as_secs() >= 1);
+}
+
+#[test]
+fn a_login_gives_the_token() {
+    for (file, variable, is_sent) in
+        [("token", "", true), ("other", "HF_TOKEN_PATH", true), ("token", "HF_HUB_DISABLE_IMPLICIT_TOKEN", false)]
+    {
+        let world = World::new();
+        let path = world.home.path().join(file);
+        fs::write(&path, "hf_login\n").unwrap();
+        let value = if is_sent { path.to_str().unwrap() } else { "1" };
+        world.models_with(&[("HF_TOKEN", ""), (variable, value)]).fetch(NAME, &|_, _, _| {}).unwrap();
+        let sent = world.hub.requests()[0].headers.get("authorization").cloned();
+        assert_eq!(sent.as_deref(), is_sent.then_some("Bearer hf_login"), "{variable}");
+    }
+}
+
+#[test]
+fn a_newer_commit_that_another_program_fetches_changes_nothing() {
+    let (world, newer) = (World::new(), "f".repeat(40));
+    let (first, snapshot) = (world.fetch().unwrap(), world.repository().join("snapshots").join(&newer));
+    fs::create_dir(&snapshot).unwrap();
+    fs::write(world.repository().join("refs/main"), &newer).unwrap();
+    fs::remove_dir_all(world.home.path().join("ours")).unwrap();
+    for file in ["config.json", "tokenizer.json", "model.safetensors"] {
+        fs::copy(first.join(file), snapshot.join(file)).unwrap();
+        assert_eq!(world.fetch().unwrap(), first, "with {file}");
+    }
+    assert_eq!(fs::read_to_string(world.repository().join("refs/main")).unwrap(), newer);
 }

@@ -6,7 +6,12 @@ use serde_json::{Value, json};
 
 use super::server::{Request, Server, response};
 use super::{cosine, message};
-use crate::Embedder;
+use crate::remote::Endpoint;
+use crate::{Embedder, Error, Prompts};
+
+fn connect(url: &str, model: &str, key: Option<String>) -> Result<Embedder, Error> {
+    Embedder::remote(url, model, key, Prompts::for_model(model))
+}
 
 fn inputs(request: &Request) -> Vec<String> {
     serde_json::from_value(serde_json::from_slice::<Value>(&request.body).unwrap()["input"].take()).unwrap()
@@ -31,7 +36,7 @@ fn honest() -> Server {
 #[test]
 fn passages_go_in_batches_and_come_back_in_order() {
     let server = honest();
-    let embedder = Embedder::remote(&server.url, "some \"model\"", Some("sesame\n".to_owned())).unwrap();
+    let embedder = connect(&server.url, "some \"model\"", Some("sesame\n".to_owned())).unwrap();
     let texts: Vec<String> = (0..70).map(|count| "a".repeat(count % 7) + &"b".repeat(count / 7)).collect();
     let vectors = embedder.embed_passages(&texts.iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
     assert_eq!((embedder.dimensions(), vectors.len()), (3, 70));
@@ -50,16 +55,14 @@ fn passages_go_in_batches_and_come_back_in_order() {
 #[test]
 fn a_long_passage_is_sent_whole_in_windows_and_a_long_query_is_cut() {
     let server = honest();
-    let embedder = Embedder::remote(&server.url, "model", None).unwrap();
+    let embedder = connect(&server.url, "model", None).unwrap();
     for text in ["some words, ".repeat(400), "合約".repeat(700)] {
         embedder.embed_passages(&[&text]).unwrap();
         let windows = inputs(server.requests().last().unwrap());
         assert_eq!(windows.concat(), text);
         embedder.embed_query(&text).unwrap();
         let query = inputs(server.requests().last().unwrap());
-        assert!(
-            windows.iter().chain(&query).all(|window| embedder.count_tokens(window) <= crate::remote::Endpoint::WINDOW)
-        );
+        assert!(windows.iter().chain(&query).all(|window| embedder.count_tokens(window) <= Endpoint::WINDOW));
     }
 }
 
@@ -74,10 +77,10 @@ fn any_usual_spelling_of_the_address_works() {
         ("/embeddings", "/embeddings"),
         ("/openai/v2?version=1", "/openai/v2/embeddings?version=1"),
     ] {
-        Embedder::remote(&format!("{}{given}", server.url), "model", None).unwrap();
+        connect(&format!("{}{given}", server.url), "model", None).unwrap();
         assert_eq!(server.requests().last().unwrap().path, asked);
     }
-    assert!(message(Embedder::remote("not an address", "model", None)).contains("not an http or https address"));
+    assert!(message(connect("not an address", "model", None)).contains("not an http or https address"));
 }
 
 #[test]
@@ -85,7 +88,7 @@ fn passing_trouble_is_retried_after_the_pause_asked_for() {
     let mut troubles = vec![response(429, &[("retry-after", "1")], b""), Vec::new(), response(503, &[], b"")];
     let server = Server::start(move |request| troubles.pop().unwrap_or_else(|| answer(request, |_| {})));
     let start = Instant::now();
-    Embedder::remote(&server.url, "model", None).unwrap();
+    connect(&server.url, "model", None).unwrap();
     assert!(server.requests().len() == 4 && start.elapsed() >= Duration::from_secs(1));
 }
 
@@ -96,7 +99,7 @@ fn retries_end_and_a_refusal_gets_none() {
     {
         let server =
             Server::start(move |_| response(status, &[("retry-after", pause)], br#"{"error": "no such\nmodel"}"#));
-        let error = Embedder::remote(&server.url, "model", None).err().unwrap();
+        let error = connect(&server.url, "model", None).err().unwrap();
         assert!(error.is_server() && error.to_string().ends_with("no such model"), "{error}");
         assert_eq!(server.requests().len(), attempts);
     }
@@ -121,7 +124,7 @@ fn a_reply_that_is_not_what_was_asked_for_is_refused() {
                 }
             })
         });
-        let refusal = message(Embedder::remote(&server.url, "model", None).unwrap().embed_passages(&["a", "b"]));
+        let refusal = message(connect(&server.url, "model", None).unwrap().embed_passages(&["a", "b"]));
         assert!(refusal.contains(cause), "{refusal}");
     }
 }
@@ -137,9 +140,42 @@ fn secrets_appear_in_no_message() {
             (with_login("sesame1"), "sesame2\nsesame3"),
             (with_login("sesame 1"), ""),
         ] {
-            let error = Embedder::remote(&url, "model", Some(key.to_owned())).err().unwrap();
+            let error = connect(&url, "model", Some(key.to_owned())).err().unwrap();
             assert!(error.is_server() && !format!("{error} {error:?}").contains("sesame"), "{error}");
         }
     }
     assert!(docent_base::http::parse_url("http://someone:12/sesame@localhost").is_none());
+}
+
+#[test]
+fn the_habits_of_gemini_voyage_and_dashscope_are_met() {
+    let server = Server::start(|request| {
+        if String::from_utf8_lossy(&request.body).contains("encoding_format") || inputs(request).len() > 10 {
+            return response(400, &[], b"");
+        }
+        answer(request, |data| {
+            data.reverse();
+            data[0].as_object_mut().unwrap().remove("index");
+        })
+    });
+    let (embedder, texts) = (connect(&server.url, "model", None).unwrap(), (0..40).map(|count| "a".repeat(count)));
+    let texts: Vec<_> = texts.collect();
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    for (text, found) in texts.iter().zip(embedder.embed_passages(&texts).unwrap()) {
+        assert!(cosine(&found, &vector(text)) > 0.999_999, "{text}");
+    }
+    embedder.embed_passages(&texts[..12]).unwrap();
+    let sizes: Vec<_> = server.requests().iter().map(|request| inputs(request).len()).collect();
+    assert_eq!(sizes, [1, 32, 16, 8, 8, 8, 8, 8, 8, 4]);
+}
+
+#[test]
+fn a_model_gets_the_prompts_that_its_authors_require() {
+    let server = honest();
+    let embedder = connect(&server.url, "nomic-embed-text:latest", None).unwrap();
+    embedder.embed_query("a").and_then(|_| embedder.embed_passages(&["b"])).unwrap();
+    assert_eq!(
+        server.requests()[1..].iter().flat_map(inputs).collect::<Vec<_>>(),
+        ["search_query: a", "search_document: b"]
+    );
 }
