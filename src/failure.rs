@@ -68,7 +68,10 @@ impl From<docent_documents::Error> for Failure {
             EmptyCollection(_) => Exit::EmptyCollection,
             NoChunk(_) => Exit::NotFound,
             Model(error) if error.is_server() => Exit::Server,
-            Model(_) | Store(StoreError::OtherModel { .. } | StoreError::OtherWidth { .. }) => Exit::Model,
+            Model(_)
+            | Store(StoreError::OtherModel { .. } | StoreError::OtherWidth { .. } | StoreError::OtherWeights { .. }) => {
+                Exit::Model
+            }
             Store(StoreError::BadGlob { .. } | StoreError::UnnamedCollection) => Exit::Usage,
             Store(StoreError::Locked { .. } | StoreError::TooNew { .. }) => Exit::LockedOrNewer,
             Store(StoreError::Server { .. }) => Exit::Server,

@@ -8,7 +8,7 @@ use crate::ui::style;
 pub(super) struct Args;
 
 pub(super) fn run(context: &Context) -> Result {
-    let reply = context.workspace()?.index_as_found()?.doctor();
+    let reply = context.workspace()?.doctor()?;
     context.ui.reply(&reply, |reply, out| {
         for check in &reply.checks {
             if check.ok {

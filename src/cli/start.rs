@@ -1,27 +1,45 @@
-use docent_project::group_of;
+use docent_base::inert_name;
+use docent_project::{Quote, StartReply};
 
 use crate::context::Context;
 use crate::failure::Result;
-use crate::ui::{count, style};
+use crate::ui::{Text, count, style};
 
-/// Show the project's skills, and whether its index is ready
+/// Say what this project is, how to work in it and where things are, and list its skills
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent start --json")]
 pub(super) struct Args {}
 
 pub(super) fn run(context: &Context) -> Result {
-    context.ui.reply(&context.workspace()?.start()?, |reply, out| {
-        for group in &reply.groups {
-            out.styled(style::STRONG, &group.name)
-                .styled(style::DIM, format_args!(" ({})", count(group.count, "skill")))
-                .line("");
-            for skill in reply.skills.iter().filter(|skill| group_of(&skill.id) == group.name) {
-                out.plain("  ").styled(style::PLACE, &skill.id).line(format_args!("  {}", skill.description));
-            }
-        }
-        let index = &reply.index;
-        let size = format!("{}, {}", count(index.document_count, "document"), count(index.chunk_count, "passage"));
-        out.line("").field("index", if index.ready { format!("ready; {size}") } else { "not ready".into() });
-        out.next_actions(&reply.next_actions);
-    })
+    context.ui.reply(&context.workspace()?.start(!context.ui.json)?, render)
+}
+
+fn render(reply: &StartReply, out: &mut Text) {
+    let StartReply { root, about, index, .. } = reply;
+    out.field("project", root);
+    if let Some(summary) = &about.summary {
+        out.field("summary", quoted(summary));
+    }
+    if !about.guides.is_empty() {
+        out.field("guides", Vec::from_iter(about.guides.iter().map(|guide| inert_name(guide))).join(", "));
+    }
+    if !about.folders.is_empty() {
+        out.styled(style::DIM, "folders:").line("");
+    }
+    for folder in &about.folders {
+        let summary = folder.summary.as_ref().map(|summary| format!("  {}", quoted(summary))).unwrap_or_default();
+        out.plain("  ").place(&folder.path).line(format_args!("  {}{summary}", folder.holds));
+    }
+    let groups = Vec::from_iter(reply.groups.iter().map(|group| format!("{} in {}/", group.count, group.name)));
+    out.field("skills", if groups.is_empty() { "none".into() } else { groups.join(", ") });
+    for skill in &reply.skills {
+        out.plain("  ").place(&skill.id).line(format_args!("  {}", skill.description));
+    }
+    let size = format!("{}, {}", count(index.document_count, "document"), count(index.chunk_count, "passage"));
+    out.field("index", if index.ready { format!("ready; {size}") } else { "not ready".into() });
+    out.next_actions(&reply.next_actions);
+}
+
+fn quoted(Quote { text, citation, .. }: &Quote) -> String {
+    format!("{text} ({})", inert_name(citation))
 }

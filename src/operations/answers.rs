@@ -48,7 +48,7 @@ impl Answer {
 }
 
 pub(super) fn start(call: &Call) -> Result<Answer> {
-    Ok(Answer::of(&call.workspace.start()?))
+    Ok(Answer::of(&call.workspace.start(call.is_mcp())?))
 }
 
 pub(super) fn ask(call: &Call) -> Result<Answer> {
@@ -114,5 +114,5 @@ pub(super) fn stats(call: &Call) -> Result<Answer> {
 }
 
 pub(super) fn doctor(call: &Call) -> Result<Answer> {
-    Ok(Answer::of(&call.workspace.index_as_found()?.doctor()))
+    Ok(Answer::of(&call.workspace.doctor()?))
 }

@@ -41,6 +41,8 @@ mod trust;
 mod upgrades;
 mod usage;
 mod versions;
+mod weights;
+mod workplaces;
 
 #[test]
 fn every_test_file_is_registered() {

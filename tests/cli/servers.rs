@@ -316,3 +316,17 @@ fn an_endpoint_gets_no_code_and_no_further_documents_until_they_are_asked_for() 
     project.write(".docent/config.yaml", "search_paths: [notes]\n");
     assert_eq!(sent_by(&["ingest"]), [true; 3]);
 }
+
+#[test]
+fn a_role_with_rights_on_the_indexes_alone_is_told_what_it_lacks() {
+    let mock = Mock::start(|request| match request.path.contains("_msearch") {
+        true => (403, error(403, "security_exception", "no permissions for [indices:data/read/msearch]")),
+        false => healthy(request),
+    });
+    let refused = project(&mock.url).run(&["search", "walrus"]);
+    let manual = include_str!("../../docs/teams.md");
+    for right in ["cluster_composite_ops_ro", "indices:admin/mappings/get", "indices_all"] {
+        refused.fails(41, right);
+        assert!(manual.contains(right));
+    }
+}

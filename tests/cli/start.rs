@@ -75,3 +75,45 @@ fn a_models_name_stays_one_word_in_every_suggested_command() {
     fresh.write(".docent/config.yaml", "model: my model; ls");
     assert!(fresh.run(&["ask", "vacation"]).succeeds().contains("`docent models fetch 'my model; ls'`"));
 }
+
+fn library() -> Project {
+    let project = Project::new();
+    project
+        .write("README.md", "# Kite\n\n[![build](b.svg)](ci)\n\nKite is a [queue](q.md) for background jobs.\n\n## Install\n\nRun make.\n")
+        .write("CODE_OF_CONDUCT.md", "# Conduct\n\nWhat this project is about is respect. This project is for all.\n")
+        .write("AGENTS.md", "Run the linter.")
+        .write(".github/CONTRIBUTING.md", "Send patches.")
+        .write(".gitignore", "scratch\n")
+        .write("scratch/a.md", "Private.")
+        .write("packages/core/package.json", r#"{"description": "The queue itself"}"#)
+        .write("packages/core/src/a.ts", "export const a = 1;")
+        .write("packages/core/src/b.ts", "export const b = 2;")
+        .write("packages/cli/Cargo.toml", "[package]\ndescription = \"Its command line\"\n");
+    project
+}
+
+#[test]
+fn it_quotes_and_counts_what_the_project_is_in_few_words() {
+    let project = library();
+    let reply = crate::common::mcp::Client::connect(&project).call("start", json!({}));
+    let about = &reply["about"];
+    assert_eq!(about["summary"], json!({"text": "Kite is a queue for background jobs.", "citation": "README.md:5-5"}));
+    assert_eq!(about["guides"], json!(["AGENTS.md", ".github/CONTRIBUTING.md"]));
+    assert_eq!(pluck(&about["folders"], "/path"), ["packages/core/", "packages/cli/"]);
+    assert_eq!(pluck(&about["folders"], "/summary/text"), ["The queue itself", "Its command line"]);
+    assert_eq!(about["folders"][0]["holds"], "2 .ts, 1 .json");
+    assert!(reply["skills"] == json!([]) && reply.to_string().len() < 2100, "{reply}");
+
+    project.write(".docent/config.yaml", "exclude: [README.md]");
+    assert!(project.json(&["start"])["about"]["summary"].is_null());
+}
+
+#[test]
+fn asking_what_the_project_is_gives_the_readmes_opening() {
+    let project = library();
+    for question in ["what is this project?", "What does this repo do", "give me an overview of the codebase"] {
+        let cited = &project.json(&["ask", question])["citations"][0];
+        assert!(cited["text"].as_str().unwrap().contains("for background jobs"), "{question}: {cited}");
+    }
+    assert_eq!(project.json(&["ask", "is this project about respect"])["citations"][0]["source"], "CODE_OF_CONDUCT.md");
+}

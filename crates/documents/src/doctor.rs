@@ -1,6 +1,7 @@
 //! Looks for trouble, and says how to mend it. It changes nothing that a search would not.
 
 use docent_rank::Mode;
+use docent_store::Collection;
 use docent_store::{Finding, Kinds};
 use serde::Serialize;
 
@@ -61,6 +62,17 @@ impl From<(&'static str, Finding)> for Check {
             Finding::Degraded(message) => Self::warning(name, message),
             Finding::Broken(error) => Self::failed(name, &error.into()),
         }
+    }
+}
+
+impl DoctorReply {
+    /// Passes the checks that failed only because there is no index, where that is as it should be.
+    pub fn excuse_missing_index(&mut self, why: &str) {
+        for check in self.checks.iter_mut().filter(|check| check.is_warning) {
+            self.warnings.retain(|warning| *warning != check.message);
+            *check = Check::passed(check.name, why);
+        }
+        self.ok = self.checks.iter().all(|check| check.ok);
     }
 }
 
@@ -131,13 +143,16 @@ impl Index {
         let model = self.model_for(collection.as_ref());
         // `auto` would carry on without the model, which is the very trouble to report.
         let mode = if self.settings.mode == Mode::Auto { Mode::Hybrid } else { self.settings.mode };
-        let Some(embedder) = self.engine.embedder(mode, &model, self.settings.endpoint.as_ref())? else {
+        let subject =
+            collection.clone().unwrap_or_else(|| Collection { model: model.clone(), ..Collection::default() });
+        let Some(embedder) = self.embedder_of(&subject, mode)? else {
             return Ok("keyword mode needs no model".into());
         };
         let width = embedder.embed_query("test query")?.len();
         if let Some(collection) = &mut collection {
             self.check_model(collection, self.settings.required_model.as_ref())?;
             collection.accept_width(width)?;
+            self.check_weights(collection, &embedder)?;
         }
         Ok(format!("{model} gives vectors of {width} dimensions"))
     }

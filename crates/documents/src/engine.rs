@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use docent_encoder::{Embedder, Models, Reranker};
+use docent_encoder::{Embedder, Models, Prompts, Reranker};
 use docent_extract::Extractor;
 use docent_rank::Mode;
 
@@ -34,6 +34,8 @@ pub struct Endpoint {
     pub url: String,
     /// Its key, if it wants one.
     pub api_key: Option<String>,
+    /// In place of those that the model's name suggests.
+    pub prompts: Option<Prompts>,
 }
 
 /// Shared by every request of one process.
@@ -42,7 +44,10 @@ pub struct Engine {
     allow_download: bool,
     pub(crate) extractor: Extractor,
     listener: Listener,
-    embedders: Loaded<(Option<String>, String), Embedder>,
+    /// By name and by the stamp of its files, which can change under a server that runs for days.
+    embedders: Loaded<(String, Option<u64>), Embedder>,
+    /// By address, model and prompts.
+    endpoints: Loaded<(String, String, Prompts), Embedder>,
     rerankers: Loaded<String, Reranker>,
     stores: Loaded<PathBuf, LocalStore>,
     clients: Loaded<Server, Client>,
@@ -51,8 +56,8 @@ pub struct Engine {
 impl Engine {
     /// Loads nothing yet. Missing models are fetched when first needed only if `allow_download` is set.
     pub fn new(models: Models, allow_download: bool, extractor: Extractor, listener: Listener) -> Self {
-        let (embedders, rerankers, stores, clients) = Default::default();
-        Self { models, allow_download, extractor, listener, embedders, rerankers, stores, clients }
+        let (embedders, endpoints, rerankers, stores, clients) = Default::default();
+        Self { models, allow_download, extractor, listener, embedders, endpoints, rerankers, stores, clients }
     }
 
     /// Where model files are kept.
@@ -70,12 +75,13 @@ impl Engine {
         if !self.uses_vectors(mode, name, endpoint) {
             return Ok(None);
         }
-        let key = (endpoint.map(|endpoint| endpoint.url.clone()), name.to_owned());
-        let load = || match endpoint {
-            Some(Endpoint { url, api_key }) => Ok(Embedder::remote(url, name, api_key.clone())?),
-            None => Ok(self.with_model(name)?.embedder(name)?),
+        let Some(Endpoint { url, api_key, prompts }) = endpoint else {
+            let models = self.with_model(name)?;
+            return self.embedders.get((name.to_owned(), models.stamp(name)), || Ok(models.embedder(name)?)).map(Some);
         };
-        self.embedders.get(key, load).map(Some)
+        let prompts = prompts.clone().unwrap_or_else(|| Prompts::for_model(name));
+        let key = (url.clone(), name.to_owned(), prompts.clone());
+        self.endpoints.get(key, || Ok(Embedder::remote(url, name, api_key.clone(), prompts)?)).map(Some)
     }
 
     /// Whether [`Engine::embedder`] would try to load a model.

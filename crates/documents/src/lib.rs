@@ -16,6 +16,7 @@ mod inventory;
 mod lookup;
 mod passage;
 mod place;
+mod provenance;
 mod remove;
 mod search;
 mod settings;
@@ -23,6 +24,7 @@ mod show;
 mod snapshot;
 mod unstale;
 mod upgrade;
+mod worktrees;
 
 pub use docent_store::{DEFAULT_COLLECTION, DEFAULT_INDEX_FOLDER, Error as StoreError, Kinds, Server, check_glob};
 pub use doctor::{Check, DoctorReply};

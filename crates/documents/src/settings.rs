@@ -41,12 +41,26 @@ pub struct Settings {
     pub has_background: bool,
     /// Globs of sources that walks leave out.
     pub exclude: Vec<String>,
+    /// The root and the `exclude` of each other project in the repository.
+    pub relatives: Vec<(PathBuf, Vec<String>)>,
     /// Folders that never hold documents.
     pub barred_folders: Vec<PathBuf>,
     /// Whether every change needs explicit approval.
     pub needs_approval: bool,
     /// How long a writer waits for another.
     pub lock_wait: Duration,
+}
+
+impl Settings {
+    /// The projects around this one, the nearest first.
+    pub(crate) fn outer_roots(&self) -> impl Iterator<Item = &PathBuf> {
+        self.relatives.iter().map(|(root, _)| root).filter(|root| self.project_root.starts_with(root))
+    }
+
+    /// What lies within it came with the same clone.
+    pub(crate) fn outermost_root(&self) -> &PathBuf {
+        self.outer_roots().last().unwrap_or(&self.project_root)
+    }
 }
 
 /// A place that the config asks to keep indexed.
@@ -56,6 +70,8 @@ pub struct SearchScope {
     pub path: PathBuf,
     /// Whether its subfolders count.
     pub recursive: bool,
+    /// What must match below it: a file, or a folder above one.
+    pub glob: Option<String>,
     pub kinds: Kinds,
     /// Whether it may lie outside the project.
     pub trusted: bool,

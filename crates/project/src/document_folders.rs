@@ -28,6 +28,14 @@ const DOCUMENT_FOLDERS: [&str; 19] = [
 const NOT_OURS: [&str; 9] =
     ["node_modules", "target", "vendor", "third_party", "dist", "build", "venv", "tests", "testdata"];
 
+/// Whether `path` is `.docent`, a folder that [`find_document_folders`] could find, or a document in the root.
+pub(crate) fn is_usual_search_path(path: &str) -> bool {
+    match path.rsplit_once('/') {
+        Some((above, name)) => above.matches('/').count() < 2 && DOCUMENT_FOLDERS[..2].contains(&&*name.to_lowercase()),
+        None => path == ".docent" || DOCUMENT_FOLDERS.contains(&&*path.to_lowercase()) || is_document(path),
+    }
+}
+
 /// A folder with one of the usual names, or else the first that holds a document.
 pub(crate) fn likeliest_document_folder(root: &Path) -> Option<String> {
     let mut usual = Vec::new();

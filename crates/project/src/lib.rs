@@ -2,15 +2,18 @@
 //!
 //! Internal to Docent: this crate's interface can change in any release.
 
+mod about;
 mod ask;
 mod backlog;
 mod browse;
 mod config;
+mod doctor;
 pub mod document_folders;
 mod error;
 mod eval;
 pub mod files;
 pub mod older;
+mod relatives;
 mod scopes;
 mod show;
 mod skills;
@@ -23,6 +26,7 @@ mod writer;
 
 use docent_base::yaml;
 
+pub use about::Quote;
 pub use ask::{AskReply, AskRequest, Citation, Confidence};
 pub use browse::{CatalogRequest, Filtered};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
@@ -30,14 +34,14 @@ pub use error::Error;
 pub use eval::{EvalReply, EvalRequest};
 pub use show::{ShowRequest, Shown};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
-pub use start::{Group, ListedSkill, MAX_REPLY_BYTES, StartReply, group_of};
+pub use start::{Group, ListedSkill, MAX_REPLY_BYTES, StartReply};
 pub use status::IndexStatus;
 pub use tell::{MAX_STATEMENT_BYTES, TellReply, TellRequest};
 pub use verify::{Claim, VerifyReply, VerifyRequest};
 pub use workspace::{Host, Options, Workspace};
 
 // For the setup crate, which writes what these read.
-pub use config::{CONFIG_FILE, OLDER_CONFIG_FILES};
+pub use config::{CONFIG_FILE, NEW_CONFIG, OLDER_CONFIG_FILES, is_unedited};
 pub use tell::{NamePattern, Template, Values, key, one_line, slug, writable_folder};
 pub use workspace::PROJECT_SKILLS;
 pub use writer::Writer;

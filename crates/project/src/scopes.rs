@@ -29,7 +29,7 @@ impl Workspace {
 
     fn scopes(&self, asks_for_code: bool) -> Vec<SearchScope> {
         let is_sparing = self.sends_text_away();
-        let own = |path, recursive, kinds| SearchScope { path, recursive, kinds, trusted: false };
+        let own = |path, recursive, kinds| SearchScope { path, recursive, glob: None, kinds, trusted: false };
         let mut scopes = match &self.config.search_paths {
             Some(paths) => named(paths, Kinds::Document),
             None if is_sparing => {
@@ -43,6 +43,7 @@ impl Workspace {
                 paths.into_iter().chain([self.root.clone()]).map(|path| own(path, true, Kinds::Document)).collect()
             }
         };
+        scopes.extend(named(&self.further_paths(), Kinds::Document));
         match &self.config.code_paths {
             Some(paths) => scopes.extend(named(paths, Kinds::Code)),
             None if is_sparing && !asks_for_code => {}
@@ -53,9 +54,10 @@ impl Workspace {
 }
 
 fn named(paths: &[SearchPath], kinds: Kinds) -> Vec<SearchScope> {
-    let scope = |SearchPath { path, trusted }: &SearchPath| SearchScope {
+    let scope = |SearchPath { path, glob, trusted }: &SearchPath| SearchScope {
         path: path.clone(),
         recursive: true,
+        glob: glob.clone(),
         kinds,
         trusted: *trusted,
     };

@@ -144,6 +144,7 @@ impl Workspace {
         let retrieval = &self.config.skill_retrieval;
         Settings {
             project: Some(self.root.join(PROJECT_SKILLS)),
+            related: self.related_skill_folders(),
             roots: roots.iter().map(|root| self.current_folder.join(root)).chain(retrieval.roots.clone()).collect(),
             bundled: true,
             patterns: self.config.skills.clone(),

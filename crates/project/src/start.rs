@@ -1,14 +1,23 @@
 //! What an agent needs to know at the start of a session, in few enough bytes that every client shows it whole.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use docent_skills::{Library, Origin, one_line};
+use docent_skills::{Library, Origin, Skill, one_line};
 use serde::Serialize;
 
-use crate::{Error, IndexStatus, Workspace, older};
+use crate::about::About;
+use crate::error::Error;
+use crate::older;
+use crate::status::IndexStatus;
+use crate::workspace::Workspace;
 
 /// The size of JSON that every agent's client passes on whole.
 pub const MAX_REPLY_BYTES: usize = 8000;
+/// About 600 tokens.
+const BRIEF_BYTES: usize = 2100;
+/// What a brief reply spends on the project's own skills, however much else there is to say.
+const BRIEF_SKILL_BYTES: usize = 500;
 /// In a library that does not fit, more skills matter more than whole descriptions.
 const SHORT_DESCRIPTION_CHARS: usize = 120;
 /// The group of skills that are in no folder.
@@ -21,19 +30,16 @@ const OTHER_GROUPS: &str = "...";
 pub struct StartReply {
     /// The project's absolute path.
     pub root: String,
-    /// The enabled skills by id; in a large library, only some.
+    pub about: About,
+    /// The enabled skills by id; where they do not fit, only some.
     pub skills: Vec<ListedSkill>,
     /// The counts of all the enabled skills.
     pub groups: Vec<Group>,
-    /// Whether questions can be answered.
     pub index: IndexStatus,
-    /// What to do first.
     pub next_actions: Vec<String>,
 }
 
-/// One enabled skill.
 #[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "as in the skill's frontmatter")]
 pub struct ListedSkill {
     pub id: String,
     pub name: String,
@@ -43,80 +49,100 @@ pub struct ListedSkill {
 /// The skills below one top folder.
 #[derive(Debug, Serialize)]
 pub struct Group {
-    /// The folder.
     pub name: String,
-    /// How many are enabled.
     pub count: usize,
-}
-
-/// The name of the group that the skill `id` is counted in.
-pub fn group_of(id: &str) -> &str {
-    id.split_once('/').map_or(NO_GROUP, |(folder, _)| folder)
 }
 
 impl Workspace {
     /// Loads no model, and changes nothing in the project.
-    pub fn start(&self) -> Result<StartReply, Error> {
+    ///
+    /// A brief reply is for a reader and not for a program: it only counts the bundled skills, which say nothing of
+    /// this project, unless the config picks them.
+    pub fn start(&self, is_brief: bool) -> Result<StartReply, Error> {
         let (library, index) = (self.skill_library(), self.index_status()?);
-        let mut next_actions = Vec::new();
-        if older::needs_migration(&self.root)? {
-            next_actions.push(
-                "this is a Docent 0.9 project: run `docent migrate` to turn its runbooks and templates into skills"
-                    .into(),
-            );
-        }
-        next_actions.extend(index.advice.iter().cloned());
-        let warnings = self.config.warnings.iter().cloned().chain(library.warnings());
-        next_actions.extend(warnings.take(5).map(|warning| one_line(&warning, 300)));
-        next_actions.push("use `ask` before a question or task, and `tell` to record a decision or lesson".into());
-
+        let limit = if is_brief { BRIEF_BYTES } else { MAX_REPLY_BYTES };
         let mut reply = StartReply {
             root: self.root.display().to_string(),
-            skills: summaries(&library, usize::MAX),
-            groups: groups(&library),
+            about: self.about(),
+            skills: Vec::new(),
+            groups: groups(&library, if is_brief { limit / 6 } else { limit / 2 }),
+            next_actions: self.first_actions(&library, &index)?,
             index,
-            next_actions,
         };
-        if size(&reply) > MAX_REPLY_BYTES {
-            let total = reply.skills.len();
-            reply
-                .next_actions
-                .push(format!("the list of {total} skills is shortened: find the one for a task with skill search"));
+        let are_picked =
+            self.config.skills.as_ref().is_some_and(|patterns| !patterns.iter().any(|pattern| pattern == "**"));
+        let origins = [Origin::Project, Origin::Bundled, Origin::Root];
+        let origins = origins.into_iter().filter(|&origin| origin != Origin::Bundled || !is_brief || are_picked);
+        let skills = Vec::from_iter(
+            origins.flat_map(|origin| library.skills().iter().filter(move |skill| skill.origin == origin)),
+        );
+        let whole = listed(&skills, usize::MAX, MAX_REPLY_BYTES);
+        reply.trim_folders(limit - size(&whole).min(BRIEF_SKILL_BYTES));
+        reply.skills = whole;
+        if reply.skills.len() < skills.len() || size(&reply) > limit && !skills.is_empty() {
+            let total = library.skills().len();
+            reply.next_actions.push(format!("the list of {total} skills is shortened: `ask` finds those for a task"));
             reply.skills.clear();
-            let mut room = MAX_REPLY_BYTES.saturating_sub(size(&reply));
-            let fits = |skill: &ListedSkill| room.checked_sub(size(skill) + 1).inspect(|&left| room = left).is_some();
-            reply.skills = summaries(&library, SHORT_DESCRIPTION_CHARS).into_iter().take_while(fits).collect();
+            reply.skills =
+                listed(&skills, SHORT_DESCRIPTION_CHARS, limit.saturating_sub(size(&reply)).max(BRIEF_SKILL_BYTES));
         }
         reply.skills.sort_by(|a, b| a.id.cmp(&b.id));
         Ok(reply)
     }
+
+    fn first_actions(&self, library: &Library, index: &IndexStatus) -> Result<Vec<String>, Error> {
+        let mut actions = Vec::new();
+        if older::needs_migration(&self.root)? {
+            actions.push(
+                "this is a Docent 0.9 project: run `docent migrate` to turn its runbooks and templates into skills"
+                    .into(),
+            );
+        }
+        actions.extend(index.advice.iter().cloned());
+        let warnings = self.config.warnings.iter().cloned().chain(library.warnings());
+        actions.extend(warnings.take(5).map(|warning| one_line(&warning, 300)));
+        actions.push("use `ask` before a question or task, and `tell` to record a decision or lesson".into());
+        Ok(actions)
+    }
 }
 
-/// The project's own first, and those from large libraries last.
-fn summaries(library: &Library, description_chars: usize) -> Vec<ListedSkill> {
-    let from = |origin| library.skills().iter().filter(move |skill| skill.origin == origin);
-    let skills = [Origin::Project, Origin::Bundled, Origin::Root].into_iter().flat_map(from);
-    let summarize = |skill: &docent_skills::Skill| ListedSkill {
-        id: skill.id.clone(),
-        name: skill.name.clone(),
-        description: one_line(&skill.description, description_chars),
-    };
-    skills.map(summarize).collect()
+impl StartReply {
+    /// The smallest folders lose their summaries first.
+    fn trim_folders(&mut self, limit: usize) {
+        for position in (0..self.about.folders.len()).rev() {
+            if size(self) > limit {
+                self.about.folders[position].summary = None;
+            }
+        }
+    }
 }
 
-fn groups(library: &Library) -> Vec<Group> {
+/// As many as fit in `room`.
+fn listed(skills: &[&Skill], description_chars: usize, mut room: usize) -> Vec<ListedSkill> {
+    let mut listed = Vec::new();
+    for Skill { id, name, description, .. } in skills {
+        let skill =
+            ListedSkill { id: id.clone(), name: name.clone(), description: one_line(description, description_chars) };
+        let Some(left) = room.checked_sub(size(&skill) + 1) else { break };
+        room = left;
+        listed.push(skill);
+    }
+    listed
+}
+
+fn groups(library: &Library, room: usize) -> Vec<Group> {
     let mut counts = BTreeMap::new();
     for skill in library.skills() {
-        *counts.entry(group_of(&skill.id)).or_insert(0) += 1;
+        *counts.entry(skill.id.split_once('/').map_or(NO_GROUP, |(folder, _)| folder)).or_insert(0) += 1;
     }
     let mut groups: Vec<_> = counts.into_iter().map(|(name, count)| Group { name: name.into(), count }).collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.count));
+    groups.sort_by_key(|group| Reverse(group.count));
     let mut used = 0;
-    let overflows = |group: &Group| {
+    let overflow = groups.iter().position(|group| {
         used += size(group) + 1;
-        used > MAX_REPLY_BYTES * 2 / 3
-    };
-    let others = groups.split_off(groups.iter().position(overflows).unwrap_or(groups.len()));
+        used > room
+    });
+    let others = groups.split_off(overflow.unwrap_or(groups.len()));
     groups.sort_by(|a, b| a.name.cmp(&b.name));
     if !others.is_empty() {
         groups.push(Group { name: OTHER_GROUPS.into(), count: others.iter().map(|group| group.count).sum() });

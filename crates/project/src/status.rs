@@ -54,8 +54,9 @@ impl Workspace {
         }
         if !status.ready && status.advice.is_empty() {
             let refreshes = self.may_refresh(&index);
-            let first = if refreshes { "the first `docent ask QUESTION` indexes the search paths, and " } else { "" };
-            status.advice.push(format!("nothing is indexed yet: {first}`docent ingest PATH` indexes any folder"));
+            let how =
+                if refreshes { "the first `ask` indexes the project" } else { "`docent ingest PATH` indexes a folder" };
+            status.advice.push(format!("nothing is indexed yet: {how}"));
         }
         status.advice.extend(index.missing_model_warning(&status.embedding_model));
         Ok(status)

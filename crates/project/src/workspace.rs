@@ -77,7 +77,12 @@ impl Host {
     /// The project that `folder` is in.
     pub fn workspace(&self, folder: &Path) -> Result<Workspace, Error> {
         let (current_folder, root) = self.locate(folder)?;
-        Ok(Workspace { config: Config::load(&root, &self.dirs)?, host: self.clone(), root, current_folder })
+        let config = Config::load(&root, &self.dirs, !self.options.root_is_current_folder)?;
+        let mut workspace = Workspace { config, host: self.clone(), root, current_folder };
+        if workspace.config.search_paths.is_none() && workspace.sends_text_away() {
+            workspace.config.search_paths = workspace.config.generated_paths.take();
+        }
+        Ok(workspace)
     }
 }
 
@@ -127,7 +132,13 @@ impl Workspace {
         let options = &self.host.options;
         let levels_up = self.current_folder.strip_prefix(&self.root).map_or(0, |below| below.components().count());
         let default_path = || format!("{}{DEFAULT_INDEX_FOLDER}", "../".repeat(levels_up));
-        let endpoint = |url: &String| Endpoint { url: url.clone(), api_key: variable("DOCENT_EMBEDDINGS_KEY") };
+        let endpoint = |url: &String| Endpoint {
+            url: url.clone(),
+            api_key: variable("DOCENT_EMBEDDINGS_KEY"),
+            prompts: self.config.prompts.clone(),
+        };
+        let relatives = &self.config.relatives;
+        let roots = [&self.root].into_iter().chain(relatives.iter().map(|relative| &relative.root));
         let collection = options.collection.as_deref().unwrap_or(self.own_collection());
         Ok(Settings {
             index_path: options.index_path.as_ref().map_or_else(default_path, |path| path.display().to_string()),
@@ -146,7 +157,10 @@ impl Workspace {
             serves_others: options.serves_others,
             has_background: self.has_background(),
             exclude: self.config.exclude.clone(),
-            barred_folders: [PROJECT_SKILLS, crate::older::BACKUPS].map(|folder| self.root.join(folder)).into(),
+            relatives: relatives.iter().map(|relative| (relative.root.clone(), relative.exclude.clone())).collect(),
+            barred_folders: roots
+                .flat_map(|root| [PROJECT_SKILLS, crate::older::BACKUPS].map(|folder| root.join(folder)))
+                .collect(),
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
             lock_wait: lock_wait()?,
         })

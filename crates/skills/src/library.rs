@@ -20,6 +20,8 @@ use crate::skill::{Origin, Skill};
 pub struct Settings {
     /// The project's own skill folder, which need not exist.
     pub project: Option<PathBuf>,
+    /// The same, of other projects in its repository. They come after its own.
+    pub related: Vec<PathBuf>,
     /// Further folders; on the same id, the earlier one wins.
     pub roots: Vec<PathBuf>,
     /// Whether the compiled-in skills are the last layer.
@@ -35,7 +37,15 @@ pub struct Settings {
 impl Default for Settings {
     /// No layers and no cache.
     fn default() -> Self {
-        Self { project: None, roots: Vec::new(), bundled: false, patterns: None, triggers: true, cache: None }
+        Self {
+            project: None,
+            related: Vec::new(),
+            roots: Vec::new(),
+            bundled: false,
+            patterns: None,
+            triggers: true,
+            cache: None,
+        }
     }
 }
 
@@ -64,7 +74,8 @@ impl Library {
     /// At `deadline` it stops reading files, saves its progress and holds what it has.
     pub fn open(settings: &Settings, deadline: Option<Instant>) -> Self {
         let mut library = Self { uses_triggers: settings.triggers, ..Self::default() };
-        let mut layers: Vec<_> = settings.project.iter().map(|path| (Origin::Project, path.clone())).collect();
+        let mut layers: Vec<_> =
+            settings.project.iter().chain(&settings.related).map(|path| (Origin::Project, path.clone())).collect();
         layers.extend(settings.roots.iter().map(|path| (Origin::Root, path.clone())));
         if settings.bundled {
             match bundled::folder(settings.cache.as_deref()) {

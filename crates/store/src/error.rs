@@ -19,6 +19,8 @@ pub enum Error {
     OtherModel { collection: String, has: String, wanted: String },
     #[error("{model} now gives vectors of {found} dimensions, but the collection's have {expected}")]
     OtherWidth { model: String, found: usize, expected: usize },
+    #[error("{model} now has other weights than those that made the collection's vectors")]
+    OtherWeights { model: String, is_shared: bool },
     #[error("on a server a collection needs a name of its own, so that two projects never meet in `default`")]
     UnnamedCollection,
     #[error("the server {address} {reason}")]
@@ -49,6 +51,10 @@ impl Error {
             }
             Self::OtherWidth { .. } => {
                 "give the changed model a new name, and switch with `docent ingest PATH --model NAME --force`".into()
+            }
+            Self::OtherWeights { is_shared: false, .. } => "`docent ingest --force` makes the vectors again".into(),
+            Self::OtherWeights { .. } => {
+                "use the same copy of the model as your team, or drop the collection and ingest it again".into()
             }
             Self::UnnamedCollection => "add --collection NAME, or `collection: NAME` to .docent/config.yaml".into(),
             Self::Server { hint, .. } => (*hint).into(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use docent_base::Stamp;
+use docent_encoder::Provenance;
 use docent_extract::{Chunk, Facts, Kind, Reading, Status};
 use docent_rank::{Language, Quantized};
 use serde::{Deserialize, Serialize};
@@ -74,6 +75,8 @@ impl Kinds {
 pub struct Collection {
     pub part: Part,
     pub model: String,
+    /// What made its vectors. Those of format 1 have none until the first write checks them.
+    pub provenance: Option<Provenance>,
     /// The width of its vectors, once it has any.
     pub dimensions: Option<usize>,
     pub last_ingest_at: Option<String>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use docent_base::Stamp;
+use docent_encoder::Provenance;
 use docent_extract::Chunk;
 use docent_rank::{Quantized, Query, VectorQuery};
 
@@ -84,6 +85,9 @@ pub trait Writer: Reader {
 
     /// Creates the part, or switches its model, which leaves every chunk without a vector.
     fn set_model(&mut self, part: &Part, model: &str) -> Result<()>;
+
+    /// Records what makes the vectors of the part's model. Only a folder can be asked to drop those that it has.
+    fn set_provenance(&mut self, part: &Part, provenance: &Provenance, drops_vectors: bool) -> Result<()>;
 
     /// Adds a document, or replaces the one with its source.
     fn put(&mut self, part: &Part, document: &Document, chunks: &[Chunk]) -> Result<()>;

@@ -3,6 +3,7 @@
 mod foreign;
 mod git;
 mod job;
+mod listing;
 mod plan;
 mod read;
 mod refresh;
@@ -87,6 +88,7 @@ impl Index {
         }
         let root = self.root(self.store.read()?.as_deref())?;
         if request.paths.is_empty() {
+            self.take_after_main_checkout(self.settings.lock_wait)?;
             let reach = self.reach(&root, &self.root_and_ledger()?.1)?;
             scopes = reach.scopes.narrowed_to(request.kinds);
             spared = self.spared(&root, &reach).filter(|_| request.kinds == Kinds::All);
@@ -107,6 +109,9 @@ impl Index {
         let (not_source, errors): (Vec<_>, _) = outcome.errors.into_iter().partition(|failure| failure.is_passed_over);
         not_source.iter().for_each(|failure| *passed_over.entry(failure.error.clone()).or_default() += 1);
         let own = Condition::Within(PathFilter::of(found.files.keys().cloned())).into();
+        if request.force {
+            self.settle_weights(&self.part(docent_extract::Kind::Document), true, self.settings.lock_wait)?;
+        }
         let chunks_embedded = self.embed_pending(self.name(), Manner::Beside(&own, request.kinds))?;
         let mut warnings = [found.warnings.clone(), self.partly_read(&job)?].concat();
         let taken_out = (outcome.taken_out > 0).then(|| (TAKEN_OUT.to_owned(), outcome.taken_out));

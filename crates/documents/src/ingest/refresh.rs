@@ -10,6 +10,7 @@ use docent_store::{Error as StoreError, Ledger, RememberedScope};
 use super::job::{Job, Reason};
 use super::rules::Rules;
 use super::scope::{Scope, Scopes};
+use super::update::REFRESH_PATIENCE;
 use super::vectors::Manner;
 use super::walk::walk;
 use crate::error::{Error, FileError, Result};
@@ -43,15 +44,16 @@ pub struct Refreshed {
 pub(super) struct Reach {
     pub scopes: Scopes,
     /// Paths that lead out of the project unasked.
-    untrusted: Vec<PathBuf>,
+    pub untrusted: Vec<PathBuf>,
     /// Folders that may be on a drive that is not there just now.
-    missing: Vec<PathBuf>,
+    pub missing: Vec<PathBuf>,
 }
 
 impl Index {
     /// Brings the text up to date, and the vectors as far as a short budget allows. Never waits for a long ingest.
     pub fn refresh(&self) -> Result<Refreshed> {
         let started = Instant::now();
+        self.take_after_main_checkout(REFRESH_PATIENCE)?;
         let (root, ledger) = self.root_and_ledger()?;
         let reach = self.reach(&root, &ledger)?;
         let Reach { scopes, untrusted, .. } = &reach;
@@ -110,10 +112,9 @@ impl Index {
             reach.add(scope, named, is_trusted);
         }
         let configured = self.settings.search_scopes.iter().flatten().filter(|_| root.0 == self.settings.project_root);
-        for SearchScope { path: named, recursive, kinds, trusted } in configured {
-            let mut scope = Scope::new(resolve(named), *recursive, None, *kinds)?;
-            scope.is_named = false;
-            let is_trusted = is_inside(&scope.path) || *trusted;
+        for configured @ SearchScope { path: named, trusted, .. } in configured {
+            let scope = Scope::configured(configured)?;
+            let is_trusted = *trusted || scope.path.starts_with(self.settings.outermost_root());
             if is_trusted || !reach.scopes.has(&scope) {
                 reach.add(scope, named.clone(), is_trusted);
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use docent_store::sources::{Root, resolve};
+use docent_store::sources::Root;
 use docent_store::{DEFAULT_INDEX_FOLDER, Document, Origin, RememberedScope, glob};
 use globset::GlobMatcher;
 
@@ -19,6 +19,9 @@ pub(super) struct Rules {
     pub project_root: PathBuf,
     /// The config's `exclude`.
     exclusions: Vec<GlobMatcher>,
+    /// That of the repository's other projects, each from its own root.
+    of_relatives: Vec<(PathBuf, GlobMatcher)>,
+    outermost_root: PathBuf,
     barred_folders: Vec<PathBuf>,
     ignores: IgnoresByFolder,
 }
@@ -26,7 +29,15 @@ pub(super) struct Rules {
 impl Rules {
     pub fn new(index: &Index) -> Result<Self> {
         let settings = &index.settings;
+        let mut of_relatives = Vec::new();
+        for (root, patterns) in &settings.relatives {
+            for pattern in patterns {
+                of_relatives.push((root.clone(), exclusion(pattern)?));
+            }
+        }
         Ok(Self {
+            of_relatives,
+            outermost_root: settings.outermost_root().clone(),
             project_root: settings.project_root.clone(),
             exclusions: settings.exclude.iter().map(|pattern| exclusion(pattern)).collect::<Result<_>>()?,
             barred_folders: settings.barred_folders.iter().chain([&index.folder]).cloned().collect(),
@@ -38,13 +49,21 @@ impl Rules {
     pub fn exclude_entry(&self, path: &Path) -> bool {
         let below = path.strip_prefix(&self.project_root).unwrap_or(path);
         !below.as_os_str().is_empty() && self.exclusions.iter().any(|glob| glob.is_match(below))
+            || self.of_relatives.iter().any(|(root, glob)| self.relative_excludes(root, glob, path))
+    }
+
+    /// An outer project may leave this whole one out, which must not leave it empty for those who work in it.
+    fn relative_excludes(&self, root: &Path, glob: &GlobMatcher, path: &Path) -> bool {
+        let matches = |path: &Path| path.strip_prefix(root).is_ok_and(|below| path != root && glob.is_match(below));
+        let is_own = || path.starts_with(&self.project_root) || self.project_root.starts_with(path);
+        matches(path) && !(is_own() && self.project_root.join("\0").ancestors().any(matches))
     }
 
     /// Whether it excludes `path`, or a folder above it.
     pub fn exclude(&self, path: &Path) -> bool {
-        let is_inside = path.starts_with(&self.project_root);
-        let mut above = path.ancestors().take_while(|above| !is_inside || above.starts_with(&self.project_root));
-        !self.exclusions.is_empty() && above.any(|path| self.exclude_entry(path))
+        let top = [&self.project_root, &self.outermost_root].into_iter().find(|top| path.starts_with(top));
+        let mut above = path.ancestors().take_while(|above| top.is_none_or(|top| above.starts_with(top)));
+        !(self.exclusions.is_empty() && self.of_relatives.is_empty()) && above.any(|path| self.exclude_entry(path))
     }
 
     /// Whether it excludes everything at `path`, as `archive/**` does without matching `archive` itself.
@@ -84,7 +103,7 @@ impl Rules {
 /// As in a `.gitignore`, a pattern without a `/` inside matches at any depth.
 fn exclusion(pattern: &str) -> Result<GlobMatcher> {
     Ok(match pattern.trim_end_matches('/') {
-        path if path.contains('/') => glob(path.trim_start_matches("./").trim_start_matches('/')),
+        path if path.contains('/') => glob(path.trim_start_matches("./")),
         name => glob(&format!("**/{name}")),
     }?)
 }
@@ -108,15 +127,20 @@ impl Index {
             scopes.add(Scope::new(root.path(source), *recursive, Some(glob), *kinds)?);
         }
         for configured in self.settings.search_scopes.iter().flatten() {
-            let mut scope = Scope::new(resolve(&configured.path), configured.recursive, None, configured.kinds)?;
-            scope.is_named = false;
-            scopes.add(scope);
+            scopes.add(Scope::configured(configured)?);
         }
         Ok(KeptOut { root: root.clone(), rules: Rules::new(self)?, scopes })
     }
 }
 
 impl KeptOut {
+    /// Whether only a config brought it in from outside the project: one of the user's notes, or an outer project's.
+    pub fn is_borrowed(&self, document: &Document) -> bool {
+        let path = self.root.path(&document.source);
+        let is_named = self.scopes.covering(&path, document.kind).any(|scope| scope.is_named);
+        document.origin != Origin::Teammate && document.seen.is_some() && !path.starts_with(&self.root.0) && !is_named
+    }
+
     /// This machine's rules say nothing of a teammate's document, or of one whose file it never had.
     pub fn covers(&self, document: &Document) -> bool {
         let Self { root, rules, scopes } = self;

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use docent_extract::Kind;
+use docent_store::sources::resolve;
 use docent_store::{Kinds, glob};
 use globset::GlobMatcher;
 
 use crate::error::Result;
+use crate::settings::SearchScope;
 
 const ALL_FILES: &str = "*";
 
@@ -31,6 +33,14 @@ impl Scope {
         // Compiled as typed first, so that an error quotes what the user wrote.
         let matcher = (pattern != ALL_FILES).then(|| glob(pattern).and_then(|_| glob(&anchored))).transpose()?;
         Ok(Self { path, recursive, glob: pattern.to_owned(), kinds, matcher, is_named: true })
+    }
+
+    pub fn configured(SearchScope { path, recursive, glob, kinds, .. }: &SearchScope) -> Result<Self> {
+        let pattern = glob.as_ref().map(|glob| format!("{{{glob},{glob}/**/*}}"));
+        Ok(Self {
+            is_named: false,
+            ..Self::new(resolve(path), *recursive && glob.is_none(), pattern.as_deref(), *kinds)?
+        })
     }
 
     /// Whether a file at `path` is within the scope's folder, depth and glob.

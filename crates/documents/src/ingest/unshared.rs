@@ -3,7 +3,7 @@
 use docent_store::sources::Root;
 use docent_store::{Condition, Document, Filter, Kinds, PathFilter, Reader};
 
-use super::scope::Scopes;
+use super::refresh::Reach;
 use crate::error::Result;
 use crate::index::Index;
 
@@ -54,16 +54,18 @@ impl Index {
     }
 
     /// `None` for a collection that no `ask` of this project fills.
-    fn shared_scopes(&self, reader: &dyn Reader, root: &Root) -> Result<Option<Scopes>> {
+    fn shared_scopes(&self, reader: &dyn Reader, root: &Root) -> Result<Option<Reach>> {
         if self.is_shared() || self.settings.search_scopes.is_none() || root.0 != self.settings.project_root {
             return Ok(None);
         }
-        Ok(Some(self.reach(root, &reader.ledger(self.name())?)?.scopes))
+        Ok(Some(self.reach(root, &reader.ledger(self.name())?)?))
     }
 }
 
-/// What was imported, or lies outside the project, is there because somebody asked for it.
-fn is_beyond(scopes: &Scopes, root: &Root, document: &Document) -> bool {
+/// What was imported, or is in a named place that a refresh cannot go to, is there because somebody asked for it.
+fn is_beyond(Reach { scopes, untrusted, missing }: &Reach, root: &Root, document: &Document) -> bool {
     let path = root.path(&document.source);
-    document.seen.is_some() && path.starts_with(&root.0) && scopes.covering(&path, document.kind).next().is_none()
+    document.seen.is_some()
+        && scopes.covering(&path, document.kind).next().is_none()
+        && !untrusted.iter().chain(missing).any(|named| path.starts_with(named))
 }

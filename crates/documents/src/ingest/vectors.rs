@@ -9,7 +9,7 @@ use docent_store::{Collection, Error as StoreError, Filter, Kinds, Part, Reader}
 
 use super::update::REFRESH_PATIENCE;
 use crate::engine::Event;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::index::Index;
 
 const PURPOSE: &str = "the embedding of new chunks";
@@ -68,12 +68,22 @@ impl Index {
         let mut done = 0;
         for &kind in kinds.each() {
             let part = Part::new(name, kind);
-            if self.is_due(&part, manner, done)? {
+            if self.may_add_vectors(&part, manner)? && self.is_due(&part, manner, done)? {
                 self.drop_unshared()?;
                 done += self.embed_part(&part, manner)?;
             }
         }
         Ok(done)
+    }
+
+    /// Makes sure that the model is the one behind the part's vectors, and takes those that need no computing.
+    fn may_add_vectors(&self, part: &Part, manner: Manner<'_>) -> Result<bool> {
+        let patience = if matches!(manner, Manner::Briefly) { REFRESH_PATIENCE } else { self.settings.lock_wait };
+        match self.settle_weights(part, false, patience) {
+            // The search that follows a refresh does without vectors, and says why.
+            Err(Error::Store(StoreError::OtherWeights { .. })) if !matches!(manner, Manner::Beside(..)) => Ok(false),
+            settled => settled.and_then(|()| self.borrow_vectors(part, patience)).map(|()| true),
+        }
     }
 
     fn is_due(&self, part: &Part, manner: Manner<'_>, done: usize) -> Result<bool> {
@@ -90,13 +100,13 @@ impl Index {
 
     /// The write lock is held only to store a batch, so text can change meanwhile.
     fn embed_part(&self, part: &Part, manner: Manner<'_>) -> Result<usize> {
-        let model_with_pending = |reader: &dyn Reader| -> Result<_> {
+        let with_pending = |reader: &dyn Reader| -> Result<_> {
             let collection = reader.collection(part)?;
-            Ok(collection.filter(|found| found.has_pending && self.uses_vectors(&found.model)).map(|found| found.model))
+            Ok(collection.filter(|found| found.has_pending && self.uses_vectors(&found.model)))
         };
-        let model = self.store.read()?.map(|reader| model_with_pending(&*reader)).transpose()?.flatten();
-        let Some(model) = model else { return Ok(0) };
-        let Some(embedder) = self.embedder(&model)? else { return Ok(0) };
+        let found = self.store.read()?.map(|reader| with_pending(&*reader)).transpose()?.flatten();
+        let Some(found) = found else { return Ok(0) };
+        let Some(embedder) = self.embedder_of(&found, self.settings.mode)? else { return Ok(0) };
         let total = self.store.read()?.map_or(Ok(0), |reader| reader.pending_count(part))?;
         let waits = matches!(manner, Manner::InTurn) || matches!(manner, Manner::Beside(..)) && total <= BATCH;
         let patience = if waits { self.settings.lock_wait } else { Duration::ZERO };
@@ -126,7 +136,8 @@ impl Index {
                 return Ok(done);
             }
             let mut writer = self.writer(PURPOSE, write_patience)?;
-            if model_with_pending(&*writer)?.as_ref() != Some(&model) {
+            if with_pending(&*writer)?.is_none_or(|now| now.model != found.model || now.provenance != found.provenance)
+            {
                 // The collection was dropped, or whoever switched its model is waiting for this turn.
                 return Ok(done);
             }

@@ -95,7 +95,7 @@ impl Index {
         if self.settings.mode != Mode::Keyword {
             self.check_model(&opened.collection, self.settings.required_model.as_ref())?;
         }
-        let embedder = self.embedder(&opened.collection.model)?;
+        let (embedder, missing_model) = self.fitting_embedder(&opened.collection)?;
         let mode = match (self.settings.mode, &embedder) {
             (Mode::Auto, Some(_)) => Mode::Hybrid,
             (Mode::Auto, None) => Mode::Keyword,
@@ -127,7 +127,7 @@ impl Index {
         let hits = self.hits(judged, request, mode, &opened)?;
 
         Ok(SearchReply {
-            missing_model: self.missing_model_warning(&opened.collection.model),
+            missing_model,
             has_pending_vectors: opened.collection.has_pending && embedder.is_some(),
             languages: opened.collection.languages(),
             collection: opened.collection.part.name,

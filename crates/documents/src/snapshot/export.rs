@@ -79,7 +79,7 @@ impl Index {
             if is_wanted { reader.documents(&collection.part, &Filter::default())? } else { Vec::new() };
         // The index may not have been refreshed since a file was ignored or excluded.
         let kept_out = self.kept_out(root, &scopes)?;
-        documents.retain(|document| !kept_out.covers(document));
+        documents.retain(|document| !kept_out.covers(document) && !kept_out.is_borrowed(document));
         documents.sort_by(|a, b| a.source.cmp(&b.source));
         let is_carried =
             |scope: &RememberedScope| collection.part.kind == Kind::Document && Path::new(&scope.source).is_relative();
@@ -93,7 +93,7 @@ fn write_archive(reader: &dyn Reader, shipments: &[Shipment], file: &File, path:
     let options = SimpleFileOptions::default().compression_level(Some(COMPRESSION_LEVEL)).large_file(true);
     let mut zip = zip::ZipWriter::new(BufWriter::new(file));
     let mut entries = Vec::new();
-    for Shipment { collection: Collection { part, model, .. }, documents, ledger } in shipments {
+    for Shipment { collection: Collection { part, model, provenance, .. }, documents, ledger } in shipments {
         let file = format!("collections/{}.jsonl", entries.len() + 1);
         zip.start_file(&file, options).map_err(zip_failed)?;
         for document in documents {
@@ -107,6 +107,7 @@ fn write_archive(reader: &dyn Reader, shipments: &[Shipment], file: &File, path:
             name: part.name.clone(),
             kind: part.kind,
             embedding_model: model.clone(),
+            provenance: provenance.clone(),
             document_count: documents.len(),
             file,
             ledger: ledger.clone(),

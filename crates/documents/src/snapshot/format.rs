@@ -23,6 +23,8 @@ pub(super) struct CollectionEntry {
     #[serde(default)]
     pub kind: Kind,
     pub embedding_model: String,
+    #[serde(default)]
+    pub provenance: Option<docent_encoder::Provenance>,
     pub document_count: usize,
     /// Its file, relative to the manifest.
     pub file: String,

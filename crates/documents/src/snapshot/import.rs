@@ -201,6 +201,9 @@ fn copy_part(
         Lines { input: BufReader::new(archive.member(&entry.file)?), path: &path, file: &entry.file, number: 0 };
     let part = Part::new(&entry.name, entry.kind);
     writer.set_model(&part, &entry.embedding_model)?;
+    if let Some(provenance) = &entry.provenance {
+        writer.set_provenance(&part, provenance, false)?;
+    }
     if entry.kind == Kind::Document {
         // Without this store's mark, a scope cannot lead a refresh out of the project.
         let scopes = entry.ledger.scopes.iter().map(|scope| RememberedScope { mark: 0, ..scope.clone() }).collect();

@@ -4,6 +4,7 @@ mod advice;
 mod commands;
 mod refresh;
 mod selection;
+mod whereabouts;
 
 use std::time::{Duration, Instant};
 
@@ -92,7 +93,9 @@ impl Workspace {
         let mut advice = Advice::new(self, &index);
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
-        let found = self.search_if_indexed(&index, question, may_write)?;
+        let first_look = self.first_look(&index, question);
+        let mut found = self.search_if_indexed(&index, first_look.as_ref().unwrap_or(question), may_write)?;
+        found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
         let languages = found.as_ref().map(|found| found.languages.clone()).unwrap_or_default();
         let search_language = Language::guess(&question.query, &languages);
         let selection = Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k);

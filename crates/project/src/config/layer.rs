@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use docent_base::inert_name;
+use docent_base::yaml::{Entry, Fault, Value};
 
-use super::{Config, DEFAULT_SEARCH_PATHS, SearchPath, UserDirs};
-use crate::yaml::{Entry, Fault};
-use crate::{Error, files};
+use super::paths::{self, Spelt};
+use super::places::UserDirs;
+use super::settings::{Config, DEFAULT_SEARCH_PATHS, SearchPath};
+use crate::error::Error;
+use crate::files;
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 16] = [
     "version",
     "skills",
     "search_paths",
@@ -21,10 +24,13 @@ const KEYS: [&str; 13] = [
     "collection",
     "server",
     "embeddings_url",
+    "query_prompt",
+    "passage_prompt",
+    "root",
     "skill-retrieval",
 ];
 const RETRIEVAL_KEYS: [&str; 4] = ["roots", "top_k", "inject", "triggers"];
-const OLDER_KEYS: [&str; 4] = ["root", "searchPaths", "projects", "sessionThresholdMinutes"];
+const OLDER_KEYS: [&str; 3] = ["searchPaths", "projects", "sessionThresholdMinutes"];
 
 pub(super) struct Layer<'a> {
     pub config: &'a mut Config,
@@ -43,17 +49,23 @@ impl Layer<'_> {
             self.check_version(version)?;
         }
         // Of the keys that say where documents are, the newest wins.
-        let documents = find("search_paths").or(find("searchPaths")).or(find("root"));
+        let documents =
+            find("search_paths").or(find("searchPaths")).or(find("root").filter(|entry| entry.flag().is_err()));
         documents
             .map_or(Ok(()), |entry| self.set_search_paths(entry))
             .and_then(|()| entries.iter().try_for_each(|entry| self.set(entry)))
             .map_err(|fault| Error::fault(self.file, fault))
     }
 
-    fn check_version(&self, entry: &Entry) -> Result<(), Error> {
+    fn check_version(&mut self, entry: &Entry) -> Result<(), Error> {
         let version = entry.text().unwrap_or_default();
-        match version.trim_start_matches('v').split('.').next().unwrap_or_default().parse::<u64>() {
-            Ok(0 | 1) => Ok(()),
+        let mut numbers = version.trim_start_matches('v').split('.').map(str::parse::<u64>);
+        match numbers.next().unwrap_or(Ok(0)) {
+            Ok(major @ (0 | 1)) => {
+                self.config.fits_skills |=
+                    major == 1 && numbers.next().is_some_and(|minor| minor.is_ok_and(|minor| minor > 0));
+                Ok(())
+            }
             Ok(_) => Err(Error::NewerConfig { path: self.file.into(), line: entry.line, version: version.into() }),
             Err(_) => Err(Error::fault(self.file, entry.expected("a version such as \"1.0.0\""))),
         }
@@ -81,6 +93,8 @@ impl Layer<'_> {
             }
             "server" => self.config.server = Some(word(entry)?.into()),
             "embeddings_url" => self.config.embeddings_url = Some(word(entry)?.into()),
+            "query_prompt" => self.config.prompts.get_or_insert_default().query = untrimmed(entry)?,
+            "passage_prompt" => self.config.prompts.get_or_insert_default().passage = untrimmed(entry)?,
             "skill-retrieval" => entry.entries()?.iter().try_for_each(|entry| self.set_retrieval(entry))?,
             _ => {}
         }
@@ -113,12 +127,21 @@ impl Layer<'_> {
     fn set_exclude(&mut self, entry: &Entry) -> Result<(), Fault> {
         self.config.exclude.clear();
         for (pattern, line) in words(entry)? {
-            docent_documents::check_glob(pattern).map_err(|error| Fault::new(line, error.to_string()))?;
+            docent_documents::check_glob(&pattern.replace('\\', "/"))
+                .map_err(|error| Fault::new(line, error.to_string()))?;
             if pattern.starts_with('!') {
                 let why = "`exclude` has no exceptions; `docent ingest FILE` takes a file all the same";
                 self.warn(line, &format!("`{}` is ignored: {why}", inert_name(pattern)));
+            } else if paths::is_bare_name(pattern) {
+                self.config.exclude.push(pattern.trim_end_matches(['/', '\\']).into());
             } else {
-                self.config.exclude.push(pattern.into());
+                let spelt = paths::read(pattern, self.root, self.dirs);
+                let is_sibling =
+                    spelt.path.ancestors().any(|above| self.root.starts_with(above) && above.join(".git").exists());
+                if !self.is_users && !is_sibling && !spelt.path.starts_with(self.root) && !spelt.path.exists() {
+                    self.warn(line, &format!("`{}` can match nothing: it is outside the project", inert_name(pattern)));
+                }
+                self.config.exclude.push(spelt.pattern(self.root));
             }
         }
         Ok(())
@@ -144,13 +167,17 @@ impl Layer<'_> {
     fn paths(&mut self, named: &[(&str, usize)]) -> Vec<SearchPath> {
         let mut paths = Vec::new();
         for &(text, line) in named {
-            let path = self.resolve(text);
+            let Spelt { path, glob } = paths::read(text, self.root, self.dirs);
+            if let Some(Err(error)) = glob.as_deref().map(docent_documents::check_glob) {
+                self.warn(line, &format!("the path `{}` is ignored: {error}", inert_name(text)));
+                continue;
+            }
             let outside = !path.starts_with(self.root);
             if outside && !self.is_users {
                 let why = "it is outside the project; name it in the user config, or run `docent ingest` on it";
                 self.warn(line, &format!("the search path `{}` is ignored: {why}", inert_name(text)));
             } else {
-                paths.push(SearchPath { path, trusted: outside });
+                paths.push(SearchPath { path, glob, trusted: outside });
             }
         }
         paths
@@ -168,7 +195,6 @@ impl Layer<'_> {
     }
 
     fn resolve(&self, path: &str) -> PathBuf {
-        // A config is shared between systems, so a Windows separator is one everywhere.
         files::normalize(&self.root.join(self.dirs.expand(&path.replace('\\', "/"))))
     }
 
@@ -190,6 +216,10 @@ impl Layer<'_> {
     fn warn(&mut self, line: usize, message: &str) {
         self.config.warnings.push(format!("{}:{line}: {message}", self.file.display()));
     }
+}
+
+fn untrimmed(entry: &Entry) -> Result<String, Fault> {
+    if let Value::Text(text) = &entry.node.value { Ok(text.clone()) } else { Err(entry.expected("text")) }
 }
 
 fn word(entry: &Entry) -> Result<&str, Fault> {

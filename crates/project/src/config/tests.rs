@@ -1,6 +1,11 @@
 use std::fs;
+use std::path::PathBuf;
+
+use docent_base::yaml;
+use docent_rank::Mode;
 
 use super::*;
+use crate::error::Error;
 
 struct Fixture {
     folder: tempfile::TempDir,
@@ -30,7 +35,7 @@ impl Fixture {
     }
 
     fn load(&self) -> Result<Config, Error> {
-        Config::load(&self.path("p"), &self.dirs())
+        Config::load(&self.path("p"), &self.dirs(), true)
     }
 }
 
@@ -79,11 +84,11 @@ fn only_the_user_can_name_servers_and_outside_paths() {
     let fixture = Fixture::new(&[("p/.docent/config.yaml", text)]);
     let config = fixture.load().unwrap();
     assert_eq!((config.server, config.embeddings_url, config.warnings.len()), (None, None, 4));
-    assert_eq!(config.search_paths.unwrap(), [SearchPath { path: fixture.path("p/docs"), trusted: false }]);
+    assert_eq!(config.search_paths.unwrap(), [SearchPath { path: fixture.path("p/docs"), glob: None, trusted: false }]);
 
     let config = Fixture::new(&[("user/config.yaml", text)]).load().unwrap();
     assert_eq!((config.server.as_deref(), config.warnings.len()), (Some("http://a"), 0));
-    assert_eq!(config.search_paths.unwrap().iter().map(|path| path.trusted).collect::<Vec<_>>(), [false, true, true]);
+    assert_eq!(config.personal_paths.iter().map(|path| path.trusted).collect::<Vec<_>>(), [false, true, true]);
 }
 
 #[test]
@@ -163,4 +168,18 @@ fn the_root_is_the_nearest_marked_folder_but_not_home() {
     assert_eq!(root("home/p/q"), fixture.path("home/p"));
     assert_eq!(root("home/a/b"), fixture.path("home/a/b"));
     assert_eq!(root("home"), fixture.path("home"));
+}
+
+#[test]
+fn what_the_first_release_wrote_down_counts_only_once_someone_edits_it() {
+    let first = include_str!("first_frame.yaml")
+        .replace("custom/*\n", "custom/*\n  - \"!github/*\"  # no GitHub remote\n")
+        .replace("indexed.\n", "indexed.\nsearch_paths:\n  - .docent\n  - wiki\n  - \"my api/docs\"\n  - README.md\n")
+        .replace(".docent/skills.\n", ".docent/skills.\n  roots:\n    - .claude/skills\n");
+    let config = load(&first.replace('\n', "\r\n")).unwrap();
+    assert!(config.search_paths.is_none() && config.skill_retrieval.roots.is_empty());
+    assert_eq!(config.generated_paths.unwrap().len(), 4);
+    for edited in [first.replace("wiki", "src/guides"), first.replace("# top_k", "top_k")] {
+        assert_eq!(load(&edited).unwrap().search_paths.unwrap().len(), 4);
+    }
 }

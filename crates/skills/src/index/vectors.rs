@@ -53,7 +53,11 @@ pub(super) fn passage(name: &str, description: &str) -> String {
 impl RootIndex {
     /// The root's vectors, after embedding those of `skills` that are missing for as long as `deadline` allows.
     pub fn vectors(&self, skills: &[&Skill], embedder: &Embedder, deadline: Deadline) -> Option<Vectors> {
-        let name = format!("{:016x}-{}{EXTENSION}", xxh3_64(embedder.name().as_bytes()), embedder.dimensions());
+        let name = format!(
+            "{:016x}-{}{EXTENSION}",
+            xxh3_64(embedder.weights().as_deref().unwrap_or(embedder.name()).as_bytes()),
+            embedder.dimensions()
+        );
         let mut vectors = match self.store.load(&name).as_ref().and_then(Vectors::from_blob) {
             Some(stored) => stored,
             None if skills.is_empty() || deadline.has_passed() => return None,

@@ -15,11 +15,14 @@ mod write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use docent_encoder::Provenance;
+
 use self::database::Migration;
 use self::lock::Lock;
 use self::segments::DERIVED;
 use self::view::{Shared, View};
 use crate::error::{Error, Result};
+use crate::records::{Embedded, TextHash};
 use crate::store::{Reader, Store, Turn, Writer};
 
 /// The index folder's name in the project root.
@@ -59,6 +62,24 @@ impl LocalStore {
         self.database().exists() && is_outdated().unwrap_or(false)
     }
 
+    /// The vectors that it has of `model` for these texts, and what made them.
+    pub fn vectors_of(
+        &self,
+        model: &str,
+        hashes: impl Iterator<Item = TextHash>,
+    ) -> Result<(Option<Provenance>, Vec<Embedded>)> {
+        let Some(view) = self.view()? else { return Ok((None, Vec::new())) };
+        let Some(entry) = rows::Entry::all(view.sql())?.into_iter().find(|entry| entry.collection.model == model)
+        else {
+            return Ok((None, Vec::new()));
+        };
+        let mut vectors = Vec::new();
+        for hash in hashes {
+            vectors.extend(entry.vector(view.sql(), hash)?.map(|vector| (hash, vector)));
+        }
+        Ok((entry.collection.provenance, vectors))
+    }
+
     /// Whether the folder holds anything that Docent did not put there.
     pub fn has_foreign_files(&self) -> bool {
         let is_ours = |name: &str| {
@@ -78,6 +99,28 @@ impl LocalStore {
             }
         }
         Ok(())
+    }
+
+    fn view(&self) -> Result<Option<View<'_>>> {
+        let path = self.database();
+        if !path.try_exists().unwrap_or(self.folder.is_dir()) {
+            return Ok(None);
+        }
+        let mark = self.mark();
+        let (mut connection, is_reusable) = match self.shared.take_idle(mark) {
+            Some(connection) => (connection, true),
+            None => self.refuse_links().and_then(|()| database::open_to_read(&path))?,
+        };
+        let mut reusable_for = is_reusable.then_some(mark);
+        if database::is_outdated(&connection)? {
+            reusable_for = database::edition(&path);
+            connection = match reusable_for.and_then(|edition| self.shared.take_idle(edition)) {
+                Some(copy) => copy,
+                None => database::upgraded_copy(&connection, self.migrate)?,
+            };
+        }
+        database::begin_reading(&connection)?;
+        Ok(Some(View::new(&self.folder, &self.shared, mark, connection).reusable_for(reusable_for)))
     }
 
     fn database(&self) -> PathBuf {
@@ -109,25 +152,7 @@ impl LocalStore {
 
 impl Store for LocalStore {
     fn read(&self) -> Result<Option<Box<dyn Reader + '_>>> {
-        let path = self.database();
-        if !path.try_exists().unwrap_or(self.folder.is_dir()) {
-            return Ok(None);
-        }
-        let mark = self.mark();
-        let (mut connection, is_reusable) = match self.shared.take_idle(mark) {
-            Some(connection) => (connection, true),
-            None => self.refuse_links().and_then(|()| database::open_to_read(&path))?,
-        };
-        let mut reusable_for = is_reusable.then_some(mark);
-        if database::is_outdated(&connection)? {
-            reusable_for = database::edition(&path);
-            connection = match reusable_for.and_then(|edition| self.shared.take_idle(edition)) {
-                Some(copy) => copy,
-                None => database::upgraded_copy(&connection, self.migrate)?,
-            };
-        }
-        database::begin_reading(&connection)?;
-        Ok(Some(Box::new(View::new(&self.folder, &self.shared, mark, connection).reusable_for(reusable_for))))
+        Ok(self.view()?.map(|view| Box::new(view) as _))
     }
 
     fn write(&self, turn: &Turn<'_>) -> Result<Box<dyn Writer + '_>> {

@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::records::{Collection, Document, Origin, Part, TextHash};
 
 const KEY_BITS: u32 = 40;
+/// With a model's name, the key of a setting. Collections with the same model share its vectors.
+pub(super) const PROVENANCE: &str = "provenance of ";
 
 pub(super) const DOCUMENT_COLUMNS: &str = "first_key, source, doc_id, title, content_hash, language, units, chunks, \
     last_ingest_at, pipeline, seen_version, seen_device, mark, facts, spans, warnings";
@@ -45,7 +47,8 @@ impl Entry {
     fn select(sql: &Connection, clause: &str, parameters: impl Params) -> Result<Vec<Self>> {
         let query = format!(
             "SELECT id, next_key, embedded_until, name, model, dimensions, last_ingest_at, document_count, \
-             chunk_count, languages, is_code FROM collections {clause}"
+             chunk_count, languages, is_code, \
+             (SELECT value FROM settings WHERE key = '{PROVENANCE}' || model) FROM collections {clause}"
         );
         select(sql, &query, parameters, |row| {
             let (next_key, embedded_until) = (row.get(1)?, row.get(2)?);
@@ -55,6 +58,7 @@ impl Entry {
             let collection = Collection {
                 part: Part { name: row.get(3)?, kind: if row.get(10)? { Kind::Code } else { Kind::Document } },
                 model: row.get(4)?,
+                provenance: row.get::<_, Option<String>>(11)?.map(|json| from_json(&json)).transpose()?,
                 dimensions: row.get::<_, Option<u32>>(5)?.map(|width| width as usize),
                 last_ingest_at: row.get(6)?,
                 document_count: count(row, 7)?,

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use docent_base::Stamp;
+use docent_encoder::Provenance;
 use docent_extract::{Chunk, Kind};
 use rusqlite::params;
 
 use super::database;
-use super::rows::{self, Entry, PENDING, execute, select};
+use super::rows::{self, Entry, PENDING, PROVENANCE, execute, select};
 use super::segments::{self, Reach};
 use super::view::View;
 use crate::error::{Error, Result};
@@ -42,15 +43,22 @@ impl Writer for View<'_> {
             entry = self.entry_to_change(part)?;
             entry.next_key = entry.keys().start;
         }
-        execute(
-            self.sql(),
-            "DELETE FROM segments WHERE collection = ?1 AND kind = ?2",
-            params![entry.id, segments::VECTORS],
-        )?;
         entry.collection.model = model.to_owned();
-        entry.collection.dimensions = None;
-        entry.embedded_until = entry.keys().start;
-        self.save(&entry)
+        self.start_vectors_again(entry)
+    }
+
+    fn set_provenance(&mut self, part: &Part, provenance: &Provenance, drops_vectors: bool) -> Result<()> {
+        let own = Entry::named(self.sql(), part)?;
+        let row = [format!("{PROVENANCE}{}", own.collection.model), rows::to_json(provenance)];
+        execute(self.sql(), "INSERT OR REPLACE INTO settings VALUES (?1, ?2)", row)?;
+        if drops_vectors {
+            execute(self.sql(), "DELETE FROM vectors WHERE model = ?1", [own.model_key()])?;
+            for entry in Entry::all(self.sql())?.into_iter().filter(|entry| entry.model_key() == own.model_key()) {
+                self.touched.insert(entry.id);
+                self.start_vectors_again(entry)?;
+            }
+        }
+        Ok(())
     }
 
     fn put(&mut self, part: &Part, document: &Document, chunks: &[Chunk]) -> Result<()> {
@@ -113,7 +121,8 @@ impl Writer for View<'_> {
             execute(self.sql(), "DELETE FROM collections WHERE id = ?1", [entry.id])?;
         }
         if !self.sql().prepare_cached("SELECT 1 FROM collections")?.exists([])? {
-            self.sql().execute_batch("DELETE FROM vectors")?;
+            self.sql()
+                .execute_batch(&format!("DELETE FROM vectors; DELETE FROM settings WHERE key LIKE '{PROVENANCE}%'"))?;
         }
         Ok(())
     }
@@ -137,6 +146,17 @@ impl View<'_> {
         let entry = Entry::named(self.sql(), part)?;
         self.touched.insert(entry.id);
         Ok(entry)
+    }
+
+    fn start_vectors_again(&self, mut entry: Entry) -> Result<()> {
+        execute(
+            self.sql(),
+            "DELETE FROM segments WHERE collection = ?1 AND kind = ?2",
+            params![entry.id, segments::VECTORS],
+        )?;
+        entry.collection.dimensions = None;
+        entry.embedded_until = entry.keys().start;
+        self.save(&entry)
     }
 
     /// Ends the transaction, with the segments that go with it: if they cannot be written, nothing is.

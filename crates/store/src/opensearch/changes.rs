@@ -15,6 +15,7 @@ use crate::records::{Collection, Document, TextHash};
 pub(super) struct Changes {
     /// The model that the part is to have.
     pub model: Option<String>,
+    pub provenance: Option<docent_encoder::Provenance>,
     /// The index that is written to, from the first write on.
     pub target: Option<Target>,
     /// Set once the collection was dropped. What follows goes to a new index, which takes its place when published.

@@ -23,7 +23,10 @@ const TRIES_WHEN_BUSY: u32 = 9;
 
 const CHECK_ADDRESS: &str = "check --server or DOCENT_SERVER and that the cluster is up, then run the command again";
 const CHECK_TRUST: &str = "if its certificate is from a private authority, name that PEM file in DOCENT_SERVER_CA";
-const CHECK_LOGIN: &str = "check DOCENT_SERVER_USER and DOCENT_SERVER_PASSWORD, and that user's rights on docent-*";
+const CHECK_LOGIN: &str = "check DOCENT_SERVER_USER and DOCENT_SERVER_PASSWORD";
+/// The security plugin counts `_msearch`, `_mget` and `_bulk` as actions on the cluster, whatever index they name.
+const CHECK_RIGHTS: &str = "to search, a role needs cluster_composite_ops_ro on the cluster, and read and \
+    indices:admin/mappings/get on docent-*; to write, cluster_composite_ops, and indices_all on docent-*";
 pub(super) const CHECK_HEALTH: &str = "check the cluster's health and its log, then run the command again";
 
 /// An OpenSearch cluster, and how to get in.
@@ -161,7 +164,8 @@ impl Client {
         let kind = cause["type"].as_str().unwrap_or_default();
         let (tries, hint) = match (status, kind) {
             (429, _) => (TRIES_WHEN_BUSY, "the cluster is overloaded or its disk is full; run the command again later"),
-            (401 | 403, _) => (1, CHECK_LOGIN),
+            (401, _) => (1, CHECK_LOGIN),
+            (403, _) => (1, CHECK_RIGHTS),
             (_, "illegal_state_exception" | "script_exception") => (1, CHECK_HEALTH),
             (500 | 502..=504, _) | (_, "search_context_missing_exception") => (TRIES_WHEN_FAILING, CHECK_HEALTH),
             (_, "index_not_found_exception") => (1, "the collection was just dropped or replaced; run it again"),

@@ -96,7 +96,15 @@ impl Client {
     /// Shards and replicas are left to the cluster's defaults and templates.
     pub(super) fn create(&self, part: &Part, model: &str, is_live: bool) -> Result<Target> {
         let (collection, model) = (part.name.clone(), model.to_owned());
-        let meta = Meta { format: FORMAT, analysis: ANALYSIS_VERSION, collection, part: part.kind, model, knn: true };
+        let meta = Meta {
+            format: FORMAT,
+            analysis: ANALYSIS_VERSION,
+            collection,
+            part: part.kind,
+            model,
+            provenance: None,
+            knn: true,
+        };
         let mut target =
             Target { index: format!("{}.{:08x}", alias(part), random() as u32), meta, fields: BTreeSet::new() };
         let mut aliases = json!({target.write_alias(): {}});

@@ -56,6 +56,7 @@ impl Reader for View<'_> {
             part: part.clone(),
             dimensions: hits(&replies[2]).iter().find_map(|hit| vector(hit, &target.meta)).map(|one| one.values.len()),
             model: target.meta.model,
+            provenance: target.meta.provenance,
             last_ingest_at: sums["latest"]["buckets"][0]["key"].as_str().map(str::to_owned),
             document_count: total(&replies[0]),
             chunk_count: chunks_in(sums),

@@ -38,6 +38,8 @@ pub(super) struct Meta {
     #[serde(default)]
     pub part: Kind,
     pub model: String,
+    #[serde(default)]
+    pub provenance: Option<docent_encoder::Provenance>,
     /// Whether vectors are searched by the k-NN plugin.
     pub knn: bool,
 }

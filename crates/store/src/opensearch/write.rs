@@ -4,6 +4,7 @@ use std::mem::take;
 use std::path::Path;
 
 use docent_base::Stamp;
+use docent_encoder::Provenance;
 use docent_extract::{Chunk, Kind};
 use serde_json::{Value, json};
 use ureq::http::Method;
@@ -29,6 +30,11 @@ impl Writer for View<'_> {
 
     fn set_model(&mut self, part: &Part, model: &str) -> Result<()> {
         self.changes_to(part).model = Some(model.to_owned());
+        Ok(())
+    }
+
+    fn set_provenance(&mut self, part: &Part, provenance: &Provenance, _drops_vectors: bool) -> Result<()> {
+        self.changes_to(part).provenance = Some(provenance.clone());
         Ok(())
     }
 
@@ -141,6 +147,11 @@ impl View<'_> {
 
     /// Sends what waits until the end, and makes it all searchable.
     fn finish(&mut self, part: &Part) -> Result<()> {
+        if let Some(provenance) = self.changes_to(part).provenance.take() {
+            let mut target = self.write_target(part)?;
+            target.meta.provenance = Some(provenance);
+            self.client.amend_mapping(&target, &json!({"_meta": {"docent": target.meta}}))?;
+        }
         let current = self.target(part)?;
         let Changes { model, target, removals, replacement, ledger, .. } = self.changes_to(part);
         let is_switch =
@@ -171,7 +182,7 @@ impl View<'_> {
             (None, None, _) => self.existing(part)?,
             (None, Some(model), Some(mut found)) if replacement.is_none() => {
                 if found.meta.model != *model {
-                    found.meta.model.clone_from(model);
+                    (found.meta.model, found.meta.provenance) = (model.clone(), None);
                     self.client.amend_mapping(&found, &json!({"_meta": {"docent": found.meta}}))?;
                 }
                 found
