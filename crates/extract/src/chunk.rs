@@ -26,6 +26,9 @@ pub struct Chunk {
     /// Where its part of the document has a status of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
+    /// In a changelog, the version that it describes, or `unreleased`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<String>,
     /// The white space between the chunk before and this one. Without it the two cannot be joined.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gap: Option<String>,
