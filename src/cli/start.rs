@@ -37,7 +37,7 @@ fn render(reply: &StartReply, out: &mut Text) {
     }
     let size = format!("{}, {}", count(index.document_count, "document"), count(index.chunk_count, "passage"));
     out.field("index", if index.ready { format!("ready; {size}") } else { "not ready".into() });
-    out.next_actions(&reply.next_actions);
+    out.records("Recent records", &reply.recent).next_actions(&reply.next_actions);
 }
 
 fn quoted(Quote { text, citation, .. }: &Quote) -> String {

@@ -10,6 +10,7 @@ use crate::ui::style;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   docent tell \"We decided to use SQLite, because it needs no server.\"
+  docent tell \"We now use Postgres.\" --supersedes .docent/decisions/adr-0001-sqlite.md
   docent tell - --type runbook --title \"Restore a backup\" < steps.md")]
 pub(super) struct Args {
     /// What to record, kept as typed; `-` reads it from stdin
@@ -24,6 +25,7 @@ pub(super) fn run(Args { statement, mut request }: Args, context: &Context) -> R
     let (reply, dry_run) = (context.workspace()?.tell(&request)?, request.dry_run);
     context.ui.reply(&reply, |reply, out| {
         let verb = match (dry_run, reply.created) {
+            _ if reply.duplicate => "Already in",
             (true, _) => "Would write",
             (false, true) => "Wrote",
             (false, false) => "Added to",
@@ -31,10 +33,13 @@ pub(super) fn run(Args { statement, mut request }: Args, context: &Context) -> R
         out.plain(format_args!("{verb} "))
             .styled(style::PLACE, &reply.path)
             .line(format_args!(" ({})", reply.doc_type));
-        if dry_run {
+        for other in reply.changed.iter().filter(|other| **other != reply.path || reply.duplicate) {
+            out.plain(if dry_run { "Would change " } else { "Changed " }).place(other).line("");
+        }
+        if dry_run && !reply.duplicate {
             out.line("").block(&reply.text);
         }
-        out.next_actions(&reply.next_actions);
+        out.records("Related", &reply.related).next_actions(&reply.next_actions);
     })
 }
 

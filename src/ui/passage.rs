@@ -2,6 +2,8 @@
 
 use anstream::adapter::strip_str;
 use docent_documents::Passage;
+use docent_extract::Status;
+use docent_project::RecordSummary;
 use docent_rank::Query;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -10,6 +12,42 @@ use super::text::{Text, style};
 const INDENT: &str = "    ";
 
 impl Text {
+    pub fn records(&mut self, label: &str, records: &[RecordSummary]) -> &mut Self {
+        if !records.is_empty() {
+            self.line(format_args!("{label}:"));
+        }
+        for record in records {
+            self.plain("  ").place(&record.source);
+            self.styled(
+                style::PLACE,
+                record
+                    .citation
+                    .as_deref()
+                    .and_then(|citation| citation.strip_prefix(&record.source))
+                    .unwrap_or_default(),
+            );
+            self.standing(record.date.as_deref(), record.status, None);
+            self.line(record.heading.as_ref().map(|heading| format!("  {heading}")).unwrap_or_default());
+        }
+        self
+    }
+
+    /// A record's date and status, after what is on the line already.
+    pub fn standing(&mut self, date: Option<&str>, status: Option<Status>, successor: Option<&str>) -> &mut Self {
+        if let Some(date) = date {
+            self.plain("  ").styled(style::DIM, date);
+        }
+        let style = if Status::is_current(status) { style::DIM } else { style::WARNING };
+        match (status, successor) {
+            (Some(Status::Superseded) | None, Some(newer)) => {
+                self.plain("  ").styled(style, format_args!("superseded by {newer}"))
+            }
+            (Some(status), Some(newer)) => self.plain("  ").styled(style, format_args!("{status}, see {newer}")),
+            (Some(status), None) => self.plain("  ").styled(style, status),
+            (None, None) => self,
+        }
+    }
+
     /// `details` follow the chunk's id on the last line.
     pub fn passage(&mut self, passage: &Passage, query: Option<&Query>, details: &str) -> &mut Self {
         let source = &passage.metadata.source;
@@ -17,6 +55,10 @@ impl Text {
         if let Some(section) = passage.metadata.section.as_ref().filter(|section| !passage.citation.ends_with(*section))
         {
             self.plain("  ").styled(style::STRONG, section);
+        }
+        self.standing(passage.about.date.as_deref(), passage.about.status, passage.about.superseded_by.as_deref());
+        if !passage.about.amended_by.is_empty() {
+            self.plain("  ").styled(style::WARNING, format_args!("amended by {}", passage.about.amended_by.join(", ")));
         }
         if passage.stale == Some(true) {
             self.plain("  ").styled(style::WARNING, "(stale: the file has changed or gone)");

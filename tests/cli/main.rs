@@ -25,6 +25,8 @@ mod migrate;
 mod operations;
 #[cfg(unix)]
 mod outputs;
+mod present;
+mod records;
 mod roots;
 mod search;
 mod sequences;

@@ -109,6 +109,11 @@ impl Index {
             }
         }
         let mut conditions = filters.on_facts()?;
+        for condition in &mut conditions {
+            if let Condition::Status { restated, .. } = condition {
+                *restated = self.restated(&**reader)?;
+            }
+        }
         conditions.extend(filters.doc_id.clone().map(Condition::DocId));
         conditions.extend(source.map(Condition::Source));
         conditions.extend(filters.title.clone().map(Condition::Title));
@@ -134,11 +139,11 @@ fn on_field(key: String, values: Vec<String>) -> Condition {
             _ => any_of.extend(Status::deserialize(Value::from(word.as_str())).ok().map(Some)),
         }
     }
-    Condition::Status { any_of, words: values }
+    Condition::Status { any_of, words: values, restated: BTreeMap::new() }
 }
 
 /// `typed` as `YYYY-MM-DD`. Days are counted in the local time zone.
-fn day(typed: &str) -> Result<String> {
+pub fn day(typed: &str) -> Result<String> {
     let word = typed.trim().to_lowercase();
     let days_ago = match word.as_str() {
         "today" => Some(0),

@@ -53,6 +53,8 @@ pub struct CatalogReply {
     pub embedding_model: String,
     pub documents: Vec<CatalogEntry>,
     pub summary: CatalogSummary,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limitations: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -121,6 +123,13 @@ impl Index {
             documents.extend(opened.reader.documents(&self.part(kind), &filter)?.into_iter().map(CatalogEntry::from));
         }
         documents.sort_by(|a, b| a.doc_id.cmp(&b.doc_id));
+        let lineage = self.lineage_in(&*opened.reader)?;
+        for document in &mut documents {
+            let Some(id) = lineage.shelf.find(&document.source) else { continue };
+            document.status = lineage.status(id);
+            document.superseded_by = lineage.successor(id).map(|newer| lineage.shelf.source(newer).to_owned());
+        }
+        let limitations = self.limitations_of(&*opened.reader, &filter)?;
         let Collection { part, model, last_ingest_at, .. } = opened.collection;
         let summary = CatalogSummary {
             document_count: documents.len(),
@@ -129,7 +138,7 @@ impl Index {
             last_ingest_at,
         };
         let index_path = self.settings.index_path.clone();
-        Ok(CatalogReply { collection: part.name, index_path, embedding_model: model, documents, summary })
+        Ok(CatalogReply { collection: part.name, index_path, embedding_model: model, documents, summary, limitations })
     }
 
     /// Every collection of the index by name, with the counts of its documents.

@@ -92,6 +92,10 @@ impl Lookup<'_> {
         Ok(chunks.map(|(position, chunk)| self.passage(document, position..position + 1, chunk)).collect())
     }
 
+    pub(crate) fn settle<'p>(&self, passages: impl IntoIterator<Item = &'p mut Passage>) -> Result<()> {
+        self.index.settle(&*self.opened.reader, passages)
+    }
+
     fn passage(&mut self, document: &Document, positions: Range<usize>, chunk: Chunk) -> Passage {
         Passage::new(document, positions, chunk, self.file(document))
     }

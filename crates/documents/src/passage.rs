@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use docent_extract::{Chunk, Kind, Status};
+use docent_extract::{Chunk, Facts, Kind, Status};
 use docent_store::{Document, ids};
 use serde::Serialize;
 
@@ -24,6 +24,12 @@ pub struct Passage {
     /// Of its first chunk in the document, from 0.
     #[serde(skip)]
     pub position: usize,
+    /// In a changelog, the version that it describes.
+    #[serde(skip)]
+    pub release: Option<String>,
+    /// Of its document.
+    #[serde(skip)]
+    pub facts: Facts,
 }
 
 /// What every reply says of a passage, under the same keys.
@@ -77,6 +83,16 @@ impl Passage {
             lines: chunk.lines,
             pages: chunk.pages,
         };
-        Self { id, text: chunk.text, citation, stale: standing.stale, about, metadata, position: positions.start }
+        Self {
+            id,
+            text: chunk.text,
+            citation,
+            stale: standing.stale,
+            about,
+            metadata,
+            position: positions.start,
+            release: chunk.release,
+            facts: document.facts.clone(),
+        }
     }
 }

@@ -40,11 +40,12 @@ impl Index {
         let Run { document, positions, chunks, .. } = lookup.run(name)?;
         let (start, end) = (positions.start, positions.end.min(positions.start + MAX_CHUNKS));
         let mut after = lookup.joined(&document, (start..end).zip(chunks));
-        let passage = after.remove(0);
-        let before = context.map(|_| lookup.each(&document, start.saturating_sub(reach)..start)).transpose()?;
+        let mut passage = after.remove(0);
+        let mut before = context.map(|_| lookup.each(&document, start.saturating_sub(reach)..start)).transpose()?;
         if reach > 0 {
             after.extend(lookup.each(&document, end..end + reach)?);
         }
+        lookup.settle(before.iter_mut().flatten().chain([&mut passage]).chain(&mut after))?;
         let next = end + reach;
         let more = if next < positions.end { lookup.each(&document, next..next + 1)?.pop() } else { None };
         let after = (context.is_some() || !after.is_empty()).then_some(after);

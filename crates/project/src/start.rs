@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::about::About;
 use crate::error::Error;
 use crate::older;
+use crate::records::RecordSummary;
 use crate::status::IndexStatus;
 use crate::workspace::Workspace;
 
@@ -36,6 +37,8 @@ pub struct StartReply {
     /// The counts of all the enabled skills.
     pub groups: Vec<Group>,
     pub index: IndexStatus,
+    /// The latest few records.
+    pub recent: Vec<RecordSummary>,
     pub next_actions: Vec<String>,
 }
 
@@ -68,6 +71,7 @@ impl Workspace {
             groups: groups(&library, if is_brief { limit / 6 } else { limit / 2 }),
             next_actions: self.first_actions(&library, &index)?,
             index,
+            recent: self.recent_records(),
         };
         let are_picked =
             self.config.skills.as_ref().is_some_and(|patterns| !patterns.iter().any(|pattern| pattern == "**"));

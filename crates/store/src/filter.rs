@@ -1,6 +1,6 @@
 //! Which documents a request is about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -34,6 +34,8 @@ pub enum Condition {
     Status {
         any_of: Vec<Option<Status>>,
         words: Vec<String>,
+        /// By source, the statuses of the chunks of documents that others have retired. The last stands for the rest.
+        restated: BTreeMap<String, Vec<Option<Status>>>,
     },
     /// The passage has this date or a later one.
     Since(String),
@@ -56,7 +58,7 @@ impl Filter {
     /// The runs of `document`'s chunks that pass.
     pub fn positions(&self, document: &Document) -> Vec<Range<usize>> {
         let mut passing: Vec<Range<usize>> = Vec::new();
-        for (positions, date, status) in document.runs() {
+        for (positions, date, status) in self.runs(document) {
             if self.0.iter().all(|condition| condition.holds(document, date, status)) {
                 let start =
                     passing.pop_if(|last| last.end == positions.start).map_or(positions.start, |last| last.start);
@@ -64,6 +66,17 @@ impl Filter {
             }
         }
         passing
+    }
+
+    /// [`Document::runs`], with the statuses that other records give it.
+    fn runs<'a>(&self, document: &'a Document) -> Vec<(Range<usize>, Option<&'a str>, Option<Status>)> {
+        let restated = self.0.iter().find_map(|condition| match condition {
+            Condition::Status { restated, .. } => restated.get(&document.source),
+            _ => None,
+        });
+        let Some(statuses) = restated else { return document.runs() };
+        let chunks = document.runs().into_iter().flat_map(|(positions, date, _)| positions.map(move |at| (at, date)));
+        chunks.map(|(at, date)| (at..at + 1, date, statuses.get(at).or(statuses.last()).copied().flatten())).collect()
     }
 
     /// Whether any of its chunks pass.
@@ -99,7 +112,7 @@ impl Condition {
             Self::Within(paths) => paths.matches(&document.source),
             Self::Outside(paths) => !paths.matches(&document.source),
             Self::Field { key, values } => has(key, values),
-            Self::Status { any_of, words } => any_of.contains(&status) || has("status", words),
+            Self::Status { any_of, words, .. } => any_of.contains(&status) || has("status", words),
             Self::Since(first) => date.is_some_and(|date| date >= first.as_str()),
             Self::Until(last) => date.is_some_and(|date| date <= last.as_str()),
             Self::IsRecord => document.is_record(),

@@ -24,6 +24,7 @@ use serde::Serialize;
 use self::job::{Job, Reason};
 pub use self::refresh::Refreshed;
 use self::rules::Rules;
+pub use self::rules::exclusion;
 use self::scope::{Scope, Scopes};
 pub(crate) use self::vectors::Manner;
 use crate::error::{Error, FileError, Result};

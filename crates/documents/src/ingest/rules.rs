@@ -101,7 +101,7 @@ impl Rules {
 }
 
 /// As in a `.gitignore`, a pattern without a `/` inside matches at any depth.
-fn exclusion(pattern: &str) -> Result<GlobMatcher> {
+pub fn exclusion(pattern: &str) -> Result<GlobMatcher> {
     Ok(match pattern.trim_end_matches('/') {
         path if path.contains('/') => glob(path.trim_start_matches("./")),
         name => glob(&format!("**/{name}")),

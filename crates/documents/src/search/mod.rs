@@ -33,6 +33,8 @@ pub struct SearchReply {
     pub top_k: usize,
     pub mode: Mode,
     pub hits: Vec<Hit>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limitations: Vec<String>,
     /// The warning, where `auto` had to do without the model.
     #[serde(skip)]
     pub missing_model: Option<String>,
@@ -73,10 +75,18 @@ pub struct Hit {
     pub evidence: f64,
 }
 
+impl Hit {
+    /// A passage that is cited for another reason than its words.
+    pub fn unranked(passage: Passage, rank: usize, evidence: f64) -> Self {
+        Self { passage, rank, score: evidence, distance: None, rerank_score: None, vector_rank: None, evidence }
+    }
+}
+
 impl SearchReply {
     /// Why the ranking is weaker than it could be.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.missing_model.as_deref().into_iter().chain(self.has_pending_vectors.then_some(PENDING_WARNING))
+        let pending = self.has_pending_vectors.then_some(PENDING_WARNING);
+        self.missing_model.as_deref().into_iter().chain(pending).chain(self.limitations.iter().map(String::as_str))
     }
 }
 
@@ -124,9 +134,11 @@ impl Index {
         if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
             embed_the_pending(&mut judged, embedder, vector)?;
         }
-        let hits = self.hits(judged, request, mode, &opened)?;
+        let mut hits = self.hits(judged, request, mode, &opened)?;
+        self.settle(&*opened.reader, hits.iter_mut().map(|hit| &mut hit.passage))?;
 
         Ok(SearchReply {
+            limitations: self.limitations_of(&*opened.reader, &filter)?,
             missing_model,
             has_pending_vectors: opened.collection.has_pending && embedder.is_some(),
             languages: opened.collection.languages(),

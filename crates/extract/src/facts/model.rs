@@ -109,6 +109,13 @@ impl Facts {
             || self.record_type.as_deref().is_some_and(|name| name != "changelog")
     }
 
+    /// Whether its parts are the records, as in a journal or a log of decisions, and it is none itself.
+    pub fn holds_records(&self) -> bool {
+        let is_log = matches!(self.record_type.as_deref(), Some("journal" | "adr"))
+            && self.parts.len() > usize::from(self.is_decision());
+        self.status.is_none() && (is_log || self.parts.iter().any(|part| part.status.is_some()))
+    }
+
     /// Whether it records what was decided, as against what was proposed, noticed or discussed.
     pub fn is_decision(&self) -> bool {
         matches!(self.record_type.as_deref(), Some("adr" | "rule"))

@@ -5,7 +5,8 @@ use jiff::civil::Date;
 use super::dates::{compact_date, dates_in};
 
 /// The labels that records carry before their numbers, and the type of each.
-const LABELS: [(&str, &str); 2] = [
+const LABELS: [(&str, &str); 3] = [
+    ("rule", "rule"),
     ("adr madr ad d dr dec decision mdr odr sdr edr tdr", "adr"),
     ("rfc rfd pep kep eip bip jep cep nep sep sip aip hip flip kip se dep proposal", "rfc"),
 ];

@@ -117,6 +117,7 @@ impl<'a> Advice<'a> {
         } else if selection.confidence == Confidence::Low {
             self.limitations.push("the passages match only weakly, and may not answer the question".into());
         }
+        self.on_standing(selection);
         if let Some(first) = selection.stale_sources.first() {
             self.limitations.push(format!(
                 "left out, as the file has changed or gone since it was indexed: {}",
@@ -137,6 +138,20 @@ impl<'a> Advice<'a> {
             self.next_actions.push(format!("read on with {show}"));
             self.next_actions
                 .push(format!("check your answer's citations and quotes with {}", self.commands.tool("verify")));
+        }
+    }
+
+    fn on_standing(&mut self, selection: &Selection<'_>) {
+        for [one, other] in selection.disputes.iter().take(MAX_NAMED) {
+            self.limitations.push(format!("{one} and {other} may disagree"));
+        }
+        let Some(first) = selection.hits.first().map(|hit| &hit.passage) else { return };
+        if let Some(status) = first.about.status.filter(|&status| status != docent_extract::Status::Accepted) {
+            let successor = first.about.superseded_by.as_ref().map(|newer| format!("; {newer} takes its place"));
+            self.limitations.push(format!(
+                "the first citation is {status}, and does not hold now{}",
+                successor.unwrap_or_default()
+            ));
         }
     }
 

@@ -2,8 +2,13 @@
 
 mod advice;
 mod commands;
+mod likeness;
+mod period;
+mod present;
+mod recall;
 mod refresh;
 mod selection;
+mod voice;
 mod whereabouts;
 
 use std::time::{Duration, Instant};
@@ -13,6 +18,7 @@ use docent_rank::{Language, Mode, Query};
 use serde::Serialize;
 
 use self::advice::Advice;
+use self::recall::Recall;
 pub use self::selection::Confidence;
 pub(crate) use self::selection::Selection;
 use crate::{Error, FoundSkill, Workspace};
@@ -94,11 +100,17 @@ impl Workspace {
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
         let first_look = self.first_look(&index, question);
-        let mut found = self.search_if_indexed(&index, first_look.as_ref().unwrap_or(question), may_write)?;
-        found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
+        let search = |request: &SearchRequest| {
+            let mut found = self.search_if_indexed(&index, request, may_write)?;
+            found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
+            Ok(found)
+        };
+        let Recall { found, limitations, disputes } = Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
+        advice.limitations.extend(limitations);
         let languages = found.as_ref().map(|found| found.languages.clone()).unwrap_or_default();
         let search_language = Language::guess(&question.query, &languages);
-        let selection = Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k);
+        let selection =
+            Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k).with_disputes(disputes);
         let mut has_vectors_to_finish = false;
         match &found {
             Some(found) => {

@@ -66,8 +66,8 @@ impl Workspace {
         actions
     }
 
-    /// Returns the reason, if neither may happen.
-    fn index_unless_refresh_will(&self, path: &Path) -> Result<Option<&'static str>, Error> {
+    /// The index for a `tell`, which loads no model and hardly waits.
+    pub(crate) fn keyword_index(&self) -> Result<Index, Error> {
         let settings = Settings {
             mode: Mode::Keyword,
             required_model: None,
@@ -75,7 +75,12 @@ impl Workspace {
             lock_wait: REMEMBER_PATIENCE,
             ..self.index_settings()?
         };
-        let index = Index::new(self.host.engine.clone(), settings)?;
+        Ok(Index::new(self.host.engine.clone(), settings)?)
+    }
+
+    /// Returns the reason, if neither may happen.
+    fn index_unless_refresh_will(&self, path: &Path) -> Result<Option<&'static str>, Error> {
+        let index = self.keyword_index()?;
         let shared = index.is_shared().then_some("it never refreshes a shared collection");
         let reason = shared.or_else(|| self.reason_not_to_write(index.settings(), true));
         if reason.is_none() && !index.refresh_reaches(path)? {

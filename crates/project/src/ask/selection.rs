@@ -1,10 +1,10 @@
 //! Which hits are worth citing, and how sure that makes us.
 
-use std::collections::HashSet;
-
 use docent_documents::Hit;
-use docent_rank::for_each_term;
+use docent_extract::Status;
 use serde::Serialize;
+
+use super::likeness::{Likeness, Wording};
 
 /// Below this evidence a hit is noise.
 const NOISE: f64 = 0.2;
@@ -16,8 +16,8 @@ const HIGH: f64 = 0.48;
 const CLEAR_LEAD: f64 = 0.05;
 /// A hit this much weaker than the best only dilutes the answer.
 const MIN_SHARE_OF_BEST: f64 = 0.55;
-/// Two passages that have this share of their word pairs in common say the same.
-const DUPLICATE_OVERLAP: f32 = 0.8;
+/// Copies of a passage that differ in a fact show that there is doubt. More of them would show no more.
+const MAX_VARIANTS: usize = 2;
 
 /// How likely the first citation is to hold the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -37,12 +37,15 @@ pub(crate) struct Selection<'a> {
     /// The sources whose hits were good enough, but are no longer in their files.
     pub stale_sources: Vec<&'a str>,
     pub confidence: Confidence,
+    /// Pairs of citations that may disagree, the one that is cited first before the other.
+    pub disputes: Vec<[String; 2]>,
 }
 
 impl<'a> Selection<'a> {
     /// `ranked` is best first.
     pub fn new(ranked: &'a [Hit], limit: usize) -> Self {
         let (mut hits, mut stale_sources, mut wordings) = (Vec::<&Hit>::new(), Vec::new(), Vec::new());
+        let mut variants = Vec::new();
         for hit in ranked {
             let noise = if hit.distance.is_some() { NOISE } else { KEYWORD_NOISE };
             let floor = hits.first().map_or(noise, |best| noise.max(best.evidence * MIN_SHARE_OF_BEST));
@@ -55,8 +58,11 @@ impl<'a> Selection<'a> {
                     .extend(Some(source).filter(|source| hits.len() < limit && !stale_sources.contains(source)));
                 continue;
             }
-            let wording = word_pairs(&hit.passage.text);
-            if !wordings.iter().any(|other| overlap(&wording, other) >= DUPLICATE_OVERLAP) {
+            let wording = Wording::of(&hit.passage);
+            let like = |wanted| wordings.iter().position(|other| wording.compare(other) == wanted);
+            let variant_of = like(Likeness::Variant);
+            if like(Likeness::Copy).is_none() && (variant_of.is_none() || variants.len() < MAX_VARIANTS) {
+                variants.extend(variant_of.map(|at| [hits[at].passage.citation.clone(), hit.passage.citation.clone()]));
                 wordings.push(wording);
                 hits.push(hit);
             }
@@ -68,24 +74,28 @@ impl<'a> Selection<'a> {
             _ => Confidence::Low,
         };
         hits.truncate(limit);
-        Self { hits, stale_sources, confidence }
+        Self { hits, stale_sources, confidence, disputes: Vec::new() }.with_disputes(variants)
+    }
+
+    /// Adds those of `disputes` that are about its hits. No answer is sure that is disputed, or does not hold.
+    pub fn with_disputes(mut self, disputes: Vec<[String; 2]>) -> Self {
+        for dispute in disputes {
+            if self.hits.iter().any(|hit| hit.passage.citation == dispute[0]) && !self.disputes.contains(&dispute) {
+                self.disputes.push(dispute);
+            }
+        }
+        let is_in_doubt = |first: &&Hit| {
+            !Status::is_current(first.passage.about.status)
+                || self.disputes.iter().any(|[one, _]| *one == first.passage.citation)
+        };
+        if self.confidence == Confidence::High && self.hits.first().is_some_and(is_in_doubt) {
+            self.confidence = Confidence::Medium;
+        }
+        self
     }
 }
 
 /// The best hit from another document than the first.
 fn rival<'a>(hits: &[&'a Hit]) -> Option<&'a Hit> {
     hits.iter().copied().find(|hit| hit.passage.metadata.source != hits[0].passage.metadata.source)
-}
-
-fn word_pairs(text: &str) -> HashSet<(u64, u64)> {
-    let (mut pairs, mut previous) = (HashSet::new(), 0);
-    for_each_term(text, None, |term| {
-        pairs.insert((std::mem::replace(&mut previous, term.hash()), previous));
-    });
-    pairs
-}
-
-fn overlap(a: &HashSet<(u64, u64)>, b: &HashSet<(u64, u64)>) -> f32 {
-    let shared = a.intersection(b).count();
-    shared as f32 / (a.len() + b.len() - shared).max(1) as f32
 }

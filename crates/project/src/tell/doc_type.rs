@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use docent_skills::Skill;
+use docent_extract::{Serial, dates_in};
+use docent_skills::{Origin, Skill};
 use jiff::Zoned;
 
 use super::naming::{self, NamePattern};
@@ -27,9 +28,13 @@ pub(super) fn type_of(skill: &Skill) -> Option<&str> {
 
 pub(super) struct DocType {
     pub name: String,
+    pub skill: Skill,
     /// Relative to the project root.
     pub folder: PathBuf,
     pub file_name: NamePattern,
+    /// The digits of `{{number}}`, and the form of `{{date}}` in a file's name.
+    pub number_width: usize,
+    pub date_format: &'static str,
     /// Whether a file that exists gains an entry, instead of a neighbour.
     pub appends: bool,
     pub template: Template,
@@ -74,9 +79,68 @@ impl DocType {
             template: Template::parse(&text).map_err(|fault| Error::fault(&template_path, fault))?,
             required: required.map(Into::into).collect(),
             defaults: defaults.collect(),
+            number_width: 4,
+            date_format: "%Y-%m-%d",
+            skill: skill.clone(),
             template_path,
             name,
         })
+    }
+
+    /// A rule is a decision without sections to fill in, so the bundled skill for decisions serves it too.
+    pub fn rule(adr: &Skill) -> Result<Self, Error> {
+        let mut rule = Self { name: "rule".into(), folder: ".docent/rules".into(), ..Self::of(adr)? };
+        rule.name_files("rule-{{number}}-{{slug}}.md");
+        rule.use_template("rule.md")?;
+        Ok(rule)
+    }
+
+    pub fn is_bundled_adr(&self) -> bool {
+        self.name == "adr" && self.skill.origin == Origin::Bundled
+    }
+
+    /// Has new records go into the project's own `folder`, named and numbered like its latest.
+    pub fn join_series(&mut self, root: &Path, folder: PathBuf) -> Result<(), Error> {
+        let Ok(folder) = naming::writable_folder(&folder) else { return Ok(()) };
+        let names = files::names_in(&root.join(&folder))?;
+        let numbered =
+            names.iter().filter(|name| name.contains('.')).filter_map(|name| Some((Serial::of(name)?, name)));
+        let is_dated = |name: &String| dates_in(name).first().is_some_and(|(_, range)| range.start == 0);
+        let is_compact = |name: &String| name.bytes().take_while(u8::is_ascii_digit).count() == 8;
+        match numbered.max_by_key(|(serial, _)| serial.number) {
+            Some((Serial { digits, .. }, latest)) => {
+                let separator = if latest[digits.end..].starts_with('_') { '_' } else { '-' };
+                self.name_files(&format!("{}{{{{number}}}}{separator}{{{{slug}}}}.md", &latest[..digits.start]));
+                self.number_width = digits.len();
+                let text = files::read_text(&root.join(&folder).join(latest)).ok().flatten().unwrap_or_default();
+                // adr-tools edits and lists only records of its own form.
+                if text.lines().any(|line| line.trim_end() == "## Status") {
+                    self.use_template("adr-tools.md")?;
+                }
+            }
+            None if names.iter().any(|name| is_dated(name) || is_compact(name)) => {
+                self.name_files("{{date}}-{{slug}}.md");
+                self.date_format = if names.iter().any(is_compact) { "%Y%m%d" } else { self.date_format };
+                self.use_template("dated.md")?;
+            }
+            None => self.name_files("{{number}}-{{slug}}.md"),
+        }
+        self.folder = folder;
+        Ok(())
+    }
+
+    fn name_files(&mut self, pattern: &str) {
+        if let Ok(pattern) = NamePattern::parse(pattern) {
+            self.file_name = pattern;
+        }
+    }
+
+    fn use_template(&mut self, name: &str) -> Result<(), Error> {
+        let path = self.skill.folder().join(name);
+        let bytes = self.skill.read_file(name).map_err(|problem| Error::invalid(&path, None, problem.message))?;
+        self.template = Template::parse(&files::decode(&path, &bytes)?).map_err(|fault| Error::fault(&path, fault))?;
+        self.template_path = path;
+        Ok(())
     }
 
     /// Adds the time and the defaults to `values`. Returns the required variables that only the caller can supply.

@@ -100,7 +100,10 @@ impl NamePattern {
 
     /// One more than the highest number among `names`. A gap stays a gap: others may still refer to that number.
     pub fn next_number(&self, names: &[String]) -> u64 {
-        let documents = names.iter().map(|name| name.to_lowercase()).filter(|name| name.ends_with(".md"));
+        let documents = names
+            .iter()
+            .map(|name| name.to_lowercase())
+            .filter(|name| [".md", ".rst", ".adoc"].iter().any(|extension| name.ends_with(extension)));
         let Some((before, _)) = self.stem.split_once("{{number}}") else { return documents.count() as u64 + 1 };
         let before = before.to_lowercase();
         // Documents that were numbered by hand often lack the prefix, but `2025-review.md` is not one of them.

@@ -1,0 +1,59 @@
+//! What is wrong among the records, in words for `doctor`.
+
+use std::collections::BTreeMap;
+
+use docent_extract::{Naming, anchor};
+
+use super::graph::Lineage;
+use super::shelf::{RecordId, spellings};
+
+impl Lineage {
+    /// Dead links, cycles and numbers that are used twice. `exists` says whether a source that is not on the shelf is
+    /// a file all the same.
+    pub fn faults(&self, exists: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut faults = Vec::new();
+        for (from, link) in self.dead.iter().filter(|(_, link)| !link.target.contains("://")) {
+            let (path, fragment) = link.target.split_once('#').unwrap_or((&link.target, ""));
+            let sources = spellings(self.shelf.source(*from), path);
+            let is_alive = |source: &String| match self.shelf.find(source) {
+                // An entry that was reworded is no longer known by its fingerprint, but people still find it.
+                Some(id) => self.shelf.facts(id).parts.iter().any(|part| anchor(&part.heading) == fragment),
+                None => exists(source),
+            };
+            let (record, says) = (self.name(*from), link.relation.label().to_lowercase());
+            match link.naming {
+                Naming::Path if sources.iter().any(is_alive) => {}
+                Naming::Path => {
+                    faults.push(format!("dead link: {record} says \"{says} {}\", which is not there", link.target))
+                }
+                _ => faults
+                    .push(format!("dead link: {record} says \"{says} {}\", which names no one record", link.target)),
+            }
+        }
+        let mut looping: Vec<RecordId> = self.shelf.ids().filter(|&id| self.is_in_cycle(id)).collect();
+        while let Some(&first) = looping.first() {
+            let cycle = looping.extract_if(.., |id| self.replaces(first, *id) && self.replaces(*id, first));
+            let names: Vec<_> = cycle.map(|id| self.name(id)).collect();
+            faults.push(format!("cycle: {} supersede each other", names.join(" and ")));
+        }
+        let mut users = BTreeMap::<_, Vec<String>>::new();
+        for (number, records) in self.shelf.numbered() {
+            for (id, label) in records.iter().filter(|(id, _)| self.shelf.stated(*id).is_some()) {
+                let series = if id.part.is_some() { self.shelf.source(*id) } else { self.shelf.series(*id) };
+                users.entry((series, number, label)).or_default().push(self.name(*id));
+            }
+        }
+        for ((_, number, _), mut names) in users.into_iter().filter(|(_, names)| names.len() > 1) {
+            names.sort_unstable();
+            faults.push(format!("number {number} is used twice: {}", names.join(" and ")));
+        }
+        faults
+    }
+
+    fn name(&self, id: RecordId) -> String {
+        match self.shelf.part(id) {
+            Some(part) => format!("{} § {}", self.shelf.source(id), part.heading),
+            None => self.shelf.source(id).to_owned(),
+        }
+    }
+}

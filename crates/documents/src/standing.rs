@@ -1,0 +1,122 @@
+//! Gives passages and documents the status and successor that the whole collection leaves them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use docent_extract::{Facts, Kind, Naming, Status};
+use docent_store::{Condition, Document, Filter, PathFilter, Reader};
+
+use crate::error::Result;
+use crate::filters::Filters;
+use crate::freshness::Effort;
+use crate::index::Index;
+use crate::lineage::{Lineage, RecordId, series_of, spellings};
+use crate::passage::Passage;
+
+/// What a reply says when a filter by date has passed over passages that have none.
+const UNDATED: &str = "passages without a date were left out";
+/// Each name in a wiki's link takes a query of its own.
+const MAX_NAMES_LOOKED_UP: usize = 50;
+
+impl Index {
+    /// The collection's records, and the documents that they link to.
+    pub fn lineage(&self) -> Result<Lineage> {
+        self.lineage_in(&*self.open()?.reader)
+    }
+
+    pub(crate) fn lineage_in(&self, reader: &dyn Reader) -> Result<Lineage> {
+        let part = self.part(Kind::Document);
+        let find = |condition: Condition| -> Result<BTreeMap<String, Facts>> {
+            let found = reader.documents(&part, &condition.into())?;
+            Ok(found.into_iter().map(|document| (document.source, document.facts)).collect())
+        };
+        let lineage = Lineage::new(find(Condition::IsRecord)?.into_iter().collect());
+        // A link can also name a document that says nothing of itself.
+        let (mut places, mut names) = (BTreeSet::new(), BTreeSet::new());
+        for (from, link) in lineage.dead.iter().filter(|(_, link)| !link.target.contains("://")) {
+            let (source, name) = (lineage.shelf.source(*from), link.target.split('#').next().unwrap_or_default());
+            match link.naming {
+                Naming::Path => places.extend(spellings(source, name)),
+                Naming::Number => places.extend([series_of(source).to_owned()]),
+                Naming::Name => names.extend(name.rsplit('/').next().map(str::to_owned)),
+            }
+        }
+        places.remove("");
+        let in_places = (!places.is_empty()).then(|| Condition::Within(PathFilter::of(places)));
+        let mut more = BTreeMap::new();
+        for condition in in_places.into_iter().chain(names.into_iter().take(MAX_NAMES_LOOKED_UP).map(Condition::Title))
+        {
+            more.extend(find(condition)?.into_iter().filter(|(source, _)| lineage.shelf.find(source).is_none()));
+        }
+        if more.is_empty() {
+            return Ok(lineage);
+        }
+        more.extend(lineage.shelf.into_documents());
+        Ok(Lineage::new(more.into_iter().collect()))
+    }
+
+    /// Completes what `passages` say of their status.
+    pub(crate) fn settle<'a>(
+        &self,
+        reader: &dyn Reader,
+        passages: impl IntoIterator<Item = &'a mut Passage>,
+    ) -> Result<()> {
+        let lineage = self.lineage_in(reader)?;
+        for passage in passages {
+            let Some(id) = lineage.shelf.at(&passage.metadata.source, passage.position) else { continue };
+            let source = |id: RecordId| lineage.shelf.source(id).to_owned();
+            passage.about.status = lineage.status(id);
+            passage.about.superseded_by = lineage.successor(id).map(source);
+            passage.about.amended_by = lineage.amenders(id).into_iter().map(source).collect();
+            passage.about.amended_by.dedup();
+        }
+        Ok(())
+    }
+
+    /// For each document that another has retired in whole or in part, the status of each of its chunks.
+    pub(crate) fn restated(&self, reader: &dyn Reader) -> Result<BTreeMap<String, Vec<Option<Status>>>> {
+        let lineage = self.lineage_in(reader)?;
+        let shelf = &lineage.shelf;
+        let mut restated = BTreeMap::new();
+        for id in shelf.ids().filter(|&id| lineage.status(id) != shelf.stated(id)) {
+            // One more than its parts have, which stands for all the rest.
+            let length = shelf.facts(id).parts.iter().map(|part| part.chunks[1] + 2).max().unwrap_or(1);
+            let status = |position| lineage.status(shelf.at(shelf.source(id), position)?);
+            restated.entry(shelf.source(id).to_owned()).or_insert_with(|| (0..length).map(status).collect());
+        }
+        Ok(restated)
+    }
+
+    /// What there is to say of a reply that `filters` have narrowed.
+    pub(crate) fn limitations_of(&self, reader: &dyn Reader, filter: &Filter) -> Result<Vec<String>> {
+        let is_by_date = |condition: &&Condition| matches!(condition, Condition::Since(_) | Condition::Until(_));
+        let others = Filter(filter.0.iter().filter(|condition| !is_by_date(condition)).cloned().collect());
+        if others.0.len() == filter.0.len() {
+            return Ok(Vec::new());
+        }
+        let is_undated = |document: &Document| document.runs().iter().any(|(_, date, _)| date.is_none());
+        let any = reader.documents(&self.part(Kind::Document), &others)?.iter().any(is_undated);
+        Ok(Vec::from_iter(any.then(|| UNDATED.to_owned())))
+    }
+
+    /// The passages that `filters` let through, unranked: those of the document at `source`, or else of the `most`
+    /// documents with the latest dates.
+    pub fn passages(&self, filters: &Filters, source: Option<&str>, most: usize) -> Result<Vec<Passage>> {
+        let (opened, part) = (self.open()?, self.part(Kind::Document));
+        let mut filter = self.resolve(filters, &opened)?;
+        filter.0.extend(source.map(|source| Condition::Source(source.to_owned())));
+        let mut documents = opened.reader.documents(&part, &filter)?;
+        let latest =
+            |document: &Document| document.runs().iter().filter_map(|(_, date, _)| *date).max().map(str::to_owned);
+        documents.sort_by_cached_key(|document| std::cmp::Reverse((latest(document), document.source.clone())));
+        let mut passages = Vec::new();
+        for document in documents.iter().take(most) {
+            let file = self.look_for_file(document, &opened.root, Effort::Quick);
+            for positions in filter.positions(document) {
+                let chunks = opened.reader.chunks(&part, document, positions.clone())?;
+                passages.extend(positions.zip(chunks).map(|(at, chunk)| Passage::new(document, at..at + 1, chunk, &file)));
+            }
+        }
+        self.settle(&*opened.reader, &mut passages)?;
+        Ok(passages)
+    }
+}

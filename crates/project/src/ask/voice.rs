@@ -1,0 +1,74 @@
+//! A hit as the voice of a record: whose it is, from when, and on what.
+
+use docent_documents::Passage;
+use docent_extract::{Serial, Status, is_gist_heading, is_only_header};
+
+use crate::records::{Subject, Terms};
+
+pub(super) struct Voice<'a> {
+    passage: &'a Passage,
+    heading: &'a str,
+    pub subject: Subject,
+}
+
+/// Which record a passage belongs to: its document, and its part where that is a record of its own.
+pub(super) fn record_of(passage: &Passage) -> (&str, Option<usize>) {
+    let part = passage.facts.part_at(passage.position).filter(|_| passage.facts.holds_records());
+    (&passage.metadata.source, part)
+}
+
+pub(super) fn is_record(passage: &Passage) -> bool {
+    passage.facts.is_record() && (record_of(passage).1.is_some() || !passage.facts.holds_records())
+}
+
+/// Whether it has a record's title or status, and nothing of what the record says.
+pub(super) fn is_header(passage: &Passage) -> bool {
+    is_record(passage) && is_only_header(&passage.metadata.source, &passage.text)
+}
+
+/// Of one record's passages, the one that has its point.
+pub(super) fn gist_among<'a>(passages: impl Iterator<Item = &'a Passage> + Clone) -> Option<&'a Passage> {
+    let is_gist =
+        |passage: &&Passage| passage.about.section.iter().flat_map(|path| path.split(" > ")).any(is_gist_heading);
+    let mut said = passages.clone().filter(|passage| !is_header(passage));
+    said.clone().find(is_gist).or(said.next()).or(passages.into_iter().next())
+}
+
+impl<'a> Voice<'a> {
+    pub fn of(passage: &'a Passage) -> Self {
+        let part = record_of(passage).1.map(|part| passage.facts.parts[part].heading.as_str());
+        let heading = part.or(passage.facts.heading.as_deref()).unwrap_or_default();
+        let is_said = |line: &&str| !(line.starts_with('#') || line.starts_with("- ") && line.contains(": ["));
+        let body = passage.text.lines().filter(is_said).collect::<Vec<_>>().join("\n");
+        Self { passage, heading, subject: Subject::of(heading, body.trim()) }
+    }
+
+    pub fn is_current_record(&self) -> bool {
+        is_record(self.passage) && Status::is_current(self.passage.about.status)
+    }
+
+    pub fn is_decision(&self) -> bool {
+        self.passage.facts.is_decision() && self.is_current_record()
+    }
+
+    /// Whether both say when they were made, and this one was made after the other.
+    pub fn is_later_than(&self, other: &Voice) -> bool {
+        let (own, others) = (self.age(), other.age());
+        own > others && (own.0.is_some() && others.0.is_some() || own.0 == others.0 && others.1.is_some())
+    }
+
+    fn age(&self) -> (Option<&str>, Option<u32>, Option<&str>, Option<usize>) {
+        let number = Serial::of_source(&self.passage.metadata.source).map(|serial| serial.number);
+        let time = self.heading.get(..5).filter(|time| time.get(2..3) == Some(":"));
+        (self.passage.about.date.as_deref(), number, time, record_of(self.passage).1)
+    }
+
+    /// From 0 to 1: how far the two are on one subject, where that is what `question` asks about.
+    pub fn kinship(&self, older: &Voice, question: &Terms) -> f32 {
+        let common = &self.subject.core & &older.subject.core;
+        let asked = common.intersection(question).count();
+        let passed_over = (&(&older.subject.core & question) - &self.subject.all).len();
+        let smaller = self.subject.core.len().min(older.subject.core.len());
+        if asked == 0 || asked < passed_over { 0.0 } else { common.len() as f32 / smaller as f32 }
+    }
+}

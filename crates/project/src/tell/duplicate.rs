@@ -1,0 +1,63 @@
+//! Whether a statement has been written down already.
+
+use std::path::Path;
+
+use docent_documents::RecordId;
+
+use super::draft::Draft;
+use crate::records::{Records, text_of, wording};
+
+/// The current record that has the very words of `statement`. Without `doc_type` it may be of any type, as nobody
+/// asked for the one that the words suggest.
+pub(super) fn duplicate_of(
+    root: &Path,
+    records: &Records,
+    statement: &str,
+    doc_type: Option<&str>,
+    draft: &Draft,
+) -> Option<RecordId> {
+    let shelf = &records.lineage.shelf;
+    let stands = |&id: &RecordId| !records.lineage.status(id).is_some_and(|status| status.is_retired());
+    let is_of_type = |&id: &RecordId| {
+        let folder = |source: &str| Path::new(source).parent().map(Path::to_owned);
+        doc_type.is_none()
+            || shelf.facts(id).record_type.as_deref() == doc_type
+            || folder(shelf.source(id)) == folder(&draft.source)
+    };
+    let candidates: Vec<RecordId> = records.all().filter(stands).filter(is_of_type).collect();
+    // What happens twice is worth an entry on each day.
+    let is_other_day =
+        |id: RecordId| shelf.facts(id).record_type.as_deref() == Some("journal") && shelf.source(id) != draft.source;
+    // A proposal is not the decision that adopts it.
+    let is_comparable = |id: RecordId| {
+        records.lineage.is_current(id) || Path::new(shelf.source(id)).parent() == Path::new(&draft.source).parent()
+    };
+    let words = wording(statement);
+    let same = candidates
+        .iter()
+        .copied()
+        .find(|&id| records.point(id).wording == words && !is_other_day(id) && is_comparable(id));
+    same.or_else(|| quoted_from(root, records, statement, &candidates))
+}
+
+/// The record that `statement` is a passage of, with a heading, as `ask` gives it.
+fn quoted_from(root: &Path, records: &Records, statement: &str, candidates: &[RecordId]) -> Option<RecordId> {
+    let quoted: Vec<&str> = statement.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    if quoted.len() < 2 || !quoted.iter().any(|line| line.starts_with('#')) {
+        return None;
+    }
+    candidates.chunk_by(|a, b| a.document == b.document).find_map(|in_file| {
+        let text = text_of(&root.join(records.lineage.shelf.source(in_file[0])))?;
+        let (numbers, lines): (Vec<u32>, Vec<&str>) =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).unzip();
+        let mut ends = lines
+            .windows(quoted.len())
+            .enumerate()
+            .filter(|(_, run)| *run == quoted)
+            .map(|(at, _)| numbers[at + quoted.len() - 1]);
+        let has = |id: RecordId, line: u32| {
+            id.part.is_none() || records.point(id).lines.is_some_and(|[first, last]| (first..=last).contains(&line))
+        };
+        ends.find_map(|end| in_file.iter().copied().find(|&id| has(id, end)))
+    })
+}

@@ -1,0 +1,256 @@
+//! One `tell`, from the request to the reply.
+
+use std::path::PathBuf;
+
+use docent_documents::RecordId;
+use docent_extract::{Relation, Status};
+use docent_skills::{Library, Settings};
+use serde::Serialize;
+
+use super::choice::{RULE, Types};
+use super::doc_type::DocType;
+use super::draft::Draft;
+use super::duplicate::duplicate_of;
+use super::plan::{Plan, editable_text};
+use super::request::TellRequest;
+use super::stance::Opening;
+use super::target::{Place, Target, refusal};
+use crate::error::Error;
+use crate::records::{Record, RecordSummary, Records, Subject, decision_folder};
+use crate::workspace::Workspace;
+use crate::writer::Writer;
+
+const FALLBACK_TYPE: &str = "journal";
+
+/// Where it was written.
+#[derive(Debug, Serialize)]
+pub struct TellReply {
+    /// Relative to the project root.
+    pub path: String,
+    #[serde(rename = "type")]
+    pub doc_type: String,
+    /// Whether a new file was made: not for an entry added to a journal, nor in a dry run.
+    pub created: bool,
+    /// Whether the statement was there already, so that no copy was written.
+    pub duplicate: bool,
+    /// Where the statement now stands.
+    pub citation: String,
+    /// Every file that was written, or would be.
+    pub changed: Vec<String>,
+    /// Current records on the same subject.
+    pub related: Vec<RecordSummary>,
+    pub next_actions: Vec<String>,
+    /// What was added, or would be.
+    #[serde(skip)]
+    pub text: String,
+}
+
+impl Workspace {
+    /// Writes the statement down, where the next `ask` finds it.
+    pub fn tell(&self, request: &TellRequest) -> Result<TellReply, Error> {
+        request.check(self)?;
+        let places =
+            request.targets().map(|(relation, typed)| self.place(relation, typed)).collect::<Result<Vec<_>, _>>()?;
+        let library = self.skill_library();
+        let types = Types::of(&library);
+        let doc_type = self.type_for(request, &types, &places)?;
+
+        let writer = Writer::in_project(&self.root)?;
+        let draft = Draft::new(&writer, &doc_type, request, &request.moment()?)?;
+        let folder = PathBuf::from(&draft.source).with_file_name("");
+        let records =
+            self.records(&places.iter().map(|place| place.source.clone()).chain([folder]).collect::<Vec<_>>(), None);
+        let targets = places.iter().map(|place| place.target(&self.root, &records)).collect::<Result<Vec<_>, _>>()?;
+        let (mut reply, twin) = write(&writer, request, &doc_type, draft, &records, &targets)?;
+        drop(writer);
+
+        let except: Vec<RecordId> = targets.iter().map(|target| target.id).chain(twin).collect();
+        let subject = Subject::of(request.title.as_deref().unwrap_or_default(), &request.statement);
+        let model = records.current().next().and_then(|_| self.model_at_hand());
+        let related = records.related(&request.statement, &subject, &except, model.as_ref());
+        reply.related = related.iter().map(|&id| records.summary(id)).collect();
+        if let Some(closest) = reply.related.first() {
+            let [supersedes, amends] = ["supersedes", "amends"].map(|name| self.argument(name));
+            let named = closest.citation.as_ref().unwrap_or(&closest.source);
+            reply.next_actions.push(format!(
+                "if this replaces or changes a related record, such as {named}, tell the same words again with \
+                 {supersedes} or {amends}; no second copy is written"
+            ));
+        }
+        reply.next_actions.extend(targets.iter().filter_map(|target| left_standing(&records, target, twin)));
+        if request.dry_run {
+            reply
+                .next_actions
+                .insert(0, format!("nothing was written; run it again without {}", self.argument("dry_run")));
+        } else {
+            reply.next_actions.extend(self.make_findable(&reply.path));
+        }
+        if !targets.is_empty() || ["adr", RULE].contains(&&*reply.doc_type) {
+            reply.next_actions.extend(self.outdated_pages(request, &records, &targets));
+        }
+        let others: Vec<_> = types.names().into_iter().filter(|&name| name != reply.doc_type).collect();
+        if request.named_type().is_none() && request.dry_run && !others.is_empty() {
+            reply.next_actions.push(format!("for another type, pass {}: {}", self.argument("type"), others.join(", ")));
+        }
+        Ok(reply)
+    }
+
+    fn type_for(&self, request: &TellRequest, types: &Types, places: &[Place]) -> Result<DocType, Error> {
+        let fitting = || types.fitting(request.title.as_deref().unwrap_or_default(), &request.statement);
+        // What replaces or changes a record is a record of that type, unless it says that it is none yet.
+        let inherited = || {
+            let place = places.iter().find(|place| place.relation != Relation::Withdraws)?;
+            let name = place
+                .record_type(&self.root)
+                .and_then(|name| types.names().into_iter().find(|known| *known == name))?;
+            Some(name).filter(|&name| {
+                ![FALLBACK_TYPE, "meeting-notes"].contains(&name) && !Opening::of(&request.statement).is_doubtful()
+            })
+        };
+        // A reason for withdrawing decides nothing, however it is put.
+        let only_withdraws = !places.is_empty() && places.iter().all(|place| place.relation == Relation::Withdraws);
+        let chosen = || match (fitting(), inherited()) {
+            (Some("adr"), _) => Some("adr"),
+            _ if only_withdraws => None,
+            (fitting, inherited) => inherited.or(fitting),
+        };
+        let name = request.named_type().or_else(chosen).unwrap_or(FALLBACK_TYPE);
+        let mut doc_type = match types.named(name) {
+            // The config may have switched the journal off, but a statement is never turned away.
+            Err(_) if [FALLBACK_TYPE, "lesson"].contains(&name) && !types.has(FALLBACK_TYPE) => {
+                let settings =
+                    Settings { bundled: true, cache: Some(self.host.dirs.cache.clone()), ..Settings::default() };
+                Types::of(&Library::open(&settings, None)).named(FALLBACK_TYPE)?
+            }
+            found => found?,
+        };
+        if doc_type.is_bundled_adr()
+            && let Some(folder) = decision_folder(&self.root, &self.current_folder)
+        {
+            doc_type.join_series(&self.root, folder)?;
+        }
+        Ok(doc_type)
+    }
+}
+
+/// Also returns the record that had the statement already.
+fn write(
+    writer: &Writer,
+    request: &TellRequest,
+    doc_type: &DocType,
+    draft: Draft,
+    records: &Records,
+    targets: &[Target],
+) -> Result<(TellReply, Option<RecordId>), Error> {
+    let shelf = &records.lineage.shelf;
+    let named = request.named_type().map(|_| doc_type.name.as_str());
+    let twin = duplicate_of(writer.base(), records, &request.statement, named, &draft);
+    // A twin that cannot take the links is of no use.
+    let twin = twin
+        .map(|id| (id, editable_text(writer, shelf.source(id))))
+        .filter(|(_, text)| text.is_some() || targets.is_empty());
+    check_targets(records, targets, twin.as_ref().map(|(id, _)| *id))?;
+
+    let mut plan = match &twin {
+        Some((id, text)) => {
+            let text = text.clone().unwrap_or_default();
+            Plan::new(writer, shelf.source(*id), Some(text.clone()), text, id.part)
+        }
+        None => {
+            let text = draft.text();
+            let had =
+                draft.earlier.as_ref().map_or(0, |earlier| Record::read(&draft.source, earlier).facts.parts.len());
+            let is_entry = doc_type.appends && Record::read(&draft.source, &text).facts.parts.len() > had;
+            Plan::new(writer, &draft.source, draft.earlier.clone(), text, is_entry.then_some(had))
+        }
+    };
+    targets.iter().for_each(|target| plan.link_to(target, records));
+    let added = plan.text().get(draft.earlier.as_ref().map_or(0, String::len)..).filter(|_| twin.is_none());
+    let text = added.unwrap_or_default().to_owned();
+    targets.iter().for_each(|target| plan.mark(target, records));
+    if doc_type.appends && twin.is_none() {
+        plan.merge_by_union();
+    }
+    if !request.dry_run {
+        plan.carry_out()?;
+    }
+
+    let twin = twin.map(|(id, _)| id);
+    let mut next_actions = if twin.is_none() { to_fill_in(doc_type, &draft) } else { Vec::new() };
+    next_actions.append(&mut plan.advice);
+    let reply = TellReply {
+        doc_type: twin
+            .and_then(|id| shelf.facts(id).record_type.clone())
+            .filter(|_| named.is_none())
+            .unwrap_or_else(|| doc_type.name.clone()),
+        created: twin.is_none() && draft.earlier.is_none() && !request.dry_run,
+        duplicate: twin.is_some(),
+        citation: twin.filter(|_| targets.is_empty()).map_or_else(|| plan.citation(), |id| records.citation(id)),
+        changed: plan.changed(),
+        path: twin.map_or(draft.source, |id| shelf.source(id).to_owned()),
+        related: Vec::new(),
+        next_actions,
+        text,
+    };
+    Ok((reply, twin))
+}
+
+fn check_targets(records: &Records, targets: &[Target], twin: Option<RecordId>) -> Result<(), Error> {
+    for (index, Target { id, relation, .. }) in targets.iter().enumerate() {
+        let name = if id.part.is_some() { records.citation(*id) } else { records.lineage.shelf.source(*id).to_owned() };
+        if twin == Some(*id) {
+            return Err(refusal(
+                &name,
+                "has these very words, and a record cannot replace itself",
+                "say what holds now, in other words",
+            ));
+        }
+        if twin.is_some_and(|twin| records.lineage.leads_to(twin, *id)) {
+            let cause = "itself replaces or amends the record that has these words, so this would make a cycle";
+            return Err(refusal(&name, cause, "say what holds now in other words, which makes a new record"));
+        }
+        if targets[..index].iter().any(|other| other.id == *id && other.relation != *relation) {
+            return Err(refusal(
+                &name,
+                "is named twice, for different things",
+                "either supersede it, amend it or withdraw it",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn to_fill_in(doc_type: &DocType, Draft { source, document, missing, .. }: &Draft) -> Vec<String> {
+    let mut actions = Vec::new();
+    if !document.open_sections.is_empty() {
+        let sections = document.open_sections.join("; ");
+        actions.push(format!(
+            "fill in these sections of {source}, as the skill {} describes: {sections}",
+            doc_type.skill.id
+        ));
+    }
+    let placeholders = missing.iter().map(|name| format!("TODO({name})")).filter(|mark| document.text.contains(mark));
+    actions.extend(placeholders.map(|mark| format!("replace {mark} in {source}")));
+    actions
+}
+
+/// What the caller may not expect of the chain that `target` is in.
+fn left_standing(records: &Records, target: &Target, twin: Option<RecordId>) -> Option<String> {
+    let lineage = &records.lineage;
+    let name =
+        |id: RecordId| if id.part.is_some() { records.citation(id) } else { lineage.shelf.source(id).to_owned() };
+    if let Some(last) = lineage.end_of_chain(target.id).filter(|&last| Some(last) != twin && lineage.is_current(last)) {
+        return Some(format!(
+            "{} was superseded already, and {} still holds: name that one, if it is meant",
+            name(target.id),
+            name(last)
+        ));
+    }
+    let older =
+        lineage.predecessors(target.id).into_iter().find(|&id| lineage.shelf.stated(id) == Some(Status::Superseded))?;
+    let advice = format!(
+        "{}, which the withdrawn record replaced, stays superseded: tell its words again if it holds",
+        name(older)
+    );
+    (target.relation == Relation::Withdraws).then_some(advice)
+}
