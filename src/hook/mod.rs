@@ -1,4 +1,4 @@
-//! `hook`: the skills for one turn of an agent. Whatever goes wrong, it ends soon, with exit 0 and a clean stdout.
+//! `hook`: reads one turn of an agent, and prints the reply. Whatever goes wrong, it ends soon, with exit 0 and a clean stdout.
 //!
 //! The work runs on a thread of its own, which the main thread abandons when time is up. Every file in the cache is
 //! replaced whole, so the process may end at any moment.
@@ -12,19 +12,21 @@ use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 use std::{iter, panic, thread};
 
-use docent_project::Host;
+use docent_project::{Conversation, Host, TurnReply, note_hook_call};
 use docent_setup::Agent;
 
-use self::agent::Turn;
+use self::agent::Event;
 use crate::context::Context;
 
 /// After this, no more input is awaited and no more indexing or embedding starts.
 const WORK: Duration = Duration::from_millis(1000);
 /// After this, the latest answer is printed. The promise is two seconds, start-up and exit included.
 const LIMIT: Duration = Duration::from_millis(1700);
+/// After this, the conversation's state goes unsaved.
+const END: Duration = Duration::from_millis(1800);
 
-/// An envelope, or why there is none.
-type Answer = Result<String, String>;
+/// A reply whose block is in its envelope, or why there is none.
+type Answer = Result<TurnReply, String>;
 
 pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
     let started = Instant::now();
@@ -41,26 +43,47 @@ pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
     });
     let latest = iter::from_fn(|| answers.recv_timeout(LIMIT.saturating_sub(started.elapsed())).ok()).last();
     match latest.unwrap_or_else(|| Err("there was no answer in time".into())) {
-        Ok(envelope) => drop(io::stdout().write_all((envelope + "\n").as_bytes())),
+        Ok(TurnReply { block, conversation }) if block.is_empty() => {
+            context.ui.trace(|| "nothing is injected; `docent skill-search --explain PROMPT` says why".into());
+            end_turn(conversation, started);
+        }
+        Ok(TurnReply { block, conversation }) => {
+            if io::stdout().write_all((block + "\n").as_bytes()).is_ok() {
+                end_turn(conversation, started);
+            }
+        }
         Err(reason) => context.ui.trace(|| format!("nothing is injected: {reason}")),
     }
 }
 
+/// On a thread too, since the cache may be on a drive that has gone.
+fn end_turn(conversation: Conversation, started: Instant) {
+    let (sender, ended) = mpsc::channel();
+    let _ = thread::Builder::new().spawn(move || {
+        conversation.end_turn();
+        sender.send(())
+    });
+    let _ = ended.recv_timeout(END.saturating_sub(started.elapsed()));
+}
+
 fn work(agent: Option<Agent>, host: &Host, deadline: Instant, answers: &Sender<Answer>) -> Result<(), String> {
     let input = input::read(agent.is_some(), deadline).ok_or("the input is too long")?;
-    let turn = Turn::read(agent, &input).filter(|turn| !turn.prompt.trim().is_empty());
-    let turn = turn.ok_or("the input is not a user's prompt from this agent")?;
+    let event = Event::read(agent, &input).ok_or("the input is not a user's prompt from this agent")?;
+    let conversation = Conversation::open(&host.dirs, event.conversation.as_deref());
+    let Some(prompt) = &event.prompt else {
+        conversation.forget();
+        return Err("the conversation begins anew".into());
+    };
     let workspace =
-        host.workspace(turn.folder.as_deref().unwrap_or(Path::new("."))).map_err(|error| error.to_string())?;
-    if !workspace.config.skill_retrieval.inject {
-        return Err("the config has `inject: false`".into());
+        host.workspace(event.folder.as_deref().unwrap_or(Path::new("."))).map_err(|error| error.to_string())?;
+    if let Some(agent) = agent {
+        note_hook_call(&host.dirs, &workspace.root, agent.name());
     }
-    workspace.skills_for_turn(&turn.prompt, deadline, |block| {
-        let envelope = block.map(|block| turn.envelope(agent, &block));
-        let _ = answers.send(
-            envelope
-                .ok_or_else(|| "no skill matches well enough; `docent skill-search --explain PROMPT` says why".into()),
-        );
+    workspace.answer_turn(prompt, &conversation, deadline, |mut reply| {
+        if !reply.block.is_empty() {
+            reply.block = event.envelope(agent, &reply.block);
+        }
+        let _ = answers.send(Ok(reply));
     });
     Ok(())
 }

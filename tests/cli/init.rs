@@ -50,12 +50,16 @@ fn each_agent_gets_the_server_and_the_hook() {
     project.json(&ALL);
     for (file, pointer, expected) in [
         (".mcp.json", "/mcpServers/docent", json!({"command": "docent", "args": ["mcp"]})),
-        (".claude/settings.json", "/hooks/UserPromptSubmit/0/hooks/0/command", json!("docent hook --agent claude")),
-        (".codex/hooks.json", "/hooks/UserPromptSubmit/0/hooks/0/command", json!("docent hook --agent codex")),
+        (
+            ".claude/settings.json",
+            "/hooks/UserPromptSubmit/0/hooks/0/command",
+            json!("docent hook --agent claude; exit 0"),
+        ),
+        (".codex/hooks.json", "/hooks/UserPromptSubmit/0/hooks/0/command", json!("docent hook --agent codex; exit 0")),
         (".gemini/settings.json", "/mcpServers/docent/args", json!(["mcp"])),
         (".gemini/settings.json", "/hooks/BeforeAgent/0/hooks/0/timeout", json!(5000)),
         (".cursor/mcp.json", "/mcpServers/docent/type", json!("stdio")),
-        (".cursor/hooks.json", "/hooks/beforeSubmitPrompt/0/command", json!("docent hook --agent cursor")),
+        (".cursor/hooks.json", "/hooks/beforeSubmitPrompt/0/command", json!("docent hook --agent cursor; exit 0")),
         (".cursor/hooks.json", "/version", json!(1)),
         (".github/mcp.json", "/mcpServers/docent/tools", json!(["*"])),
         (".github/hooks/docent.json", "/hooks/userPromptTransformed/0/timeoutSec", json!(5)),
@@ -67,7 +71,11 @@ fn each_agent_gets_the_server_and_the_hook() {
             "{file}"
         );
     }
-    assert_eq!(project.read(".codex/config.toml"), "[mcp_servers.docent]\ncommand = \"docent\"\nargs = [\"mcp\"]\n");
+    let codex = project.read(".codex/config.toml");
+    assert!(codex.starts_with("[mcp_servers.docent]\ncommand = \"docent\"\nargs = [\"mcp\"]\nenv_vars = ["), "{codex}");
+    assert!(
+        codex.contains("\"DOCENT_SERVER\"") && project.read(".gemini/settings.json").contains("$DOCENT_EMBEDDINGS_KEY")
+    );
     assert!(project.read(".opencode/plugins/docent.ts").contains("const PROGRAM = \"docent\";"));
     assert!(project.read(".claude/commands/skill-search.md").contains("$ARGUMENTS"));
     project.json(&["init", "--remove"]);
@@ -119,13 +127,14 @@ fn a_moved_program_is_updated_in_place_and_the_users_changes_stay() {
         ".mcp.json",
         r#"{"mcpServers": {"docent": {"command": "/old/docent", "args": ["mcp"], "env": {"A": "1"}}}}"#,
     );
-    let hooks =
-        |command: &str| json!({"version": 1, "hooks": {"beforeSubmitPrompt": [{"command": command}]}}).to_string();
+    let hooks = |command: &str| {
+        json!({"version": 1, "hooks": {"beforeSubmitPrompt": [{"command": command}], "preCompact": [{"command": command}]}}).to_string()
+    };
     project.write(".cursor/hooks.json", hooks("'/old place/docent' hook --agent cursor"));
     let remote = r#"{"mcpServers": {"docent": {"url": "http://localhost:7341/mcp"}}}"#;
     project.write(".cursor/mcp.json", remote).json(&["init", "--agent", "claude", "--agent", "cursor"]);
     assert!(project.read(".mcp.json").contains(r#"{"command": "docent", "args": ["mcp"], "env": {"A": "1"}}"#));
-    assert_eq!(project.read(".cursor/hooks.json"), hooks("docent hook --agent cursor"));
+    assert_eq!(project.read(".cursor/hooks.json"), hooks("docent hook --agent cursor; exit 0"));
 
     let tuned = hooks("docent --mode keyword hook --agent cursor");
     assert_eq!(project.write(".cursor/hooks.json", &tuned).json(&["init", "--agent", "cursor"])["files"], json!([]));
@@ -202,4 +211,121 @@ fn a_killed_run_is_finished_by_the_next() {
         project.run(&ALL).succeeds();
         assert_eq!(&snapshot(&project.root), clean);
     });
+}
+
+#[test]
+fn what_the_user_wrote_or_edited_outlasts_init_and_its_removal() {
+    let project = installed();
+    project.json(&ALL);
+    let edits = [
+        (".claude/settings.json", "docent hook", "./guard.sh && docent hook"),
+        (".claude/commands/skill-search.md", "Task:", "Name the owner. Task:"),
+        (".mcp.json", "\"args\"", "\"env\": {\"TEAM\": \"ops\"}, \"args\""),
+        (".codex/config.toml", "args =", "cwd = \"api\"\nargs ="),
+        (".codex/hooks.json", "\"timeout\"", "\"statusMessage\": \"Asking\", \"timeout\""),
+        (".cursor/mcp.json", "\"args\"", "/* For the wiki. */ \"args\""),
+        (".opencode/plugins/docent.ts", "timeout: 5000", "timeout: 9000"),
+        ("opencode.json", "\"docent\", \"mcp\"", "\"docent\", \"--mode\", \"keyword\", \"mcp\""),
+    ];
+    for (path, old, new) in edits {
+        let text = project.read(path).replace("\"docent\",\n        \"mcp\"", "\"docent\", \"mcp\"");
+        assert!(text.contains(old), "{text}");
+        project.write(path, text.replace(old, new));
+    }
+    let edited = edits.map(|(path, ..)| project.read(path));
+    assert_eq!(project.json(&ALL)["files"], json!([]));
+    let warnings = project.json(&["init", "--remove"])["warnings"].to_string();
+    assert_eq!(edits.map(|(path, ..)| project.read(path)), edited);
+    assert!(edits.iter().all(|(path, ..)| warnings.contains(path.rsplit('/').next().unwrap())), "{warnings}");
+    assert_eq!(snapshot(&project.root).len(), edits.len());
+}
+
+#[test]
+fn settings_of_release_1_0_are_brought_up_to_date() {
+    let (project, fresh) = (installed(), installed());
+    let plugin = include_str!("../fixtures/opencode-plugin-1.0.ts").replace("docent-program", "/old/docent");
+    project.write(".opencode/plugins/docent.ts", plugin);
+    project.write(".codex/config.toml", "[mcp_servers.docent]\ncommand = \"docent\"\nargs = [\"mcp\"]\n");
+    let hook = json!({"hooks": [{"type": "command", "command": "docent hook --agent gemini", "timeout": 5000}]});
+    let gemini =
+        json!({"mcpServers": {"docent": {"command": "docent", "args": ["mcp"]}}, "hooks": {"BeforeAgent": [hook]}});
+    project.write(".gemini/settings.json", gemini.to_string());
+    assert_eq!([&project, &fresh].map(|project| project.json(&ALL)["warnings"].clone()), [json!([]), json!([])]);
+    for path in [".opencode/plugins/docent.ts", ".codex/config.toml"] {
+        assert_eq!(project.read(path), fresh.read(path));
+    }
+    let gemini = |project: &Project| serde_json::from_str::<Value>(&project.read(".gemini/settings.json")).unwrap();
+    assert_eq!(gemini(&project), gemini(&fresh));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_teammate_without_docent_is_not_held_up() {
+    use crate::common::Run;
+    let project = installed();
+    project.json(&ALL);
+    let input = json!({"prompt": "commit my changes to git"}).to_string();
+    let mut commands = Vec::new();
+    for (file, pointer) in [
+        (".gemini/settings.json", "/hooks/BeforeAgent/0/hooks/0/command"),
+        (".claude/settings.json", "/hooks/UserPromptSubmit/0/hooks/0/command"),
+        (".cursor/hooks.json", "/hooks/beforeSubmitPrompt/0/command"),
+    ] {
+        let settings: Value = serde_json::from_str(&project.read(file)).unwrap();
+        commands.push(settings.pointer(pointer).unwrap().as_str().unwrap().to_owned());
+    }
+    for (at, command) in commands.iter().enumerate() {
+        let mut shell = project.command_of("/bin/sh", &["-c", command]);
+        assert!(Run::of(&mut shell, &input).succeeds().contains("git/commit"));
+        let without = Run::of(shell.env("PATH", &project.home), &input);
+        assert!(without.succeeds().is_empty() && (at > 0 || without.stderr.is_empty()), "{without:?}");
+    }
+}
+
+#[test]
+fn user_settings_go_where_an_agents_variable_says() {
+    let mut project = installed();
+    for variable in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"] {
+        let folder = project.home.join(variable);
+        project = project.with_env(variable, folder);
+    }
+    project.json(&["init", "--user", "--agent", "claude,codex,gemini,copilot"]);
+    let expected = "CLAUDE_CONFIG_DIR/.claude.json CLAUDE_CONFIG_DIR/commands/skill-search.md CLAUDE_CONFIG_DIR/settings.json \
+        CODEX_HOME/config.toml CODEX_HOME/hooks.json COPILOT_HOME/hooks/docent.json COPILOT_HOME/mcp-config.json \
+        GEMINI_CLI_HOME/.gemini/commands/skill-search.toml GEMINI_CLI_HOME/.gemini/settings.json";
+    assert_eq!(snapshot(&project.home).into_keys().collect::<Vec<_>>().join(" "), expected);
+}
+
+#[test]
+fn half_of_an_emoji_in_the_settings_stays_as_it_is() {
+    const SETTINGS: &str = r#"{"history": ["cut \ud83d", "whole \ud83d\ude80", "no escape \\ud83d"]}"#;
+    let project = installed();
+    project.write(".mcp.json", SETTINGS).json(&["init", "--agent", "claude"]);
+    assert!(project.read(".mcp.json").contains("mcpServers"));
+    project.json(&["init", "--remove"]);
+    assert_eq!(project.read(".mcp.json").replace(char::is_whitespace, ""), SETTINGS.replace(' ', ""));
+}
+
+#[test]
+fn doctor_says_whether_each_agents_set_up_works_and_how_to_mend_it() {
+    let project = installed();
+    let agents =
+        || serde_json::from_str::<Value>(&project.run(&["--json", "doctor"]).stdout).unwrap()["agents"].clone();
+    assert_eq!(agents(), Value::Null);
+    project.json(&["init", "--agent", "claude"]);
+    assert!(agents()[0]["ok"] == true && agents()[0]["hook_ran"].is_null() && agents()[1].is_null());
+    project.run_with_input(&["hook", "--agent", "claude"], r#"{"prompt": "hi"}"#);
+    assert!(project.run(&["doctor"]).stdout.contains("[OK] claude (project settings)"));
+
+    for (path, text, advice) in [
+        (".mcp.json", "{}", "lacks the `docent` server; run `docent init --agent claude`"),
+        (".mcp.json", "{\n,", ".mcp.json:2: not valid JSON"),
+        (".mcp.json", r#"{"mcpServers": {"docent": {"command": "/gone/docent"}}}"#, "/gone/docent, which is not found"),
+        (".claude/settings.local.json", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),
+        (".codex/config.toml", "[mcp_servers.docent]\ncommand = \"docent\"\n", "is an earlier release's"),
+        (".codex/hooks.json", "{}", "Codex does not trust this project"),
+    ] {
+        let report = project.write(path, text).run(&["doctor"]).stdout;
+        assert!(report.contains(advice) && !report.contains("[OK] claude"), "{report}");
+    }
 }

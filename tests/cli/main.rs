@@ -5,6 +5,7 @@ mod bundled_skills;
 mod code;
 mod common;
 mod concurrency;
+mod conversations;
 mod docctl;
 mod downloads;
 mod eval;

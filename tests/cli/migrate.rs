@@ -155,3 +155,26 @@ fn a_killed_run_is_finished_by_the_next() {
         assert_eq!(&snapshot(&project.root), clean);
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn what_was_private_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new();
+    let git = |args: &[&str]| crate::common::Run::of(&mut project.command_of("git", args), "").succeeds().to_owned();
+    git(&["init", "--quiet"]);
+    project.write(".gitignore", "*.local.md\n").write(".git/info/exclude", "/.docent/templates/\n");
+    for path in ["runbooks/prod.local.md", "templates/mine.md", "runbooks/open.md"] {
+        project.write(&format!(".docent/{path}"), "# Access\n");
+    }
+    for (path, mode) in [(".docent/runbooks/prod.local.md", 0o600), (".docent/templates", 0o700)] {
+        std::fs::set_permissions(project.path(path), std::fs::Permissions::from_mode(mode)).unwrap();
+    }
+    project.json(&["migrate"]);
+    let added = git(&["ls-files", "--others", "--exclude-standard"]);
+    assert_eq!(added, ".docent/config.yaml\n.docent/skills/custom/open/SKILL.md\n.gitignore\n");
+    let copies =
+        snapshot(&project.path(".docent")).into_keys().filter(|path| path.ends_with(".md") && !path.contains("open"));
+    let modes = copies.map(|path| project.path(".docent").join(path).metadata().unwrap().permissions().mode() & 0o777);
+    assert_eq!(modes.collect::<Vec<_>>(), [0o600; 5]);
+}

@@ -34,7 +34,7 @@ pub use engine::{Endpoint, Engine, Event, Listener};
 pub use error::{Error, FileError, Result};
 pub use filters::{Filters, day};
 pub use index::{Index, missing_model_warning};
-pub use ingest::{IngestReply, IngestRequest, PassedOver, Refreshed, exclusion};
+pub use ingest::{IngestReply, IngestRequest, PassedOver, Refreshed, exclusion, is_ignored_by_git};
 pub use inventory::{CatalogReply, CollectionSummary, CollectionsReply, StatsReply, StatsRequest};
 pub use lineage::{Lineage, RecordId, Shelf};
 pub use lookup::{Cited, Lookup};

@@ -12,6 +12,7 @@ pub mod document_folders;
 mod error;
 mod eval;
 pub mod files;
+mod hook;
 pub mod older;
 mod records;
 mod relatives;
@@ -33,6 +34,7 @@ pub use browse::{CatalogRequest, Filtered};
 pub use config::{Config, SearchPath, SkillRetrieval, UserDirs, find_root};
 pub use error::Error;
 pub use eval::{EvalReply, EvalRequest};
+pub use hook::{Conversation, TurnReply, last_hook_call, note_hook_call};
 pub use records::RecordSummary;
 pub use show::{ShowRequest, Shown};
 pub use skills::{FoundSkill, SkillExplanation, SkillReply, SkillSearchReply, SkillSearchRequest, SkillSummary};
@@ -44,6 +46,7 @@ pub use workspace::{Host, Options, Workspace};
 
 // For the setup crate, which writes what these read.
 pub use config::{CONFIG_FILE, NEW_CONFIG, OLDER_CONFIG_FILES, is_unedited};
+pub use docent_documents::is_ignored_by_git;
 pub use tell::{NamePattern, Template, Values, key, one_line, slug, writable_folder};
 pub use workspace::PROJECT_SKILLS;
 pub use writer::Writer;

@@ -1,10 +1,10 @@
-//! The project's skills: searching, listing, showing and linting them, and choosing them for an agent's turn.
+//! The project's skills: searching, listing, showing and linting them.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use docent_documents::{Event, MAX_QUERY_BYTES, check_count};
-use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
+use docent_encoder::Embedder;
 use docent_rank::Mode;
 use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, Withheld, WordScore, describe};
 use serde::Serialize;
@@ -13,9 +13,6 @@ use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
 use crate::workspace::PROJECT_SKILLS;
 use crate::{Error, Workspace};
 
-const HEADING: &str = "## Retrieved skills";
-/// Agents cut a hook's context at about 10,000 characters, which would lose the paths at its end.
-const MAX_BLOCK_BYTES: usize = 8000;
 const PROGRESS_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
@@ -140,7 +137,7 @@ impl Workspace {
         Library::open(&self.skill_settings(roots), None)
     }
 
-    fn skill_settings(&self, roots: &[PathBuf]) -> Settings {
+    pub(crate) fn skill_settings(&self, roots: &[PathBuf]) -> Settings {
         let retrieval = &self.config.skill_retrieval;
         Settings {
             project: Some(self.root.join(PROJECT_SKILLS)),
@@ -177,7 +174,7 @@ impl Workspace {
             query: request.query.clone(),
             mode: ranking.mode,
             skills: ranking.hits.iter().map(FoundSkill::from).collect(),
-            text: describe(&ranking.hits.iter().map(|hit| hit.skill).collect::<Vec<_>>()),
+            text: describe(&ranking.hits.iter().map(|hit| hit.skill).collect::<Vec<_>>(), |_| false),
             warnings,
         })
     }
@@ -225,37 +222,8 @@ impl Workspace {
         docent_skills::lint(&self.skill_settings(&[]), &config)
     }
 
-    /// Gives `answer` the block of skills for `prompt`, or `None` if no skill is called for. Downloads nothing.
-    ///
-    /// It answers by keywords first and then, where it can, again with the model, so that a caller who cannot wait
-    /// has something. No indexing or embedding starts after `deadline`.
-    pub fn skills_for_turn(&self, prompt: &str, deadline: Instant, mut answer: impl FnMut(Option<String>)) {
-        let mut library = Library::open(&self.skill_settings(&[]), Some(deadline));
-        answer(self.block(&library, prompt, None));
-        let (models, model) = (self.host.engine.models(), self.model());
-        // Preparing a model cannot be resumed, and only the default one is known to be small enough for one turn.
-        let is_quick = || model == DEFAULT_EMBEDDING_MODEL && Instant::now() < deadline || models.is_prepared(&model);
-        if self.mode() != Mode::Keyword
-            && is_quick()
-            && let Ok(embedder) = models.embedder(&model)
-        {
-            library.fill_vectors(&embedder, Some(deadline));
-            answer(self.block(&library, prompt, Some(&embedder)));
-        }
-    }
-
-    fn block(&self, library: &Library, prompt: &str, embedder: Option<&Embedder>) -> Option<String> {
-        let manual = library.skills().iter().filter(|skill| skill.is_manual()).count();
-        let search = Search::new(prompt, self.config.skill_retrieval.top_k.saturating_add(manual), embedder);
-        let mut hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
-        self.keep_to_the_hooks_limits(&mut hits);
-        let skills: Vec<&Skill> = hits.iter().filter(|hit| hit.is_injected()).map(|hit| hit.skill).collect();
-        let mut blocks = (1..=skills.len()).rev().map(|count| format!("{HEADING}\n{}", describe(&skills[..count])));
-        blocks.find(|block| block.len() <= MAX_BLOCK_BYTES)
-    }
-
     /// The hook offers only the best `top_k` skills that are not manual, and none if it is switched off.
-    fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
+    pub(crate) fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
         let retrieval = &self.config.skill_retrieval;
         let offered = hits.iter_mut().filter(|hit| !hit.skill.is_manual());
         if retrieval.inject {

@@ -1,6 +1,6 @@
 //! Writing inside a folder: whole files or nothing, one process at a time, and never out through a link.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -74,15 +74,26 @@ impl Writer {
 
     /// Writes a file that must not exist yet.
     pub fn create(&self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+        self.create_with(path, bytes, None)
+    }
+
+    /// The same, with other than the usual permissions.
+    pub fn create_with(
+        &self,
+        path: impl AsRef<Path>,
+        bytes: &[u8],
+        permissions: Option<Permissions>,
+    ) -> Result<(), Error> {
         let path = self.resolve(path)?;
-        let written = draft(&path, bytes).and_then(|draft| Ok(draft.persist_noclobber(&path)?));
+        let written = draft(&path, bytes, permissions).and_then(|draft| Ok(draft.persist_noclobber(&path)?));
         written.map(|_| sync_folder(&path)).map_err(Error::io("write", &path))
     }
 
     /// Writes a file, keeping the permissions of the one that it replaces.
     pub fn replace(&self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
         let path = self.resolve(path)?;
-        let written = draft(&path, bytes).and_then(|draft| Ok(draft.persist(&path)?));
+        let permissions = fs::metadata(&path).ok().map(|old| old.permissions());
+        let written = draft(&path, bytes, permissions).and_then(|draft| Ok(draft.persist(&path)?));
         written.map(|_| sync_folder(&path)).map_err(Error::io("write", &path))
     }
 
@@ -117,17 +128,17 @@ fn lock(file: File) -> io::Result<File> {
 }
 
 /// A complete copy beside `path`, ready to be renamed to it.
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+fn draft(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     fs::remove_file(folder.join(DRAFT_NAME)).ok();
     let create = |path: &Path| File::create_new(path);
     let mut draft = tempfile::Builder::new().prefix(DRAFT_NAME).rand_bytes(0).make_in(folder, create)?;
-    if let Ok(old) = fs::metadata(path) {
-        if old.permissions().readonly() {
+    if let Some(permissions) = permissions {
+        if permissions.readonly() {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
-        draft.as_file().set_permissions(old.permissions())?;
+        draft.as_file().set_permissions(permissions)?;
     }
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;

@@ -1,9 +1,13 @@
-//! What is run once, and changes when an agent does: `init` and `migrate`.
+//! What is run once, and changes when an agent does: `init`, `migrate`, and the check of each agent's set-up.
 
 mod agent;
+mod checkup;
 mod init;
 mod migrate;
+mod settings;
+mod survey;
 
 pub use agent::Agent;
+pub use checkup::{AgentCheck, check_agents};
 pub use init::{InitRequest, init};
 pub use migrate::migrate;

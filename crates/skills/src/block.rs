@@ -12,12 +12,18 @@ const DESCRIPTION_CHARS: usize = 400;
 const PATH_CHARS: usize = 1024;
 
 /// A Markdown list of `skills` and their paths, without a final line end. No skill can add a line of its own.
-pub fn describe(skills: &[&Skill]) -> String {
+///
+/// A skill that `is_known` to the reader is only named.
+pub fn describe(skills: &[&Skill], is_known: impl Fn(&Skill) -> bool) -> String {
     let mut text = String::new();
     let mut groups: Vec<Vec<&Skill>> = Vec::new();
     for &skill in skills {
         let name = one_line(&skill.name.replace('*', ""), NAME_CHARS);
         let (id, description) = (one_line(&skill.id, PATH_CHARS), one_line(&skill.description, DESCRIPTION_CHARS));
+        if is_known(skill) {
+            let _ = writeln!(text, "- **{name}** ({id}): as above");
+            continue;
+        }
         let _ = writeln!(text, "- **{name}** ({id}): {description}");
         let shares_root = |other: &Skill| Arc::ptr_eq(&other.root, &skill.root) && !other.is_root && !skill.is_root;
         match groups.iter_mut().find(|group| shares_root(group[0])) {
@@ -38,7 +44,7 @@ pub fn describe(skills: &[&Skill]) -> String {
         text.push('\n');
         text.extend(line.chars().map(|c| if breaks_line(c) { ' ' } else { c }));
     }
-    text
+    text.trim_end_matches('\n').to_owned()
 }
 
 /// `text` on one line of at most `limit` characters, without control characters, cut after a word where it can be.

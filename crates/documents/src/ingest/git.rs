@@ -140,6 +140,16 @@ fn marked_by(folder: &Path, attributes: &Path) -> Option<Gitignore> {
     builder.build().ok().filter(|list| !list.is_empty())
 }
 
+/// Whether git would leave out a file of the project at `root`.
+pub fn is_ignored_by_git(file: &Path, root: &Path) -> bool {
+    let rules = IgnoresByFolder::default();
+    let is_ignored = |entry: &Path| {
+        let ignores = rules.get(entry.parent().unwrap_or(root), root);
+        ignores.match_entry(entry, entry != file) && !ignores.track(file)
+    };
+    file.ancestors().take_while(|entry| *entry != root && entry.starts_with(root)).any(is_ignored)
+}
+
 /// Whether `folder` is a second checkout of a repository, made by `git worktree add`.
 pub(super) fn is_worktree(folder: &Path) -> bool {
     shared_git_folder(folder).is_some()

@@ -5,8 +5,10 @@
 
 mod config;
 mod convert;
+mod privacy;
 
 use std::collections::HashSet;
+use std::fs::Permissions;
 use std::path::Path;
 
 use docent_project::files::{self, MAX_TEXT_BYTES};
@@ -15,7 +17,8 @@ use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, PROJECT_SKILLS, Wri
 use serde::Serialize;
 
 use self::convert::Converted;
-use crate::init;
+use self::privacy::Privacy;
+use crate::survey;
 
 /// What `migrate` did, or would do.
 #[derive(Debug, Default, Serialize)]
@@ -55,18 +58,20 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     let config_name = config_name.unwrap_or(CONFIG_FILE);
     let config_path = writer.resolve(config_name)?;
     let old_config = files::read_bytes(&config_path, MAX_TEXT_BYTES)?;
-    let skills = config_entries(root, "skills")?.is_empty().then(|| init::skills_block(root));
+    let skills = config_entries(root, "skills")?.is_empty().then(|| survey::skills_block(root));
     let config =
         config::upgrade(&files::decode(&config_path, old_config.as_deref().unwrap_or_default())?, skills.as_deref())
             .map_err(|fault| Error::fault(&config_path, fault))?;
     if let Some(bytes) = old_config {
-        plan.back_up("config.yaml", bytes)?;
+        plan.back_up("config.yaml", bytes, &Privacy::of(&config_path, writer.base()))?;
     }
 
     let next_actions = if dry_run {
         vec!["run `docent migrate` to make these changes".into()]
     } else {
-        plan.creations.iter().try_for_each(|(path, bytes)| writer.create(path, bytes))?;
+        plan.creations
+            .iter()
+            .try_for_each(|(path, bytes, permissions)| writer.create_with(path, bytes, permissions.clone()))?;
         converted.iter().try_for_each(|conversion| writer.remove(&conversion.source))?;
         writer.replace(config_name, config.as_bytes())?;
         vec![
@@ -80,7 +85,7 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
 struct Plan<'a> {
     writer: &'a Writer,
     /// The files that do not exist yet, in the order to write them.
-    creations: Vec<(String, Vec<u8>)>,
+    creations: Vec<(String, Vec<u8>, Option<Permissions>)>,
     ids: HashSet<String>,
 }
 
@@ -99,13 +104,14 @@ impl Plan<'_> {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let skill = convert::convert(kind, &stem, &files::decode(&file, &bytes)?)
             .map_err(|fault| Error::fault(&file, fault))?;
-        self.back_up(path, bytes)?;
-        let id = self.add_skill(kind, skill)?;
+        let privacy = Privacy::of(&file, self.writer.base());
+        self.back_up(path, bytes, &privacy)?;
+        let id = self.add_skill(kind, skill, &privacy)?;
         Ok(Conversion { kind: kind.name(), source, path: format!("{PROJECT_SKILLS}/{id}/SKILL.md"), id })
     }
 
     /// Takes the first id that is free, or that an interrupted run had begun to write.
-    fn add_skill(&mut self, kind: Kind, skill: Converted) -> Result<String, Error> {
+    fn add_skill(&mut self, kind: Kind, skill: Converted, privacy: &Privacy) -> Result<String, Error> {
         let mut attempt = 0;
         loop {
             attempt += 1;
@@ -120,10 +126,11 @@ impl Plan<'_> {
                 let path = format!("{PROJECT_SKILLS}/{id}/{name}");
                 match self.read(&path)? {
                     Some(found) => is_taken |= found != text.as_bytes(),
-                    None => missing.push((path, text.clone().into_bytes())),
+                    None => missing.push((path, text.clone().into_bytes(), privacy.permissions.clone())),
                 }
             }
             if !is_taken {
+                self.keep_out_of_git(&format!("{PROJECT_SKILLS}/{id}"), privacy)?;
                 self.creations.extend(missing);
                 self.ids.insert(id.clone());
                 return Ok(id);
@@ -131,7 +138,8 @@ impl Plan<'_> {
         }
     }
 
-    fn back_up(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
+    fn back_up(&mut self, path: &str, bytes: Vec<u8>, privacy: &Privacy) -> Result<(), Error> {
+        self.keep_out_of_git(BACKUP, privacy)?;
         let mut target = format!("{BACKUP}/{path}");
         for copy in 2.. {
             match self.read(&target)? {
@@ -140,7 +148,21 @@ impl Plan<'_> {
                 None => break,
             }
         }
-        self.creations.push((target, bytes));
+        self.creations.push((target, bytes, privacy.permissions.clone()));
+        Ok(())
+    }
+
+    /// The rule that hid the original need not match its copies, so their folder gets one, before they are written.
+    fn keep_out_of_git(&mut self, folder: &str, privacy: &Privacy) -> Result<(), Error> {
+        let path = format!("{folder}/.gitignore");
+        let is_planned = self.creations.iter().any(|creation| creation.0 == path);
+        if privacy.is_ignored_by_git && !is_planned && self.read(&path)?.is_none() {
+            self.creations.push((
+                path,
+                b"# `docent migrate` made this from a file that git ignored.\n*\n".into(),
+                None,
+            ));
+        }
         Ok(())
     }
 }

@@ -17,7 +17,7 @@ const SKILL_FOLDERS: [&str; 8] = [
     "skills",
 ];
 
-pub(super) fn config_text(root: &Path) -> String {
+pub(crate) fn config_text(root: &Path) -> String {
     let list = |indent: &str, paths: &[String]| {
         let is_plain = |path: &str| path.chars().all(|c| c.is_alphanumeric() || "._/".contains(c));
         let item =

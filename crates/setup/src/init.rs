@@ -1,25 +1,13 @@
 //! Sets a project up: its config, and the MCP server and hook in the settings of coding agents.
 
-mod json;
-mod parts;
-mod program;
-mod survey;
-mod toml;
-
 use std::path::{Path, PathBuf};
 
-use docent_base::yaml::Fault;
 use docent_project::older::needs_migration;
 use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, UserDirs, Writer, files};
 use serde::Serialize;
 
-use self::parts::{MARK, Part};
-use self::program::Program;
-pub(crate) use self::survey::skills_block;
-use crate::Agent;
-
-/// Claude Code keeps its history in the file that also lists its servers.
-const MAX_SETTINGS_BYTES: u64 = 64 << 20;
+use crate::settings::{self, Part, Program, parts_of};
+use crate::{Agent, survey};
 
 #[derive(Clone, Debug)]
 pub struct InitRequest {
@@ -83,7 +71,7 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
     }
 
     for agent in Agent::ALL.into_iter().filter(|agent| removes_all || request.agents.contains(agent)) {
-        for (path, part) in agent.parts(&program, request.user.then_some(dirs)) {
+        for (path, part) in parts_of(agent, &program, writer.base(), request.user.then_some(dirs)) {
             plan.add(path, &part, request.remove)?;
         }
         next_actions.extend((!request.remove).then(|| agent.next_action().into()));
@@ -131,29 +119,22 @@ impl Plan<'_> {
             return Ok(&mut self.edits[known]);
         }
         let file = self.writer.resolve(&path)?;
-        let bytes = files::read_bytes(&file, MAX_SETTINGS_BYTES)?;
+        let bytes = files::read_bytes(&file, settings::MAX_BYTES)?;
         let has_bom = bytes.as_ref().is_some_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
         let old = bytes.map(|bytes| files::decode(&file, &bytes)).transpose()?;
         Ok(self.edits.push_mut(Edit { path, new: old.clone().unwrap_or_default(), old, has_bom }))
     }
 
-    fn add(&mut self, mut path: PathBuf, part: &Part, remove: bool) -> Result<(), Error> {
-        let (base, program) = (self.writer.base(), self.program);
-        if path.ends_with("opencode.json") && base.join(&path).with_extension("jsonc").exists() {
-            path.set_extension("jsonc");
-        }
-        let file = base.join(&path);
+    fn add(&mut self, path: PathBuf, part: &Part, remove: bool) -> Result<(), Error> {
+        let (file, program) = (self.writer.base().join(&path), self.program);
         let edit = self.open(path)?;
-        let edited =
-            if remove { take_out(&edit.new, part, program).map(Some) } else { put_in(&edit.new, part, program) };
-        match edited.map_err(|fault| Error::fault(&file, fault))? {
-            Some(text) => edit.new = text,
-            None if matches!(part, Part::File(_)) => {
-                self.warnings.push(format!("{} was left alone: `docent init` did not write it", file.display()));
-            }
-            None => self
-                .warnings
-                .push(format!("{} has another server named `docent`, which was left alone", file.display())),
+        let edited = if remove { part.take_out(&edit.new, program) } else { part.put_in(&edit.new, program) };
+        let edited = edited.map_err(|fault| Error::fault(&file, fault))?;
+        edit.new = edited.text;
+        if edited.met_users_work {
+            let advice = if remove { "remove it by hand" } else { "for `init`'s, remove it and run this again" };
+            let name = part.name();
+            self.warnings.push(format!("{} was left alone where you wrote or edited {name}; {advice}", file.display()));
         }
         Ok(())
     }
@@ -174,37 +155,5 @@ impl Edit {
             _ => writer.replace(&self.path, text.as_bytes())?,
         }
         Ok(action)
-    }
-}
-
-/// `None` if something of the user's is in the way.
-fn put_in(text: &str, part: &Part, program: &Program) -> Result<Option<String>, Fault> {
-    match part {
-        Part::File(content) => Ok((text.is_empty() || text.contains(MARK)).then(|| content.clone())),
-        Part::TomlServer => toml::add_server(text, program),
-        Part::JsonServer { table, entry } => {
-            let settings = json::Settings::parse(text, program)?;
-            Ok(settings.add_server(table, entry)?.then(|| settings.finish()))
-        }
-        Part::Hook { event, entry, versioned } => {
-            let settings = json::Settings::parse(text, program)?;
-            settings.add_hook(event, entry, *versioned)?;
-            Ok(Some(settings.finish()))
-        }
-    }
-}
-
-fn take_out(text: &str, part: &Part, program: &Program) -> Result<String, Fault> {
-    let edit_json = |edit: &dyn Fn(&json::Settings)| {
-        let settings = json::Settings::parse(text, program)?;
-        edit(&settings);
-        Ok(settings.finish())
-    };
-    match part {
-        _ if text.trim().is_empty() => Ok(text.into()),
-        Part::File(_) => Ok(if text.contains(MARK) { String::new() } else { text.into() }),
-        Part::TomlServer => toml::remove_server(text, program),
-        Part::JsonServer { table, .. } => edit_json(&|settings| settings.remove_server(table)),
-        Part::Hook { event, .. } => edit_json(&|settings| settings.remove_hook(event)),
     }
 }

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use super::program::Program;
 
+/// A noncharacter, which stands for a backslash while the text is edited.
+const BACKSLASH: char = '\u{fdd0}';
+
 pub(super) struct Settings<'a> {
     text: &'a str,
     root: CstRootNode,
@@ -23,7 +26,7 @@ impl<'a> Settings<'a> {
             allow_single_quoted_strings: false,
             ..ParseOptions::default()
         };
-        let root = CstRootNode::parse(text, &options)
+        let root = CstRootNode::parse(&without_half_characters(text), &options)
             .map_err(|error| Fault::new(error.line_display(), format!("not valid JSON: {}", error.kind())))?;
         let top = root.object_value_or_create().ok_or_else(|| Fault::new(1, "expected a JSON object"))?;
         Ok(Self { text, root, top, program })
@@ -31,7 +34,10 @@ impl<'a> Settings<'a> {
 
     /// The edited text, or nothing if all that is left is an empty frame.
     pub fn finish(self) -> String {
-        let text = self.root.to_string();
+        let mut text = self.root.to_string();
+        if !self.text.contains(BACKSLASH) {
+            text = text.replace(BACKSLASH, "\\");
+        }
         let bare: String = text.split_whitespace().collect();
         if text != self.text && (bare == "{}" || bare == r#"{"version":1}"#) { String::new() } else { text }
     }
@@ -45,58 +51,91 @@ impl<'a> Settings<'a> {
         };
         let Some(path) = old.object_value().and_then(|old| self.server_program(&old)) else { return Ok(false) };
         set_text(path, &self.program.path);
+        if let (Some(old), Some(wanted)) = (old.object_value(), entry["env"].as_object()) {
+            let env = self.object(&old, "env")?;
+            for (name, value) in wanted.iter().filter(|(name, _)| env.get(name).is_none()) {
+                env.append(name, input(value));
+            }
+        }
         Ok(true)
     }
 
-    pub fn remove_server(&self, table: &str) {
-        let Some(servers) = self.top.object_value(table).map(|table| self.servers(table)) else { return };
-        if servers.object_value("docent").and_then(|entry| self.server_program(&entry)).is_some() {
-            remove(&servers, "docent");
-            remove_if_empty(&self.top, table);
+    /// Returns false if the entry stays, since the user has edited it.
+    pub fn remove_server(&self, table: &str, ours: &Value) -> bool {
+        let Some((servers, entry)) = self.server(table) else { return true };
+        let arguments = |entry: &Value| entry["command"].as_array().map(|words| words[1..].to_vec());
+        let found = entry.to_serde_value().unwrap_or_default();
+        if arguments(&found) != arguments(ours) || !holds_only(&entry, ours) {
+            return false;
         }
+        remove(&servers, "docent");
+        remove_if_empty(&self.top, table);
+        true
     }
 
-    pub fn add_hook(&self, event: &str, entry: &Value, versioned: bool) -> Result<(), Fault> {
+    pub fn server_path(&self, table: &str) -> Option<String> {
+        text_of(&self.server_program(&self.server(table)?.1)?)
+    }
+
+    /// The object of servers, and the entry in it that starts a Docent.
+    fn server(&self, table: &str) -> Option<(CstObject, CstObject)> {
+        let servers = self.servers(self.top.object_value(table)?);
+        let entry = servers.object_value("docent").filter(|entry| self.server_program(entry).is_some())?;
+        Some((servers, entry))
+    }
+
+    /// Returns false if a command of the user's runs the hook already.
+    pub fn add_hook(&self, event: &str, entry: &Value, versioned: bool) -> Result<bool, Fault> {
         if versioned && self.top.get("version").is_none() {
             self.top.insert(0, "version", input(&json!(1)));
         }
         let hooks = self.object(&self.top, "hooks")?;
         let entries = hooks.array_value_or_create(event).ok_or_else(|| self.expected(event, "a list"))?;
-        let command = entry["command"].as_str().or(entry["hooks"][0]["command"].as_str()).unwrap_or_default();
         let found: Vec<_> = entries.elements().iter().flat_map(|entry| self.our_hooks(entry)).collect();
         if found.is_empty() {
             entries.append(input(entry));
         }
-        for (hook, _) in found.into_iter().filter(|&(_, is_plain)| is_plain) {
+        for (hook, _) in found.iter().filter(|(_, program)| program.is_some()) {
+            let command = hook_in(entry)["command"].as_str().unwrap_or_default();
             hook.get("command").and_then(|old| old.value()).into_iter().for_each(|old| set_text(old, command));
         }
-        Ok(())
+        Ok(found.iter().all(|(_, program)| program.is_some()))
     }
 
-    pub fn remove_hook(&self, event: &str) {
-        let Some(hooks) = self.top.object_value("hooks") else { return };
+    /// Returns false if a hook stays, since the user has written or edited it.
+    pub fn remove_hook(&self, event: &str, ours: &Value) -> bool {
+        let Some(hooks) = self.top.object_value("hooks") else { return true };
+        let mut removed_all = true;
         for entry in hooks.array_value(event).map(|entries| entries.elements()).unwrap_or_default() {
             let group = entry.as_object().and_then(|group| group.array_value("hooks"));
-            let ours = self.our_hooks(&entry);
-            if ours.is_empty() {
-                continue;
+            for (hook, program) in self.our_hooks(&entry) {
+                if program.is_none() || !holds_only(&hook, hook_in(ours)) {
+                    removed_all = false;
+                    continue;
+                }
+                hook.remove();
+                if group.as_ref().is_some_and(|group| group.elements().is_empty() && !has_comment(&entry)) {
+                    entry.clone().remove();
+                }
+                remove_if_empty(&hooks, event);
+                remove_if_empty(&self.top, "hooks");
             }
-            ours.into_iter().for_each(|(hook, _)| hook.remove());
-            if group.is_some_and(|group| group.elements().is_empty()) {
-                entry.remove();
-            }
-            remove_if_empty(&hooks, event);
-            remove_if_empty(&self.top, "hooks");
         }
+        removed_all
     }
 
-    /// Docent's hooks in one entry, which is a hook or a group of them; each with whether `init` wrote it so.
-    fn our_hooks(&self, entry: &CstNode) -> Vec<(CstObject, bool)> {
+    pub fn hook_path(&self, event: &str) -> Option<String> {
+        let entries = self.top.object_value("hooks")?.array_value(event)?.elements();
+        entries.iter().flat_map(|entry| self.our_hooks(entry)).find_map(|(_, program)| program)
+    }
+
+    /// The hooks that run Docent's in one entry, which is a hook or a group of them; with the program, if it is plain.
+    fn our_hooks(&self, entry: &CstNode) -> Vec<(CstObject, Option<String>)> {
         let group = entry.as_object().and_then(|group| group.array_value("hooks"));
         let hooks = group.map_or_else(|| vec![entry.clone()], |group| group.elements());
         let recognize = |hook: CstObject| {
-            let is_plain = self.program.recognize_hook(&text_of(&hook.get("command")?.value()?)?)?;
-            Some((hook, is_plain))
+            let command = text_of(&hook.get("command")?.value()?)?;
+            self.program.is_run_by(&command).then(|| (hook, self.program.of_plain_hook(&command)))
         };
         hooks.iter().filter_map(CstNode::as_object).filter_map(recognize).collect()
     }
@@ -124,6 +163,37 @@ impl<'a> Settings<'a> {
         let line = self.text.lines().position(|line| line.contains(&format!("\"{key}\""))).unwrap_or(0);
         Fault::new(line + 1, format!("`{key}` must be {what}"))
     }
+}
+
+/// JavaScript writes half of a cut emoji as `\ud83d`, which the parser refuses, and which must stay as it is.
+fn without_half_characters(text: &str) -> String {
+    let mut mended = text.as_bytes().to_vec();
+    docent_base::mend_surrogates(&mut mended);
+    let is_half =
+        |at: usize| text[at..].starts_with("\\u") && text.as_bytes().get(at..at + 6) != mended.get(at..at + 6);
+    let is_free = !text.contains(BACKSLASH);
+    text.char_indices().map(|(at, c)| if is_free && is_half(at) { BACKSLASH } else { c }).collect()
+}
+
+fn hook_in(entry: &Value) -> &Value {
+    entry.pointer("/hooks/0").unwrap_or(entry)
+}
+
+/// Whether `found` has none of the user's words beside its command. Agents add a `type` and empty members themselves.
+fn holds_only(found: &CstObject, ours: &Value) -> bool {
+    let is_ours = |(key, value): (&String, &Value)| match value {
+        _ if key == "command" || key == "type" => true,
+        Value::Object(members) => members.iter().all(|(name, value)| ours[key][name] == *value),
+        Value::Number(_) => ours[key].is_number(),
+        _ => ours[key] == *value,
+    };
+    let members = found.to_serde_value();
+    members.as_ref().and_then(Value::as_object).is_some_and(|members| members.iter().all(is_ours))
+        && !has_comment(&found.clone().into())
+}
+
+fn has_comment(node: &CstNode) -> bool {
+    node.is_comment() || node.children().iter().any(has_comment)
 }
 
 fn text_of(node: &CstNode) -> Option<String> {

@@ -1,0 +1,87 @@
+//! One turn of an agent: what to put beside the user's prompt.
+
+mod conversation;
+
+use std::time::Instant;
+
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
+use docent_rank::Mode;
+use docent_skills::{Library, Search, Skill, describe};
+
+pub use self::conversation::{Conversation, last_hook_call, note_hook_call};
+use crate::Workspace;
+
+const SKILLS_HEADING: &str = "## Retrieved skills";
+/// Agents cut a hook's context at about 10,000 characters, which would lose what is at its end.
+const MAX_SKILLS_BYTES: usize = 8000;
+
+pub struct TurnReply {
+    /// Markdown; empty if there is nothing to say.
+    pub block: String,
+    /// As it stands if the block is given.
+    pub conversation: Conversation,
+}
+
+impl Workspace {
+    /// Gives `answer` the reply to `prompt`. Downloads nothing.
+    ///
+    /// It answers by keywords first and then, where it can, again with the model, so that a caller who cannot wait
+    /// has something. No indexing or embedding starts after `deadline`.
+    pub fn answer_turn(
+        &self,
+        prompt: &str,
+        conversation: &Conversation,
+        deadline: Instant,
+        mut answer: impl FnMut(TurnReply),
+    ) {
+        let injects = self.config.skill_retrieval.inject;
+        let mut library =
+            if injects { Library::open(&self.skill_settings(&[]), Some(deadline)) } else { Library::default() };
+        let mut reply = |library: &Library, embedder: Option<&Embedder>| {
+            let mut conversation = conversation.clone();
+            let sections = [self.skills_section(library, prompt, embedder, &mut conversation)];
+            answer(TurnReply { block: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), conversation });
+        };
+        reply(&library, None);
+        if let Some(embedder) = self.quick_embedder(deadline) {
+            library.fill_vectors(&embedder, Some(deadline));
+            reply(&library, Some(&embedder));
+        }
+    }
+
+    fn quick_embedder(&self, deadline: Instant) -> Option<Embedder> {
+        let (models, model) = (self.host.engine.models(), self.model());
+        // Preparing a model cannot be resumed, and only the default one is known to be small enough for one turn.
+        let is_quick = || model == DEFAULT_EMBEDDING_MODEL && Instant::now() < deadline || models.is_prepared(&model);
+        (self.mode() != Mode::Keyword && is_quick()).then(|| models.embedder(&model).ok())?
+    }
+
+    fn skills_section(
+        &self,
+        library: &Library,
+        prompt: &str,
+        embedder: Option<&Embedder>,
+        conversation: &mut Conversation,
+    ) -> Option<String> {
+        let manual = library.skills().iter().filter(|skill| skill.is_manual()).count();
+        let search = Search::new(prompt, self.config.skill_retrieval.top_k.saturating_add(manual), embedder);
+        let mut hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
+        self.keep_to_the_hooks_limits(&mut hits);
+        let mut skills: Vec<&Skill> = hits.iter().filter(|hit| hit.is_injected()).map(|hit| hit.skill).collect();
+        // An edited description, or the same id in another project, is news.
+        let what = |skill: &Skill| format!("{}\n{}", skill.path().display(), skill.description);
+        let list = loop {
+            let list = describe(&skills, |skill| conversation.has_lately_given(&what(skill)));
+            if SKILLS_HEADING.len() + list.len() < MAX_SKILLS_BYTES {
+                break list;
+            }
+            skills.pop();
+        };
+        for what in skills.iter().map(|skill| what(skill)) {
+            if !conversation.has_lately_given(&what) {
+                conversation.give(&what);
+            }
+        }
+        (!skills.is_empty()).then(|| format!("{SKILLS_HEADING}\n{list}"))
+    }
+}
