@@ -150,6 +150,10 @@ impl Workspace {
         }
     }
 
+    pub(crate) fn skill_query<'a>(&'a self, text: &'a str, top_k: usize, embedder: Option<&'a Embedder>) -> Search<'a> {
+        Search { mode: self.mode(), project: Some(&self.root), ..Search::new(text, top_k, embedder) }
+    }
+
     /// Ranks the enabled skills.
     pub fn skill_search(&self, request: &SkillSearchRequest) -> Result<SkillSearchReply, Error> {
         request.check()?;
@@ -167,8 +171,8 @@ impl Workspace {
             warnings.push(format!("`skills` in the config leaves out {} of the skills", library.disabled_count()));
         }
         let retrieval = &self.config.skill_retrieval;
-        let search = Search::new(&request.query, request.top_k.unwrap_or(retrieval.top_k), embedder.as_deref());
-        let mut ranking = library.search_with(&Search { mode: self.mode(), explain: request.explain, ..search });
+        let search = self.skill_query(&request.query, request.top_k.unwrap_or(retrieval.top_k), embedder.as_deref());
+        let mut ranking = library.search_with(&Search { explain: request.explain, ..search });
         self.keep_to_the_hooks_limits(&mut ranking.hits);
         Ok(SkillSearchReply {
             query: request.query.clone(),
@@ -200,8 +204,8 @@ impl Workspace {
         if let Some(embedder) = &embedder {
             library.fill_vectors(embedder, Some(deadline));
         }
-        let search = Search::new(question, self.config.skill_retrieval.top_k, embedder.as_deref());
-        let hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
+        let search = self.skill_query(question, self.config.skill_retrieval.top_k, embedder.as_deref());
+        let hits = library.search_with(&search).hits;
         Ok(hits.iter().filter(|hit| hit.is_injected()).map(FoundSkill::from).collect())
     }
 
@@ -222,14 +226,14 @@ impl Workspace {
         docent_skills::lint(&self.skill_settings(&[]), &config)
     }
 
-    /// The hook offers only the best `top_k` skills that are not manual, and none if it is switched off.
+    /// The hook offers at most `top_k` skills, and none if it is switched off.
     pub(crate) fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
         let retrieval = &self.config.skill_retrieval;
-        let offered = hits.iter_mut().filter(|hit| !hit.skill.is_manual());
         if retrieval.inject {
-            offered.skip(retrieval.top_k).for_each(|hit| hit.withheld = hit.withheld.or(Some(Withheld::PastTopK)));
+            let surplus = hits.iter_mut().filter(|hit| hit.is_injected()).skip(retrieval.top_k);
+            surplus.for_each(|hit| hit.withheld = Some(Withheld::PastTopK));
         } else {
-            offered.for_each(|hit| hit.withheld = Some(Withheld::HookIsOff));
+            hits.iter_mut().for_each(|hit| hit.withheld = Some(Withheld::HookIsOff));
         }
     }
 }

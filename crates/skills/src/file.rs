@@ -19,7 +19,7 @@ const TRIGGER_KEYS: [&str; 8] =
 /// Those that hold what a user would say, and not topics or prose.
 const PHRASE_KEYS: [&str; 3] = ["triggers", "trigger", "triggerphrases"];
 
-/// The content of a `SKILL.md` that has a name and a description.
+/// The content of a `SKILL.md` that has a description.
 #[derive(Clone, Debug)]
 pub struct SkillFile {
     pub name: String,
@@ -48,16 +48,28 @@ impl SkillFile {
         if text.contains('\r') {
             text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
         }
-        Self::from_text(&text).map_err(|fault| Problem::error(path, Some(fault.line), fault.cause))
+        let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
+        Self::from_text(&text, &folder.to_string_lossy())
+            .map_err(|fault| Problem::error(path, Some(fault.line), fault.cause))
     }
 
-    fn from_text(text: &str) -> Result<Self, Fault> {
+    fn from_text(text: &str, folder: &str) -> Result<Self, Fault> {
         let front = Frontmatter::of(text).filter(|front| !front.is_toml).ok_or_else(|| no_frontmatter(text))?;
-        let fields = front.read()?;
+        let mut fields = front.read()?;
+        let mut frontmatter = yaml::to_json(&fields.entries);
+        let name = match required(&fields, "name") {
+            // As Claude Code does.
+            Err(fault) if frontmatter["name"].is_null() && !folder.is_empty() => {
+                fields.slips.push(Fault::new(fault.line, format!("{}, so the folder's is used", fault.cause)));
+                frontmatter["name"] = folder.into();
+                folder.to_owned()
+            }
+            name => name?,
+        };
         Ok(Self {
-            name: required(&fields, "name")?,
+            name,
             description: required(&fields, "description")?,
-            frontmatter: yaml::to_json(&fields.entries),
+            frontmatter,
             body: text[front.end..].trim_start_matches('\n').to_owned(),
             key_lines: fields.entries.into_iter().map(|entry| (entry.key, entry.line)).collect(),
             slips: fields.slips.into_iter().map(|slip| (slip.line, slip.cause)).collect(),

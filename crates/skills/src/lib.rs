@@ -7,6 +7,7 @@
 
 mod block;
 mod bundled;
+mod exclusion;
 mod file;
 #[cfg(test)]
 mod file_tests;
@@ -25,5 +26,5 @@ pub use file::SkillFile;
 pub use library::{Library, Settings};
 pub use lint::{lint, lint_folder};
 pub use problem::{Level, Problem};
-pub use search::{Explanation, Hit, Ranking, Search, Withheld, WordScore, spaced_words};
+pub use search::{Explanation, Hit, Ranking, Search, Withheld, WordScore, cues, request_in, spaced_words};
 pub use skill::{Origin, Skill};

@@ -14,6 +14,8 @@ use crate::Workspace;
 const SKILLS_HEADING: &str = "## Retrieved skills";
 /// Agents cut a hook's context at about 10,000 characters, which would lose what is at its end.
 const MAX_SKILLS_BYTES: usize = 8000;
+/// Copies of one skill, and skills for other stacks, must not take the places of those that fit.
+const SPARE_CANDIDATES: usize = 12;
 
 pub struct TurnReply {
     /// Markdown; empty if there is nothing to say.
@@ -64,8 +66,10 @@ impl Workspace {
         conversation: &mut Conversation,
     ) -> Option<String> {
         let manual = library.skills().iter().filter(|skill| skill.is_manual()).count();
-        let search = Search::new(prompt, self.config.skill_retrieval.top_k.saturating_add(manual), embedder);
-        let mut hits = library.search_with(&Search { mode: self.mode(), ..search }).hits;
+        let candidates = self.config.skill_retrieval.top_k.saturating_add(manual + SPARE_CANDIDATES);
+        let search =
+            Search { is_under_way: conversation.is_under_way(), ..self.skill_query(prompt, candidates, embedder) };
+        let mut hits = library.search_with(&search).hits;
         self.keep_to_the_hooks_limits(&mut hits);
         let mut skills: Vec<&Skill> = hits.iter().filter(|hit| hit.is_injected()).map(|hit| hit.skill).collect();
         // An edited description, or the same id in another project, is news.

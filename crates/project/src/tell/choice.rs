@@ -86,7 +86,7 @@ impl<'a> Types<'a> {
 
         let query = format!("{title}\n{start}");
         let within = |skill: &Skill| type_of(skill).is_some() && !skill.is_manual() && skill.origin != Origin::Bundled;
-        let search = Search { within: Some(&within), explain: true, ..Search::new(&query, 10, None) };
+        let search = Search { within: Some(&within), explain: true, is_prompt: false, ..Search::new(&query, 10, None) };
         let hits = self.library.search_with(&search).hits;
         let text = spaced_words(&query);
         let cued = hits.iter().filter_map(|hit| Some((first_cue(hit.skill, &text)?, type_of(hit.skill)?)));

@@ -15,7 +15,7 @@ use super::{Deadline, join, vectors};
 use crate::file::{FILE_NAME, SkillFile};
 
 /// Changes with the layout, and with how a file is read.
-const TAG: [u8; 8] = *b"dcntsc03";
+const TAG: [u8; 8] = *b"dcntsc04";
 const NAME: &str = "catalog";
 const SEGMENT_ROWS: usize = 512;
 /// Each edit adds a segment. Past this many more than the skills need, the smallest are made into one.

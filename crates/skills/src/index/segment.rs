@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::store::Store;
 use super::vectors::passage;
+use crate::exclusion;
 use crate::file::SkillFile;
 
 const TAG: [u8; 8] = *b"dcntsk01";
@@ -58,7 +59,8 @@ pub(super) struct SegmentBuilder {
 impl SegmentBuilder {
     pub fn add(&mut self, key: u64, file: &SkillFile, with_triggers: bool) -> Facts {
         let language = Language::detect(&file.description).filter(|&language| language != Language::ENGLISH);
-        let mut texts = vec![file.name.as_str(), &file.description];
+        let (wanted, _) = exclusion::split(&file.description);
+        let mut texts = vec![file.name.as_str(), &wanted];
         if with_triggers {
             texts.extend(file.triggers());
         }

@@ -5,6 +5,7 @@ use docent_rank::{Blob, Quantized, VectorBuilder, VectorSegment};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Deadline, RootIndex};
+use crate::exclusion;
 use crate::skill::Skill;
 
 pub(super) const EXTENSION: &str = ".vectors";
@@ -45,7 +46,7 @@ impl Vectors {
 
 /// The text that stands for a skill.
 pub(super) fn passage(name: &str, description: &str) -> String {
-    let mut text = format!("{}: {description}", name.replace(['-', '_'], " "));
+    let mut text = format!("{}: {}", name.replace(['-', '_'], " "), exclusion::split(description).0);
     text.truncate(text.floor_char_boundary(MAX_PASSAGE_BYTES));
     text
 }

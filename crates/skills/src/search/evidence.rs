@@ -1,111 +1,52 @@
-//! How surely a prompt calls for a skill, on a scale that does not depend on the prompt or the library's size.
+//! How surely a request calls for a skill, on a scale that does not depend on the request or the library's size.
 //!
-//! It is a logistic regression, fitted on labelled prompts and on prompts that need no skill, against libraries of
-//! 1 to 1,100 skills. A score alone will not do: among a handful of skills, every word looks rare.
+//! It is a logistic regression, whose weights `scripts/fit_hook.py` writes. A score alone will not do: among a handful
+//! of skills, every word looks rare.
 
+use docent_encoder::Embedder;
 use docent_rank::{Bm25, Bm25Params, Language, Query, QueryWord, for_each_term};
 
-use super::Withheld;
+use super::intent::{CHAT, Intent, REQUEST};
 use crate::skill::Skill;
 
 pub(super) const THRESHOLD: f32 = 0.5;
+/// A line for each signal: its name, and its weight without a model, with any model and with the default one.
+const WEIGHTS: &str = include_str!("fitted/evidence.tsv");
 /// A word's rarity is judged as if the library held this many more skills, none of which has the word.
 const UNRELATED_SKILLS: usize = 30;
-/// The largest library that the weights were fitted on.
-const FITTED_SKILLS: usize = 1100;
-/// Few of the prompts that they were fitted on have more telling words.
+/// About the largest library, the longest request and the smallest skill that the weights were fitted on.
+const FITTED_SKILLS: usize = 2000;
 const FITTED_WORDS: f32 = 40.0;
-/// About the smallest skill that they were fitted on.
 const MIN_FILE_BYTES: usize = 64;
 /// Words of conversation, which say nothing of a task whatever skill happens to hold them.
 const FILLERS: &str = "hi hello hey thanks thank please yes yeah yep ok okay sure good great fine nice cool sorry \
     morning go ahead continue try sounds looks works help want need like would could let let's know think really also \
     something";
 
-/// One number for each thing that is known of a match: either its value, or its weight.
-struct Features {
-    constant: f32,
-    cosine: f32,
-    /// The log of the summary's BM25, counted in words that only one skill has.
-    summary: f32,
-    /// The same for the whole file.
-    whole: f32,
-    /// The share of the prompt that the file holds, rare words counting more.
-    coverage: f32,
-    /// The log of the number of the prompt's words in the name.
-    name: f32,
-    /// Whether the summary holds two words of the prompt.
-    two_words: f32,
-    /// Whether the summary holds all of them.
-    all_words: f32,
-    /// One over the number of the prompt's words: a single word is covered easily.
-    brevity: f32,
-    /// The logs of three sizes, each of which brings matches by chance.
-    prompt_size: f32,
-    file_size: f32,
-    library_size: f32,
-    /// The log of how many times longer the prompt is than [`FITTED_WORDS`].
-    excess: f32,
-}
+/// What is known of a match, by name.
+pub type Signals = Vec<(&'static str, f32)>;
 
-const WITH_MODEL: Features = Features {
-    constant: -0.7,
-    cosine: 14.5,
-    summary: 0.0,
-    whole: 1.0,
-    coverage: 3.4,
-    name: 0.7,
-    two_words: 1.9,
-    all_words: 1.9,
-    brevity: -7.7,
-    prompt_size: -1.55,
-    file_size: 0.0,
-    library_size: -0.6,
-    excess: 0.0,
-};
-
-const WITHOUT_MODEL: Features = Features {
-    constant: 0.5,
-    cosine: 0.0,
-    summary: 2.2,
-    whole: 0.0,
-    coverage: 7.9,
-    name: 2.3,
-    two_words: 1.4,
-    all_words: 2.0,
-    brevity: -7.3,
-    prompt_size: 0.0,
-    file_size: -0.5,
-    library_size: -0.6,
-    excess: -2.0,
-};
-
-impl Features {
-    fn dot(&self, other: &Self) -> f32 {
-        let values = |all: &Self| {
-            let words = [all.summary, all.whole, all.coverage, all.name, all.two_words, all.all_words, all.brevity];
-            words.into_iter().chain([
-                all.constant,
-                all.cosine,
-                all.prompt_size,
-                all.file_size,
-                all.library_size,
-                all.excess,
-            ])
-        };
-        values(self).zip(values(other)).map(|(a, b)| a * b).sum()
-    }
-}
-
-/// Judges the skills of one library against one prompt.
+/// Judges the skills of one library against one request.
 pub(super) struct Evidence<'a> {
-    pub prompt: &'a str,
+    pub request: &'a str,
     pub query: &'a Query,
     pub summary: &'a Bm25<'a>,
     pub whole: &'a Bm25<'a>,
+    pub intent: &'a Intent,
+    pub embedder: Option<&'a Embedder>,
+    pub is_under_way: bool,
 }
 
-/// One telling word of the prompt, and how it matches one skill.
+/// Where a skill stands among the others.
+pub(super) struct Standing {
+    /// The cosine, where unrelated texts have 0.
+    pub likeness: Option<f32>,
+    pub share_of_best: f32,
+    /// How many skills its own root has.
+    pub neighbours: usize,
+}
+
+/// One telling word of the request, and how it matches one skill.
 struct Match<'a> {
     word: &'a QueryWord,
     /// Its weight times its rarity, where 1 is a word that only one skill has.
@@ -117,34 +58,77 @@ struct Match<'a> {
 }
 
 impl Evidence<'_> {
-    /// From 0 to 1, or why there is none at all.
-    pub fn of(&self, skill: &Skill, cosine: Option<f32>) -> Result<f32, Withheld> {
+    /// From 0 to 1.
+    pub fn weigh(&self, signals: &Signals) -> f32 {
+        let value = |name: &str| signals.iter().find(|signal| signal.0 == name).map(|signal| signal.1);
+        let has = |name| value(name).is_some();
+        let column = if has("called_by_vector") || has("cosine") && has("chat_by_vector") {
+            2
+        } else {
+            usize::from(has("cosine"))
+        };
+        let product = |line: &str| {
+            let (name, weights) = line.split_once('\t')?;
+            Some(value(name)? * weights.split('\t').nth(column)?.parse::<f32>().ok()?)
+        };
+        1.0 / (1.0 + (-WEIGHTS.lines().filter_map(product).sum::<f32>()).exp())
+    }
+
+    /// For a skill that the intent models know by its id.
+    pub fn of_known(&self, id: &str) -> Option<f32> {
+        let mut signals = vec![("known", 1.0), ("called_by_words", *self.intent.by_words.get(id)?)];
+        signals.extend(self.intent.by_vector.get(id).map(|&odds| ("called_by_vector", odds)));
+        Some(self.weigh(&signals))
+    }
+
+    /// `None` if the request has no telling word.
+    pub fn signals(&self, skill: &Skill, standing: &Standing) -> Option<Signals> {
         let matches = self.matches(skill);
-        if matches.is_empty() {
-            return Err(Withheld::SmallTalk);
-        }
-        if self.is_coincidence(&matches) {
-            return Err(Withheld::OnlyItsName);
-        }
+        let first = matches.first()?;
         let sum = |part: fn(&Match) -> f32| matches.iter().map(part).sum::<f32>();
         let length = sum(|found| found.word.weight).max(1.0);
-        let features = Features {
-            constant: 1.0,
-            cosine: cosine.unwrap_or(0.0),
-            summary: sum(|found| found.summary).ln_1p(),
-            whole: sum(|found| found.whole).ln_1p(),
-            coverage: sum(|found| found.value * f32::from(found.whole > 0.0)) / sum(|found| found.value),
-            name: sum(|found| found.word.weight * f32::from(found.is_in_name)).ln_1p(),
-            two_words: f32::from(whole_words(&matches).filter(|found| found.summary > 0.0).count() >= 2),
-            all_words: f32::from(matches.iter().all(|found| found.summary > 0.0)),
-            brevity: 1.0 / length,
-            prompt_size: length.ln_1p(),
-            file_size: (skill.facts.bytes.max(MIN_FILE_BYTES) as f32).ln(),
-            library_size: ((self.whole.rows().min(FITTED_SKILLS) + UNRELATED_SKILLS) as f32).ln(),
-            excess: (length / FITTED_WORDS).ln().max(0.0),
-        };
-        let odds = features.dot(if cosine.is_some() { &WITH_MODEL } else { &WITHOUT_MODEL });
-        Ok(1.0 / (1.0 + (-odds).exp()))
+        // The pieces of identifiers repeat what their words say.
+        let whole_words = || matches.iter().filter(|found| found.word.weight >= 1.0);
+        let in_summary = whole_words().filter(|found| found.summary > 0.0).count();
+        let in_name = || whole_words().filter(|found| found.is_in_name);
+        let name_length = skill.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+        let name_share = (in_name().count() as f32 / name_length.max(1) as f32).min(1.0);
+        let is_named = in_name().any(|found| self.is_proper_name(&found.word.text, skill));
+        let mut signals = vec![
+            ("constant", 1.0),
+            // The log of each field's BM25, counted in words that only one skill has.
+            ("summary", sum(|found| found.summary).ln_1p()),
+            ("whole", sum(|found| found.whole).ln_1p()),
+            // The share of the request that each field holds, rare words counting more.
+            ("summary_coverage", sum(|found| found.value * f32::from(found.summary > 0.0)) / sum(|found| found.value)),
+            ("coverage", sum(|found| found.value * f32::from(found.whole > 0.0)) / sum(|found| found.value)),
+            ("two_words", f32::from(in_summary >= 2)),
+            ("all_words", f32::from(matches.iter().all(|found| found.summary > 0.0))),
+            ("name", sum(|found| found.value * f32::from(found.is_in_name)).ln_1p()),
+            ("name_share", name_share),
+            ("proper_name", name_share * f32::from(is_named)),
+            // A request begins with its verb, and a mention with anything.
+            ("opens_with_name", name_share * f32::from(first.is_in_name)),
+            ("opens_with_summary", f32::from(first.summary > 0.0)),
+            ("share_of_best", standing.share_of_best),
+            // A single word is covered easily, and each of these sizes brings matches by chance.
+            ("brevity", 1.0 / length),
+            ("request_size", length.ln_1p()),
+            ("excess", (length / FITTED_WORDS).ln().max(0.0)),
+            ("file_size", (skill.facts.bytes.max(MIN_FILE_BYTES) as f32).ln()),
+            ("library_size", ((standing.neighbours.min(FITTED_SKILLS) + UNRELATED_SKILLS) as f32).ln()),
+            ("under_way", f32::from(self.is_under_way)),
+        ];
+        signals.extend(standing.likeness.map(|likeness| ("cosine", likeness)));
+        let Intent { by_words, by_vector } = self.intent;
+        let kinds = [
+            ("chat_by_words", by_words.get(CHAT)),
+            ("request_by_words", by_words.get(REQUEST)),
+            ("chat_by_vector", by_vector.get(CHAT)),
+            ("request_by_vector", by_vector.get(REQUEST)),
+        ];
+        signals.extend(kinds.into_iter().filter_map(|(name, odds)| Some((name, *odds?))));
+        Some(signals)
     }
 
     fn matches(&self, skill: &Skill) -> Vec<Match<'_>> {
@@ -180,20 +164,15 @@ impl Evidence<'_> {
         })
     }
 
-    /// Many skills are named after a product that is also a word. "Fix the linear model" is not about Linear: it has
-    /// only the name in common with the summary, does not capitalise it, and shares little with the body.
-    fn is_coincidence(&self, matches: &[Match]) -> bool {
-        let mut in_summary = whole_words(matches).filter(|found| found.summary > 0.0);
-        let (Some(only), None) = (in_summary.next(), in_summary.next()) else { return false };
-        let mut later_words = self.prompt.split(|c: char| !c.is_alphanumeric()).skip(1);
-        only.is_in_name
-            && whole_words(matches).count() >= 3
-            && whole_words(matches).filter(|found| found.whole > 0.0).count() < 4
-            && !later_words.any(|typed| typed != only.word.text && typed.to_lowercase() == only.word.text)
+    /// Many skills are named after a product, and some products after a word. A name is meant if the user capitalises
+    /// it, or if it is no ordinary word: its author spells it with a capital inside, or the model has no token for it.
+    fn is_proper_name(&self, word: &str, skill: &Skill) -> bool {
+        let spellings = |text| str::split(text, |c: char| !c.is_alphanumeric());
+        let is_it = |typed: &&str| typed.to_lowercase() == word;
+        let is_coined =
+            |typed: &str| typed.chars().skip(1).any(char::is_uppercase) && typed.contains(char::is_lowercase);
+        spellings(self.request).skip(1).filter(is_it).any(|typed| typed != word)
+            || spellings(&skill.description).filter(is_it).any(is_coined)
+            || self.embedder.is_some_and(|embedder| embedder.count_tokens(word) > 1)
     }
-}
-
-/// Without the pieces of identifiers, which repeat what their words say.
-fn whole_words<'a>(matches: &'a [Match<'a>]) -> impl Iterator<Item = &'a Match<'a>> {
-    matches.iter().filter(|found| found.word.weight >= 1.0)
 }

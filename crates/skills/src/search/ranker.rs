@@ -1,15 +1,20 @@
 //! Scores every skill three ways, by its summary's words, its whole file's words and its vector, and fuses them.
 
+use std::sync::Arc;
+
+use docent_encoder::DEFAULT_EMBEDDING_MODEL;
 use docent_rank::{
     Best, Bm25, Bm25Params, KeySet, KeywordSegment, Language, Mode, Query, Scale, Scored, VectorQuery, VectorSegment,
 };
 use foldhash::HashSet;
 
-use super::evidence::{Evidence, THRESHOLD};
-use super::trigger::is_triggered;
-use super::{Explanation, Hit, Ranking, Search, Withheld, WordScore};
+use super::evidence::{Evidence, Standing, THRESHOLD};
+use super::intent::Intent;
+use super::judge::Judge;
+use super::request::{Explanation, Hit, Ranking, Search, WordScore};
+use super::stack::Stack;
 use crate::library::Library;
-use crate::skill::Skill;
+use crate::skill::{Origin, Skill};
 
 /// A body that keeps returning to a word is about it, so repeats count for longer there.
 const WHOLE_PARAMS: Bm25Params = Bm25Params { k1: 2.5, b: 0.75 };
@@ -19,8 +24,6 @@ const SUMMARY_SHARE: f32 = 0.35;
 const VECTOR_SHARE: f32 = 0.36;
 /// Every text is somewhat like every other. Below this, and with no word in common, a skill is no result.
 const MIN_LIKENESS: f32 = 0.1;
-/// A skill with less than this share of the best one's score is not injected beside it.
-const MIN_SHARE_OF_BEST: f32 = 0.5;
 
 pub(super) struct Ranker<'a, 's> {
     search: &'s Search<'s>,
@@ -33,6 +36,7 @@ pub(super) struct Ranker<'a, 's> {
     vectors: Vec<VectorSegment>,
     baseline: f32,
     uses_triggers: bool,
+    stack: Stack<'s>,
 }
 
 impl<'a, 's> Ranker<'a, 's> {
@@ -43,6 +47,7 @@ impl<'a, 's> Ranker<'a, 's> {
         let vectors = library.vectors.iter().filter(|(name, _)| Some(name.as_str()) == model).flat_map(|(_, all)| all);
         Self {
             search,
+            stack: Stack::of(search.project),
             uses_triggers: library.uses_triggers,
             skills: library.enabled.iter().filter(|skill| search.within.is_none_or(|within| within(skill))).collect(),
             live: library.enabled.iter().map(|skill| skill.facts.key).collect(),
@@ -54,66 +59,90 @@ impl<'a, 's> Ranker<'a, 's> {
         }
     }
 
-    pub fn rank(&self, prompt: &str) -> Ranking<'a> {
-        let query = Query::new(prompt, self.languages.iter().copied());
+    pub fn rank(&self, request: &str) -> Ranking<'a> {
+        let query = Query::new(request, self.languages.iter().copied());
         let summary = Bm25::score(&query, &self.summary, &self.live, Bm25Params::default());
         let whole = Bm25::score(&query, &self.whole, &self.live, WHOLE_PARAMS);
-        let cosines = self.cosines(prompt);
+        let embedder = self.search.embedder.filter(|_| !self.vectors.is_empty());
+        let vector = embedder.and_then(|embedder| embedder.embed_query(request).ok());
         let mode = match self.search.mode {
-            _ if cosines.is_none() => Mode::Keyword,
+            _ if vector.is_none() => Mode::Keyword,
             Mode::Vector => Mode::Vector,
             _ => Mode::Hybrid,
         };
-        let cosines = cosines.unwrap_or_else(|| vec![None; self.skills.len()]);
-
-        let best = self.best(&summary, &whole, &cosines, mode);
-        let best_offered = best.iter().find(|found| !self.skills[found.key as usize].is_manual());
-        let min_score = best_offered.map_or(0.0, |found| found.score * MIN_SHARE_OF_BEST);
-        let evidence = Evidence { prompt, query: &query, summary: &summary, whole: &whole };
-        // Libraries keep copies of a skill for several agents, and one is enough.
-        let mut offered = HashSet::default();
-        let hit = |&Scored { key, score }: &Scored| {
-            let (skill, cosine) = (self.skills[key as usize], cosines[key as usize]);
-            let mut evidence = evidence.of(skill, cosine.map(|cosine| self.likeness(cosine)));
-            // The file is read only where a phrase could be in the prompt, and would make a difference.
-            if matches!(evidence, Ok(..THRESHOLD) | Err(Withheld::OnlyItsName))
-                && self.uses_triggers
-                && score >= min_score
-                && summary.of(skill.facts.key) > 0.0
-                && is_triggered(skill, prompt)
-            {
-                evidence = Ok(THRESHOLD);
-            }
-            let explain = || Explanation { description: words(&summary, skill), body: words(&whole, skill), cosine };
-            let withheld = match evidence {
-                _ if skill.is_manual() => Some(Withheld::Manual),
-                Err(withheld) => Some(withheld),
-                Ok(THRESHOLD..) if score < min_score => Some(Withheld::Outscored),
-                Ok(THRESHOLD..) => (!offered.insert(skill.facts.passage)).then_some(Withheld::Duplicate),
-                Ok(_) => Some(Withheld::WeakEvidence),
-            };
-            Hit {
-                skill,
-                score,
-                evidence: evidence.unwrap_or(0.0),
-                withheld,
-                explanation: self.search.explain.then(explain),
-            }
+        let cosines = vector.as_ref().map_or_else(|| vec![None; self.skills.len()], |vector| self.cosines(vector));
+        let is_default = embedder.is_some_and(|embedder| embedder.name() == DEFAULT_EMBEDDING_MODEL);
+        let intent = match self.search.is_prompt {
+            true => Intent::of(request, vector.as_deref().filter(|_| is_default)),
+            false => Intent::default(),
         };
-        Ranking { mode, hits: best.iter().map(hit).collect() }
+        let is_under_way = self.search.is_under_way;
+        let evidence = Evidence {
+            request,
+            query: &query,
+            summary: &summary,
+            whole: &whole,
+            intent: &intent,
+            embedder,
+            is_under_way,
+        };
+
+        let mut best = self.best(&summary, &whole, &cosines, mode);
+        let best_offered = best.iter().find(|found| !self.skills[found.key as usize].is_manual());
+        let best_score = best_offered.map_or(1.0, |found| found.score);
+        if mode != Mode::Vector {
+            self.lift_the_called(&mut best, &evidence);
+        }
+        let mut judge =
+            Judge { evidence: &evidence, stack: &self.stack, uses_triggers: self.uses_triggers, injected: Vec::new() };
+        let mut hits = Vec::new();
+        for Scored { key, score } in best {
+            let (skill, cosine) = (self.skills[key as usize], cosines[key as usize]);
+            let standing = Standing {
+                likeness: cosine.map(|cosine| self.likeness(cosine)),
+                share_of_best: (score / best_score).min(1.0),
+                neighbours: self.skills.iter().filter(|other| Arc::ptr_eq(&other.root, &skill.root)).count(),
+            };
+            let explanation = self.search.explain.then(|| Explanation {
+                description: words(&summary, skill),
+                body: words(&whole, skill),
+                cosine,
+                signals: evidence.signals(skill, &standing),
+            });
+            let (evidence, withheld) = judge.verdict(skill, &standing);
+            hits.push(Hit { skill, score, evidence, withheld, explanation });
+        }
+        Ranking { mode, hits }
     }
 
-    /// Each skill's cosine to `prompt`, if the model is used.
-    fn cosines(&self, prompt: &str) -> Option<Vec<Option<f32>>> {
-        let embedder = self.search.embedder.filter(|_| !self.vectors.is_empty())?;
-        let query = VectorQuery::new(&embedder.embed_query(prompt).ok()?);
+    /// "Check it in" shares no word with `git/commit`. A skill that is known to be called for scores as the best does.
+    fn lift_the_called(&self, best: &mut Vec<Scored>, evidence: &Evidence) {
+        let top = best.first().map(|found| found.score);
+        let known = (0..).zip(&self.skills).filter_map(|(key, skill)| Some((key, evidence.of_known(&skill.id)?)));
+        let mut called: Vec<(u64, f32)> = known.filter(|&(_, evidence)| evidence >= THRESHOLD).collect();
+        called.sort_by(|a, b| a.1.total_cmp(&b.1));
+        // The user's own skill keeps the first place.
+        let is_users = |found: &Scored| self.skills[found.key as usize].origin == Origin::Project;
+        for (key, evidence) in called {
+            best.retain(|found| found.key != key);
+            best.insert(
+                usize::from(best.first().is_some_and(is_users)),
+                Scored { key, score: top.unwrap_or(evidence) },
+            );
+        }
+        best.truncate(self.search.top_k);
+    }
+
+    fn cosines(&self, vector: &[f32]) -> Vec<Option<f32>> {
+        let query = VectorQuery::new(vector);
         // To a model that lacks a language, all texts in it look alike.
-        let reads_any_language = embedder.is_multilingual() || self.search.mode == Mode::Vector;
+        let reads_any_language =
+            self.search.embedder.is_some_and(|embedder| embedder.is_multilingual()) || self.search.mode == Mode::Vector;
         let cosine = |skill: &&Skill| {
             let is_readable = reads_any_language || skill.facts.language.is_none();
             query.cosine_of(&self.vectors, skill.facts.passage).filter(|_| is_readable)
         };
-        Some(self.skills.iter().map(cosine).collect())
+        self.skills.iter().map(cosine).collect()
     }
 
     /// A cosine on a scale where unrelated texts have 0, whatever the model.

@@ -1,0 +1,97 @@
+//! Which of the skills that match are worth an agent's attention unasked.
+
+use docent_base::yaml;
+use docent_rank::{Language, Query};
+use foldhash::HashSet;
+
+use super::evidence::{Evidence, Standing, THRESHOLD};
+use super::stack::Stack;
+use super::trigger::is_triggered;
+use super::withheld::Withheld;
+use crate::exclusion;
+use crate::file::read_within;
+use crate::skill::{Origin, Skill};
+
+/// A skill with less than this share of the best one's score is not injected beside it.
+const MIN_SHARE_OF_BEST: f32 = 0.5;
+/// The share of two descriptions' words that both have, if they are of one skill: under one name, and under two.
+const NAMESAKE_OVERLAP: f32 = 0.4;
+const COPY_OVERLAP: f32 = 0.85;
+
+/// Is given the skills best first.
+pub(super) struct Judge<'a> {
+    pub evidence: &'a Evidence<'a>,
+    pub stack: &'a Stack<'a>,
+    pub uses_triggers: bool,
+    pub injected: Vec<&'a Skill>,
+}
+
+impl<'a> Judge<'a> {
+    /// The skill's evidence, and why it is left out if it is.
+    pub fn verdict(&mut self, skill: &'a Skill, standing: &Standing) -> (f32, Option<Withheld>) {
+        let Evidence { request, summary, .. } = *self.evidence;
+        let known = self.evidence.of_known(&skill.id);
+        let matched = match known {
+            Some(_) if skill.origin == Origin::Bundled => known,
+            _ => self.evidence.signals(skill, standing).map(|signals| self.evidence.weigh(&signals)),
+        };
+        let mut evidence = matched.unwrap_or(0.0).max(known.unwrap_or(0.0));
+        let is_outscored = standing.share_of_best < MIN_SHARE_OF_BEST && known.is_none_or(|known| known < THRESHOLD);
+        // The file is read only where a phrase could be in the request, and would make a difference.
+        let could_be_triggered = self.uses_triggers && !is_outscored && summary.of(skill.facts.key) > 0.0;
+        if evidence < THRESHOLD && could_be_triggered && is_triggered(skill, request) {
+            evidence = THRESHOLD;
+        }
+        let withheld = match evidence {
+            _ if skill.is_manual() => Withheld::Manual,
+            ..THRESHOLD if matched.is_none() => Withheld::SmallTalk,
+            ..THRESHOLD => Withheld::WeakEvidence,
+            _ if is_outscored => Withheld::Outscored,
+            _ if is_manual_for_codex(skill) => Withheld::ManualForCodex,
+            _ if is_excluded(skill, self.evidence.query) => Withheld::Excluded,
+            _ if self.stack.is_foreign(skill, request) => Withheld::OtherStack,
+            _ if self.injected.iter().any(|other| are_near_copies(skill, other)) => Withheld::Duplicate,
+            _ => {
+                self.injected.push(skill);
+                return (evidence, None);
+            }
+        };
+        (evidence, Some(withheld))
+    }
+}
+
+fn is_manual_for_codex(skill: &Skill) -> bool {
+    let allows = || {
+        let bytes = read_within(&skill.folder().join("agents/openai.yaml"), 1 << 20).ok()?;
+        let entries = yaml::parse(&docent_extract::decode(&bytes).ok()?).ok()?;
+        let policy = entries.iter().find(|entry| entry.key == "policy")?.entries().ok()?;
+        policy.iter().find(|entry| entry.key == "allow_implicit_invocation")?.flag().ok()
+    };
+    allows() == Some(false)
+}
+
+/// Whether the request has more words from what the skill is not for than from what it is for.
+fn is_excluded(skill: &Skill, query: &Query) -> bool {
+    let language = skill.facts.language.as_deref().and_then(Language::from_code);
+    let shared = |text: &str| {
+        let mut words = HashSet::default();
+        query.for_each_match(text, language, |word| words.extend([word]));
+        words
+    };
+    let (wanted, excluded) = exclusion::split(&skill.description);
+    let wanted = shared(&format!("{} {wanted}", skill.name));
+    shared(&excluded).difference(&wanted).count() > wanted.len()
+}
+
+/// Libraries keep a skill for several agents, in several languages, and as others have edited it.
+fn are_near_copies(a: &Skill, b: &Skill) -> bool {
+    let shared = |own: &Skill, other: &Skill| {
+        let (query, mut found) = (Query::new(&own.description, [Language::ENGLISH]), HashSet::default());
+        query.for_each_match(&other.description, None, |word| found.extend([word]));
+        found.len() as f32 / query.words().len().max(1) as f32
+    };
+    let overlap = shared(a, b).min(shared(b, a));
+    let is_translation =
+        a.facts.language != b.facts.language || a.description.is_ascii() != b.description.is_ascii() && overlap < 0.2;
+    overlap >= COPY_OVERLAP || a.name.eq_ignore_ascii_case(&b.name) && (overlap >= NAMESAKE_OVERLAP || is_translation)
+}
