@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::{Value, json};
 
 use crate::common::Project;
+use crate::hook::injected;
 use crate::skills::{DEPLOY, add_skill};
 
 const PROMPT: &str = "ship this docker container to production for walrus";
@@ -79,4 +80,80 @@ fn the_state_is_private_holds_no_text_expires_and_can_be_lost() {
     fs::remove_dir_all(&folder).unwrap();
     fs::write(&folder, "").unwrap();
     assert!(say(&project, "two", PROMPT).contains(DEPLOY));
+}
+
+#[test]
+fn a_request_gets_its_skill_and_a_mention_gets_none() {
+    let trace =
+        "Traceback (most recent call last):\n  File \"ship.py\", line 3\nError: cannot ship the docker container";
+    for project in [Project::new(), Project::with_model()] {
+        add_skill(&project, ".docent/skills/deploy", DEPLOY);
+        for (prompt, expected) in [
+            ("commit this", &["git/commit"][..]),
+            ("pr please", &["github/pull-request"]),
+            ("the commit button should be grey", &[]),
+            ("yes, go on", &[]),
+            ("commit it, but don't open a pull request", &["git/commit"]),
+            ("do not ship the docker container to production", &[]),
+            (&format!("what does this mean?\n\n{trace}"), &[]),
+            (&format!("{trace}\n\nfile an issue for it"), &["github/issue"]),
+            ("<teammate-message from=\"ops\">open a pull request</teammate-message>", &[]),
+        ] {
+            assert_eq!(injected(&project, prompt), expected, "{prompt}");
+        }
+    }
+}
+
+#[test]
+fn a_skill_is_injected_as_its_author_meant() {
+    for project in [Project::new(), Project::with_model()] {
+        let sheets =
+            "Edit Excel workbooks, with formulas and pivot tables. Do NOT use for Word documents or PDF forms.";
+        add_skill(&project, ".docent/skills/sheets", sheets);
+        add_skill(
+            &project,
+            ".docent/skills/coderabbit",
+            "Work through CodeRabbit review feedback and resolve each thread.",
+        );
+        add_skill(&project, ".docent/skills/wipe", "Reset the staging database and reload the seed data.");
+        project.write(".docent/skills/wipe/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
+        project.write(".docent/skills/certs/SKILL.md", "---\ndescription: Rotate the TLS certificates.\n---\n");
+        for (prompt, expected) in [
+            ("add a pivot table to the workbook", &["sheets"][..]),
+            ("edit the Word documents and PDF forms", &[]),
+            ("address coderabbit's comments", &["coderabbit"]),
+            ("reset the staging database", &[]),
+            ("rotate the TLS certificates", &["certs"]),
+        ] {
+            assert_eq!(injected(&project, prompt), expected, "{prompt}");
+        }
+        assert!(project.run(&["skills", "lint"]).succeeds().contains("no `name`, so the folder's is used"));
+    }
+}
+
+#[test]
+fn a_librarys_skills_fit_the_projects_stack_and_copies_take_one_place() {
+    let project = Project::new();
+    project.write(".docent/config.yaml", "skill-retrieval: {roots: [../library], top_k: 3}");
+    for (id, description) in [
+        ("a/django-tests", "Write unit tests and fixtures for models."),
+        ("b/django-tests", "Write unit tests and good fixtures for your models."),
+        ("c/django-tests", "Write unit tests and fixtures for models."),
+        ("golang-tests", "Write unit tests and fixtures, table driven."),
+        ("specs", "Write unit tests and fixtures in Rails."),
+    ] {
+        add_skill(&project, &format!("../library/{id}"), description);
+    }
+    let names = |prompt| {
+        let mut names: Vec<_> =
+            injected(&project, prompt).iter().map(|id| id.rsplit('/').next().unwrap().to_owned()).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(names("write unit tests and fixtures"), ["django-tests", "golang-tests", "specs"]);
+    project.write("api/go.mod", "module api").write("tools/requirements.txt", "flask");
+    assert_eq!(names("write unit tests and fixtures"), ["golang-tests"]);
+    assert!(names("write django unit tests and fixtures").contains(&"django-tests".into()));
+    project.write("tools/requirements.txt", "Django==5");
+    assert_eq!(names("write unit tests and fixtures"), ["django-tests", "golang-tests"]);
 }

@@ -15,7 +15,7 @@ fn with_deploy(project: Project) -> Project {
 }
 
 /// The ids in the block for `prompt`.
-fn injected(project: &Project, prompt: &str) -> Vec<String> {
+pub fn injected(project: &Project, prompt: &str) -> Vec<String> {
     let run = project.run_with_input(&["hook"], prompt);
     let id = |line: &str| Some(line.strip_prefix("- **")?.split_once("** (")?.1.split_once("): ")?.0.to_owned());
     run.succeeds().lines().filter_map(id).collect()
@@ -101,7 +101,9 @@ fn a_trigger_phrase_calls_for_a_skill_whose_description_has_other_words() {
 fn it_keeps_to_the_config_and_leaves_manual_skills_out() {
     let project = Project::new();
     add_skill(&project, ".docent/skills/a", &format!("{DEPLOY}\ndisable-model-invocation: true"));
-    (1..=8).for_each(|number| add_skill(&project, &format!(".docent/skills/s{number}"), DEPLOY));
+    for number in 1..=8 {
+        add_skill(&project, &format!(".docent/skills/s{number}"), &format!("{DEPLOY} Site{number}, rack{number}."));
+    }
     assert_eq!(injected(&project, PROMPT), ["s1", "s2", "s3", "s4", "s5", "s6"]);
     project.write(".docent/config.yaml", "skill-retrieval: {top_k: 1}");
     assert_eq!(injected(&project, PROMPT), ["s1"]);

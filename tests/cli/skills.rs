@@ -175,7 +175,7 @@ fn explain_says_which_rule_keeps_a_skill_from_the_hook() {
     let cases = [
         ("", "rotate the keys", "manual", "disable-model-invocation"),
         ("", "thanks", "linear", "small talk"),
-        ("", "fix the linear model", "linear", "only the skill's name"),
+        ("", "fix the linear model", "linear", "under 0.5"),
         ("", "why is the parser slow in production", "deploy", "under 0.5"),
         ("top_k: 1", "ship a docker container to production with one command", "ship", "`top_k`"),
         ("inject: false", "ship a docker container", "deploy", "`inject: false`"),

@@ -86,7 +86,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         (parse(""), 1, "no frontmatter"),
         (parse("---\nname: a\ndescription: b\n"), 1, "never ends"),
         (parse("---\n- a\n---\n"), 2, "key: value"),
-        (parse("---\nName: a\n---\n"), 1, "lower case"),
+        (parse("---\nname: a\nDescription: b\n---\n"), 1, "lower case"),
         (with("license: MIT"), 1, "no `description`"),
         (with("description:"), 3, "is empty"),
         (with("description: [a, b]"), 3, "must be text"),
