@@ -175,6 +175,28 @@ fn derived_files_can_be_lost_and_come_back() {
 }
 
 #[test]
+fn a_derived_file_that_is_changed_inside_changes_no_result_and_is_made_again() {
+    let project = Project::with_model();
+    write_documents(&project, 30, 60);
+    project.json(&["ingest", "docs"]);
+    let search =
+        || project.json(&["search", "the anchor near the zebra by the river", "--top-k", "50"])["hits"].clone();
+    let sound = search();
+    assert_eq!(sound.as_array().unwrap().len(), 50);
+    for file in derived_files(&project) {
+        // The first block stays, so that the file still opens.
+        let mut bytes = fs::read(&file).unwrap();
+        let end = bytes.len() * 9 / 10;
+        bytes[4096..end].iter_mut().step_by(4).for_each(|byte| *byte ^= 1);
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(search(), sound);
+        assert!(!file.exists());
+        project.json(&["ask", "anything"]);
+        assert_eq!(project.json(&["doctor"])["ok"], true);
+    }
+}
+
+#[test]
 fn a_damaged_store_is_reported_and_never_emptied() {
     let project = Project::new().with_handbook();
     project.json(&["ingest", "docs"]);

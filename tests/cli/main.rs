@@ -1,5 +1,6 @@
 //! Tests of the real binaries with real models. They share one executable, which keeps builds quick.
 
+mod answers;
 mod ask;
 mod bundled_skills;
 mod code;
@@ -35,6 +36,7 @@ mod servers;
 mod session;
 mod skills;
 mod snapshots;
+mod spelling;
 mod start;
 mod stores;
 mod teams;

@@ -24,6 +24,9 @@ pub struct Passage {
     /// Of its first chunk in the document, from 0.
     #[serde(skip)]
     pub position: usize,
+    /// Whether it is all that the document has.
+    #[serde(skip)]
+    pub is_whole: bool,
     /// In a changelog, the version that it describes.
     #[serde(skip)]
     pub release: Option<String>,
@@ -91,6 +94,7 @@ impl Passage {
             about,
             metadata,
             position: positions.start,
+            is_whole: positions.len() == document.chunks,
             release: chunk.release,
             facts: document.facts.clone(),
         }

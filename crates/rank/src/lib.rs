@@ -26,5 +26,7 @@ pub use keys::KeySet;
 pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment, LiveRows};
 pub use mode::Mode;
 pub use spelling::{Guess, Lexicon, Lookup, MAX_ENTRIES, for_each_entry, guess_words};
-pub use text::{ANALYSIS_VERSION, Language, Likeness, Query, QueryWord, Term, for_each_term, sentences};
+pub use text::{
+    ANALYSIS_VERSION, Language, Likeness, Match, Phrases, Query, QueryWord, Term, for_each_term, sentences,
+};
 pub use vector::{Quantized, VectorBuilder, VectorQuery, VectorSegment};

@@ -1,10 +1,10 @@
 //! What a chunk is found by. Both stores go through here, and so hold the same terms.
 
 use docent_extract::{Chunk, Kind};
-use docent_rank::{KeywordBuilder, Language, Term, definition_keyword, for_each_term};
+use docent_rank::{KeywordBuilder, Language, Term, definition_keyword, for_each_entry, for_each_term};
 
-/// Code is found by the names of this many folders above it.
-const CODE_FOLDERS: usize = 3;
+/// A chunk is found by the names of this many folders above it.
+const FOLDERS: usize = 3;
 
 /// A chunk, with what its keywords need of its document.
 pub(crate) struct Keywords<'a> {
@@ -27,15 +27,26 @@ impl Keywords<'_> {
 
     fn with_texts<T>(&self, take: impl FnOnce(&[&str]) -> T) -> T {
         match self.kind {
-            Kind::Document => take(&self.chunk.keyword_texts(self.title)),
+            Kind::Document => take(&self.chunk.keyword_texts(&self.names_of_document())),
             Kind::Code => take(&[&self.names_around_code(), &self.chunk.text]),
         }
+    }
+
+    /// Visits its entries in the dictionary. Code has none, as no guess is made at an identifier.
+    pub fn for_each_entry(&self, mut visit: impl FnMut(String)) {
+        if self.kind == Kind::Document {
+            self.with_texts(|texts| texts.iter().for_each(|text| for_each_entry(text, self.language, &mut visit)));
+        }
+    }
+
+    fn names_of_document(&self) -> String {
+        Vec::from_iter(self.source.rsplit('/').skip(1).take(FOLDERS).chain([self.title])).join(" ")
     }
 
     /// The file's name and the chunk's own count twice.
     fn names_around_code(&self) -> String {
         let section = self.chunk.section.as_deref().unwrap_or("");
-        let path = self.source.rsplit('/').take(1 + CODE_FOLDERS);
+        let path = self.source.rsplit('/').take(1 + FOLDERS);
         let mut names = Vec::from_iter(path.chain([self.title, section]).chain(section.rsplit(" > ").next())).join(" ");
         for name in self.chunk.code.iter().flat_map(|code| &code.defines) {
             names.extend([" ", &definition_keyword(name)]);

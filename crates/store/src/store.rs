@@ -7,7 +7,7 @@ use std::time::Duration;
 use docent_base::Stamp;
 use docent_encoder::Provenance;
 use docent_extract::Chunk;
-use docent_rank::{Quantized, Query, VectorQuery};
+use docent_rank::{Lookup, Quantized, Query, QueryWord, VectorQuery};
 
 use crate::error::{Error, Result};
 use crate::filter::Filter;
@@ -59,6 +59,12 @@ pub trait Reader {
 
     /// The best chunks by keywords and the best by vector, each with both of its scores.
     fn candidates(&self, part: &Part, probe: &Probe<'_>) -> Result<Candidates<'_>>;
+
+    /// For each word, how many chunks hold it.
+    fn word_counts(&self, part: &Part, words: &[QueryWord]) -> Result<Vec<usize>>;
+
+    /// For each lookup, the entries in the dictionary of the documents' words.
+    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>>;
 
     /// How many chunks have no vector.
     fn pending_count(&self, part: &Part) -> Result<usize>;

@@ -1,25 +1,29 @@
-//! Weighs keywords and vectors into one absolute measure of how well a chunk answers a query.
+//! Weighs keywords and vectors into one absolute measure of how well a chunk of a document answers a query.
 //!
-//! Nothing is scaled to the query's best hit, so a score means the same for every query, and `ask` can tell that
-//! there is no answer.
+//! Nothing is scaled to the query's best hit, so scores of different queries can be compared, and `ask` can tell that
+//! there is no answer. docs/ranking.md explains the signals.
 
-use docent_rank::{Mode, Query};
+use std::sync::LazyLock;
 
+use docent_rank::{Language, Mode};
+use docent_store::{Candidate, Candidates, Collection, Located};
+
+use super::pages::Pages;
+use super::question::{Question, shares_of};
+use super::weights::{Signals, Weights, bounded, record};
 use super::wording::Wording;
-use docent_store::{Candidate, Result};
-use docent_store::{Collection, Located};
+use crate::error::Result;
 
-const VECTOR_WEIGHT: f32 = 0.42;
-/// What is left of that weight for text in a language that the model does not know: names and loan words.
-const FOREIGN_WORTH: f32 = 0.2;
-/// The parts of the keywords' evidence.
-const BM25_WEIGHT: f32 = 0.7;
-const SENTENCE_WEIGHT: f32 = 0.15;
-const SURROUNDINGS_WEIGHT: f32 = 0.15;
+static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| Weights::parse(include_str!("evidence.tsv")));
+
+/// What is left of the trust in a vector for text in a language that the model does not know: names and loan words.
+const FOREIGN_WORTH: f32 = 0.15;
 /// So many chunks have their wording read, however many hits were asked for, so that a longer list starts the same.
-const CLOSELY_READ: usize = 16;
+const CLOSELY_READ: usize = 24;
 /// Chunks that tie with the last of those are read too, up to this many.
 const MAX_CLOSELY_READ: usize = 100;
+/// A chunk with fewer words is little more than a heading, which matches well and says nothing.
+const STUB_WORDS: f32 = 30.0;
 
 /// A chunk that may become a hit.
 pub(super) struct Judged {
@@ -37,62 +41,124 @@ pub(super) struct ModelTraits {
 }
 
 pub(super) struct Judge<'a> {
-    query: &'a Query,
+    question: &'a Question<'a>,
     mode: Mode,
     /// Each query word's share of what the query is worth.
     shares: Vec<f32>,
     total_value: f32,
-    vector_weight: f32,
+    /// How far a vector counts, from 0 to 1.
+    trust: f32,
     unrelated_cosine: f32,
 }
 
+/// A chunk whose text was read.
+struct Read<'a> {
+    candidate: &'a Candidate,
+    located: &'a Located,
+    wording: Wording,
+    promise: f32,
+}
+
 impl<'a> Judge<'a> {
-    pub fn new(query: &'a Query, word_values: &[f32], mode: Mode, collection: &Collection, model: ModelTraits) -> Self {
-        let total_value = word_values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        let shares: Vec<f32> = word_values.iter().map(|value| value / total_value).collect();
-        let foreign = if model.is_multilingual { 0.0 } else { collection.foreign_share() };
+    pub fn new(
+        question: &'a Question<'a>,
+        word_values: &[f32],
+        mode: Mode,
+        part: &Collection,
+        model: ModelTraits,
+    ) -> Self {
+        let (shares, total_value) = (shares_of(word_values), word_values.iter().sum::<f32>().max(f32::MIN_POSITIVE));
+        let foreign = if model.is_multilingual { 0.0 } else { part.foreign_share() };
+        let is_asked_in_english = question.language == Some(Language::ENGLISH) && foreign < 0.5;
+        let foreign = if is_asked_in_english { 0.0 } else { foreign };
         // A model hardly tells `.env` from `env`, or one error code from the next.
-        let literal: f32 = query.words().iter().zip(&shares).filter(|(word, _)| word.is_literal).map(|(_, s)| s).sum();
-        let vector_weight = VECTOR_WEIGHT * (1.0 - (1.0 - FOREIGN_WORTH) * foreign) * (1.0 - literal);
-        Self { query, mode, shares, total_value, vector_weight, unrelated_cosine: model.unrelated_cosine }
+        let words = question.terms.words().iter().zip(&shares);
+        let literal: f32 = words.filter(|(word, _)| word.is_literal).map(|(_, share)| share).sum();
+        let trust = (1.0 - (1.0 - FOREIGN_WORTH) * foreign) * (1.0 - literal);
+        Self { question, mode, shares, total_value, trust, unrelated_cosine: model.unrelated_cosine }
     }
 
     /// At least the `count` best of `candidates`, in no order.
-    pub fn best(
-        &self,
-        mut candidates: Vec<Candidate>,
-        count: usize,
-        locate: impl Fn(u64) -> Result<Located>,
-    ) -> Result<Vec<Judged>> {
-        let promise = |row: &Candidate| {
-            row.cosine.filter(|_| self.mode == Mode::Vector).unwrap_or_else(|| self.evidence(row, 0.0, 0.0))
-        };
-        candidates.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+    pub fn best(&self, Candidates { mut rows, locate, .. }: Candidates<'_>, count: usize) -> Result<Vec<Judged>> {
+        let promise =
+            |row: &Candidate| row.cosine.filter(|_| self.mode == Mode::Vector).unwrap_or_else(|| self.promise(row));
+        rows.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
         // Ties go together, so that the order of ingest decides nothing.
-        let with_ties = |count: usize| match candidates.get(count.saturating_sub(1)) {
-            Some(last) => candidates.partition_point(|row| promise(row) >= promise(last)),
-            None => candidates.len(),
+        let with_ties = |count: usize| match rows.get(count.saturating_sub(1)) {
+            Some(last) => rows.partition_point(|row| promise(row) >= promise(last)),
+            None => rows.len(),
         };
-        let close = with_ties(CLOSELY_READ).min(MAX_CLOSELY_READ);
-        let taken = &candidates[..with_ties(count).max(close)];
-        let located = taken.iter().map(|row| locate(row.key)).collect::<Result<Vec<_>>>()?;
+        // Any candidate may be the one that has a phrase.
+        let close =
+            if self.question.phrases.is_empty() { with_ties(CLOSELY_READ).min(MAX_CLOSELY_READ) } else { rows.len() };
+        let taken = &rows[..with_ties(count).max(close)];
+        let located = taken.iter().map(|row| locate(row.key)).collect::<Result<Vec<_>, _>>()?;
 
-        let wordings: Vec<_> = located[..close].iter().map(|row| Wording::of(row, self.query, &self.shares)).collect();
-        let evidence = |(index, row): (usize, &Candidate)| match wordings.get(index) {
-            Some(wording) => self.evidence(row, wording.best_sentence, wording.surroundings(&wordings, &self.shares)),
-            None => self.evidence(row, 0.0, 0.0),
-        };
-        let evidence: Vec<f32> = taken.iter().enumerate().map(evidence).collect();
+        let signals = self.signals(&taken[..close], &located[..close]);
+        record("evidence", self.question.text, located.iter().zip(&signals));
+        let weigh = |(row, signals): (&Candidate, &Signals)| bounded(WEIGHTS.weigh(signals, self.trust_in(row)));
+        let mut evidence: Vec<f32> = taken.iter().zip(&signals).map(weigh).collect();
+        let least = evidence.iter().copied().fold(1.0, f32::min).next_down().max(0.0);
+        // The others follow below all of these, in the order of their promise.
+        let top = taken[close..].iter().map(|row| self.promise(row)).fold(least.max(f32::MIN_POSITIVE), f32::max);
+        evidence.extend(taken[close..].iter().map(|row| self.promise(row) * least / top));
         let rows = located.into_iter().zip(taken).zip(evidence);
         Ok(rows.map(|((located, row), evidence)| Judged { located, cosine: row.cosine, evidence }).collect())
     }
 
-    fn evidence(&self, row: &Candidate, sentence: f32, surroundings: f32) -> f32 {
-        let bm25 = 1.0 - (-row.bm25 / self.total_value).exp();
-        let words = BM25_WEIGHT * bm25 + SENTENCE_WEIGHT * sentence + SURROUNDINGS_WEIGHT * surroundings;
-        row.cosine.map_or(words, |cosine| {
-            let likeness = (cosine - self.unrelated_cosine) / (1.0 - self.unrelated_cosine);
-            self.vector_weight * likeness.max(0.0) + (1.0 - self.vector_weight) * words
-        })
+    fn trust_in(&self, row: &Candidate) -> f32 {
+        if row.cosine.is_some() { self.trust } else { 0.0 }
+    }
+
+    fn scores(&self, row: &Candidate) -> [f32; 2] {
+        let likeness = row.cosine.map(|cosine| (cosine - self.unrelated_cosine) / (1.0 - self.unrelated_cosine));
+        [likeness.unwrap_or(0.0).max(0.0), 1.0 - (-row.bm25 / self.total_value).exp()]
+    }
+
+    /// What can be told without the text.
+    fn promise(&self, row: &Candidate) -> f32 {
+        let ([likeness, bm25], share) = (self.scores(row), self.trust_in(row) / 2.0);
+        share * likeness + (1.0 - share) * bm25
+    }
+
+    fn signals(&self, candidates: &[Candidate], located: &[Located]) -> Vec<Signals> {
+        let read = |(candidate, located)| {
+            let wording = Wording::of(located, &self.question.terms, &self.shares);
+            Read { candidate, located, wording, promise: self.promise(candidate) }
+        };
+        let all: Vec<Read<'_>> = candidates.iter().zip(located).map(read).collect();
+        let pages = Pages::new(&self.question.intent, self.question.language, located);
+        all.iter().map(|one| self.signals_of(one, &all, &pages)).collect()
+    }
+
+    fn signals_of(
+        &self,
+        Read { candidate, located, wording, promise }: &Read<'_>,
+        all: &[Read<'_>],
+        pages: &Pages<'_>,
+    ) -> Signals {
+        // A cut often parts a subject from what is said of it.
+        let weakest = all.iter().map(|other| other.promise).fold(*promise, f32::min);
+        let (mut around, mut neighbour) = (wording.held.clone(), 0f32);
+        for other in all.iter().filter(|other| other.located.position.abs_diff(located.position) == 1) {
+            if other.located.document.source == located.document.source {
+                around.add(&other.wording.held);
+                neighbour = neighbour.max(other.promise - weakest);
+            }
+        }
+        let [likeness, bm25] = self.scores(candidate);
+        let stub = if located.document.chunks > 1 { (1.0 - wording.length as f32 / STUB_WORDS).max(0.0) } else { 0.0 };
+        vec![
+            ("vector", likeness),
+            ("bm25", bm25),
+            ("words_in_one_sentence", wording.in_one_sentence),
+            ("words_around", around.share(&self.shares)),
+            ("words_in_order", wording.in_order),
+            ("words_in_heading", wording.in_heading),
+            ("words_in_names", wording.in_names),
+            ("neighbour", neighbour),
+            ("is_aside", promise * f32::from(pages.is_aside(located))),
+            ("is_stub", promise * stub),
+        ]
     }
 }

@@ -1,8 +1,16 @@
 //! Finds the passages that answer a query.
 
+mod answers;
 mod code;
 mod evidence;
+mod hit;
+mod intent;
+mod joining;
+mod pages;
+mod question;
+mod quoted;
 mod request;
+mod weights;
 mod wording;
 
 use std::collections::HashMap;
@@ -13,13 +21,16 @@ use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
 use docent_store::{Collection, Kinds, Probe};
 use serde::Serialize;
 
+use self::answers::Answers;
 use self::code::CodeSearch;
 use self::evidence::{Judge, Judged, ModelTraits};
+use self::question::Question;
 use crate::error::{Error, Result};
 use crate::freshness::Effort;
 use crate::index::{Index, Opened};
 use crate::passage::Passage;
 
+pub use self::hit::Hit;
 pub use self::request::{MAX_HITS, MAX_QUERY_BYTES, SearchRequest, check_count};
 pub(crate) const PENDING_WARNING: &str =
     "some chunks have no vector yet and are found by their words alone; `docent ingest PATH` finishes them";
@@ -52,36 +63,6 @@ pub struct SearchReply {
     pub crosses_languages: bool,
 }
 
-/// A passage and its standing.
-#[derive(Clone, Debug, Serialize)]
-pub struct Hit {
-    /// The passage.
-    #[serde(flatten)]
-    pub passage: Passage,
-    /// From 1.
-    pub rank: usize,
-    /// Absolute evidence, from 0 to 1.
-    pub score: f64,
-    /// `2 - 2cos`, where there is a vector.
-    pub distance: Option<f64>,
-    /// The cross-encoder's logit.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rerank_score: Option<f64>,
-    /// The rank before reranking.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub vector_rank: Option<usize>,
-    /// The same as `score`, except in `vector` mode, where that has docctl's scale.
-    #[serde(skip)]
-    pub evidence: f64,
-}
-
-impl Hit {
-    /// A passage that is cited for another reason than its words.
-    pub fn unranked(passage: Passage, rank: usize, evidence: f64) -> Self {
-        Self { passage, rank, score: evidence, distance: None, rerank_score: None, vector_rank: None, evidence }
-    }
-}
-
 impl SearchReply {
     /// Why the ranking is weaker than it could be.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
@@ -111,14 +92,16 @@ impl Index {
             (Mode::Auto, None) => Mode::Keyword,
             (mode, _) => mode,
         };
-        let vector = embedder.as_ref().map(|embedder| embedder.embed_query(&request.query)).transpose()?;
+        // What an endpoint's model makes of a word cannot be known.
+        let vocabulary = embedder.as_deref().filter(|_| self.settings.endpoint.is_none());
+        let question = Question::new(&request.query, &parts, &*opened.reader, vocabulary, mode)?;
+        let vector = embedder.as_ref().map(|embedder| embedder.embed_query(&question.as_meant())).transpose()?;
         vector.iter().try_for_each(|vector| opened.collection.accept_width(vector.len()))?;
         let vector = vector.map(|vector| VectorQuery::new(&vector));
-        let terms = Query::new(&request.query, opened.collection.languages());
         let model = embedder.as_deref().map(traits).transpose()?.unwrap_or_default();
 
         let filter = self.resolve(&request.filters, &opened)?;
-        let probe = Probe { keywords: &terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
+        let probe = Probe { keywords: &question.terms, vector: vector.as_ref(), filter: &filter, depth: MAX_HITS };
         let mut judged = Vec::new();
         for part in &parts {
             if part.part.kind == Kind::Code {
@@ -128,8 +111,18 @@ impl Index {
                 continue;
             }
             let candidates = opened.reader.candidates(&part.part, &probe)?;
-            let judge = Judge::new(&terms, &candidates.word_values, mode, part, model);
-            judged.extend(judge.best(candidates.rows, request.depth(), candidates.locate)?);
+            let judge = Judge::new(&question, &candidates.word_values, mode, part, model);
+            judged.extend(judge.best(candidates, request.depth())?);
+        }
+        if mode != Mode::Vector && (request.is_question || parts.len() > 1) {
+            let wants_reader = request.is_question && !request.rerank && mode == Mode::Hybrid;
+            let reader = wants_reader.then(|| self.second_reader(&question, &opened.collection)).flatten();
+            let shares = question.shares(&parts, &*opened.reader)?;
+            Answers { question: &question, shares, reader: reader.as_deref() }.weigh(&mut judged, request.depth())?;
+        }
+        let mut limitations = Vec::from_iter(question.notes());
+        if mode != Mode::Vector && !quoted::put_phrases_first(&question.phrases, &mut judged) {
+            limitations.push(quoted::NOT_FOUND.into());
         }
         if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
             embed_the_pending(&mut judged, embedder, vector)?;
@@ -138,7 +131,7 @@ impl Index {
         self.settle(&*opened.reader, hits.iter_mut().map(|hit| &mut hit.passage))?;
 
         Ok(SearchReply {
-            limitations: self.limitations_of(&*opened.reader, &filter)?,
+            limitations: [limitations, self.limitations_of(&*opened.reader, &filter)?].concat(),
             missing_model,
             has_pending_vectors: opened.collection.has_pending && embedder.is_some(),
             languages: opened.collection.languages(),
@@ -148,7 +141,7 @@ impl Index {
             top_k: request.top_k,
             mode,
             hits,
-            terms,
+            terms: question.terms,
             crosses_languages: model.is_multilingual,
         })
     }

@@ -37,6 +37,10 @@ pub struct SearchRequest {
     #[arg(long, value_name = "N")]
     #[schemars(range(min = 1, max = MAX_HITS))]
     pub rerank_candidates: Option<usize>,
+    /// Set by `ask`, which takes the time to have the best hits read by a second model.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub is_question: bool,
 }
 
 fn default_hits() -> usize {
@@ -55,7 +59,15 @@ impl SearchRequest {
     /// A search for `query` with the defaults.
     pub fn new(query: impl Into<String>) -> Self {
         let (query, filters) = (query.into(), Filters::default());
-        Self { query, top_k: DEFAULT_HITS, filters, min_score: None, rerank: false, rerank_candidates: None }
+        Self {
+            query,
+            top_k: DEFAULT_HITS,
+            filters,
+            min_score: None,
+            rerank: false,
+            rerank_candidates: None,
+            is_question: false,
+        }
     }
 
     /// Refuses numbers out of range and a query past the limit.

@@ -1,47 +1,92 @@
 //! Where a query's words stand in a chunk, which BM25 does not see.
 
-use docent_rank::{Query, sentences};
-
+use docent_rank::{Match, Query, sentences};
 use docent_store::Located;
 
-/// The words of a query that one chunk holds.
-pub(super) struct Wording<'a> {
-    chunk: &'a Located,
-    /// By the word's place in the query.
-    held: Vec<bool>,
-    /// The largest share of the query in one sentence, read under its headings.
-    pub best_sentence: f32,
-}
+/// Two words of a query are in order if the second comes at most this many words after the first.
+const ORDER_REACH: usize = 3;
+/// So many folders above a file say what it is about.
+const NAMING_FOLDERS: usize = 3;
 
-impl<'a> Wording<'a> {
+/// By a word's place in the query, what its best match is worth.
+#[derive(Clone)]
+pub(super) struct Held(Vec<f32>);
+
+impl Held {
+    fn note(&mut self, found: Match) {
+        self.0[found.word] = self.0[found.word].max(found.likeness.worth());
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(worth, other)| *worth = worth.max(*other));
+    }
+
     /// `shares` has each word's share of the query.
-    pub fn of(chunk: &'a Located, query: &Query, shares: &[f32]) -> Self {
-        let language = chunk.document.language();
-        let mut in_headings = vec![false; shares.len()];
-        for heading in [&chunk.document.title].into_iter().chain(&chunk.chunk.section) {
-            query.for_each_match(heading, language, |word| in_headings[word] = true);
-        }
-        let (mut held, mut in_sentence, mut best_sentence) = (in_headings.clone(), Vec::new(), 0f32);
-        for sentence in sentences(&chunk.chunk.text) {
-            in_sentence.clone_from(&in_headings);
-            query.for_each_match(sentence, language, |word| (held[word], in_sentence[word]) = (true, true));
-            best_sentence = best_sentence.max(share_of(shares, |word| in_sentence[word]));
-        }
-        Self { chunk, held, best_sentence }
-    }
-
-    /// The share of the query in this chunk and those of `all` that adjoin it: a cut often parts a subject from
-    /// what is said of it.
-    pub fn surroundings(&self, all: &[Self], shares: &[f32]) -> f32 {
-        let adjoins = |other: &&Self| {
-            other.chunk.position.abs_diff(self.chunk.position) <= 1
-                && other.chunk.document.source == self.chunk.document.source
-        };
-        let near: Vec<_> = all.iter().filter(adjoins).collect();
-        share_of(shares, |word| near.iter().any(|wording| wording.held[word]))
+    pub fn share(&self, shares: &[f32]) -> f32 {
+        self.0.iter().zip(shares).map(|(worth, share)| worth * share).sum()
     }
 }
 
-fn share_of(shares: &[f32], is_held: impl Fn(usize) -> bool) -> f32 {
-    shares.iter().enumerate().filter(|(word, _)| is_held(*word)).map(|(_, share)| share).sum::<f32>().min(1.0)
+/// What one chunk holds of a query. The numbers are shares of the query.
+pub(super) struct Wording {
+    /// In the text or in the names that it stands under.
+    pub held: Held,
+    /// In the best sentence, read under those names.
+    pub in_one_sentence: f32,
+    pub in_order: f32,
+    /// In the nearest heading.
+    pub in_heading: f32,
+    /// In the file's name and folders, and all the headings.
+    pub in_names: f32,
+    /// How many words the text has.
+    pub length: usize,
+}
+
+impl Wording {
+    pub fn of(Located { document, chunk, .. }: &Located, query: &Query, shares: &[f32]) -> Self {
+        let language = document.language();
+        let read = |text: &str| {
+            let mut held = Held(vec![0.0; shares.len()]);
+            query.for_each_match(text, language, |found| held.note(found));
+            held
+        };
+        let section = chunk.section.as_deref().unwrap_or("");
+        let (outer, nearest) = section.rsplit_once(" > ").unwrap_or(("", section));
+        let in_heading = read(nearest);
+        let folders = document.source.rsplit('/').skip(1).take(NAMING_FOLDERS);
+        let mut in_names = read(&Vec::from_iter(folders.chain([&document.title, outer])).join(" "));
+        in_names.add(&in_heading);
+        let mut above = read(chunk.context.as_deref().unwrap_or(""));
+        above.add(&in_names);
+
+        let (mut held, mut in_one_sentence, mut length) = (above.clone(), 0f32, 0);
+        let mut matches = Vec::new();
+        for sentence in sentences(&chunk.text) {
+            let mut in_sentence = above.clone();
+            let before = length;
+            length += query.for_each_match(sentence, language, |found| {
+                in_sentence.note(found);
+                matches.push(Match { place: before + found.place, ..found });
+            });
+            in_one_sentence = in_one_sentence.max(in_sentence.share(shares));
+            held.add(&in_sentence);
+        }
+        let (in_heading, in_names) = (in_heading.share(shares), in_names.share(shares));
+        Self { held, in_one_sentence, in_order: in_order(&matches, query, shares), in_heading, in_names, length }
+    }
+}
+
+/// Each pair of words that follow each other in the query and in the text counts half of their shares.
+fn in_order(matches: &[Match], query: &Query, shares: &[f32]) -> f32 {
+    let words = query.words();
+    let word_before = |word: usize| (0..word).rev().find(|&earlier| words[earlier].weight >= 1.0);
+    let mut pairs = vec![0.0; shares.len()];
+    for (index, found) in matches.iter().enumerate().filter(|(_, found)| words[found.word].weight >= 1.0) {
+        let Some(wanted) = word_before(found.word) else { continue };
+        let mut near = matches[..index].iter().rev().take_while(|earlier| found.place - earlier.place <= ORDER_REACH);
+        if near.any(|earlier| earlier.word == wanted && earlier.place < found.place) {
+            pairs[found.word] = f32::midpoint(shares[wanted], shares[found.word]);
+        }
+    }
+    pairs.iter().sum()
 }

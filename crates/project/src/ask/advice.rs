@@ -13,6 +13,7 @@ use crate::document_folders::likeliest_document_folder;
 
 /// Longer lists would crowd the citations out of an agent's reply.
 const MAX_NAMED: usize = 3;
+const MAX_ACTIONS: usize = 2;
 
 pub(super) struct Advice<'a> {
     workspace: &'a Workspace,
@@ -101,6 +102,7 @@ impl<'a> Advice<'a> {
         if may_write {
             self.next_actions.push("or list their folders under `search_paths` in .docent/config.yaml".into());
         }
+        self.next_actions.truncate(MAX_ACTIONS);
     }
 
     pub fn on_selection(
@@ -110,6 +112,8 @@ impl<'a> Advice<'a> {
         found: &SearchReply,
         asked_in: Option<Language>,
     ) {
+        // What bears on this question comes first.
+        let about_the_index = std::mem::take(&mut self.next_actions);
         if selection.hits.is_empty() {
             self.limitations.insert(0, CANNOT_VERIFY.into());
             self.limitations.extend(self.workspace.vain_filters(self.index, &question.filters));
@@ -133,12 +137,20 @@ impl<'a> Advice<'a> {
         if selection.confidence != Confidence::High {
             self.on_doubt(selection, question, found, asked_in);
         }
-        if let Some(best) = selection.hits.first() {
-            let show = self.commands.show(&best.passage.id);
-            self.next_actions.push(format!("read on with {show}"));
-            self.next_actions
-                .push(format!("check your answer's citations and quotes with {}", self.commands.tool("verify")));
+        self.next_actions.extend(about_the_index);
+        match selection.confidence {
+            Confidence::High => {}
+            Confidence::Medium => {
+                let partial = selection.hits.first().filter(|best| !best.passage.is_whole);
+                self.next_actions
+                    .extend(partial.map(|best| format!("read on with {}", self.commands.show(&best.passage.id))));
+            }
+            Confidence::Low => {
+                let catalog = self.commands.tool("catalog");
+                self.next_actions.push(format!("ask again in a document's words; {catalog} lists what is indexed"));
+            }
         }
+        self.next_actions.truncate(MAX_ACTIONS);
     }
 
     fn on_standing(&mut self, selection: &Selection<'_>) {
@@ -189,15 +201,10 @@ impl<'a> Advice<'a> {
         }
         let is_foreign = asked_in.is_some_and(|language| !found.languages.contains(&language));
         for language in found.languages.iter().take(MAX_NAMED).filter(|&&language| Some(language) != asked_in) {
-            if is_lost || is_foreign && !found.crosses_languages {
+            if is_lost && asked_in != found.languages.first().copied() || is_foreign && !found.crosses_languages {
                 let share = if found.languages.len() == 1 { "the" } else { "some of the" };
                 self.next_actions.push(format!("ask again in {language}, because {share} documents are in {language}"));
             }
-        }
-        if is_lost {
-            self.next_actions.push("ask again in the words that a document would use".into());
-            let [catalog, ingest] = [self.commands.tool("catalog"), self.commands.run("ingest PATH")];
-            self.next_actions.push(format!("{catalog} lists what is indexed; add what is missing with {ingest}"));
         }
     }
 }

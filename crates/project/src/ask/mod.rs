@@ -2,12 +2,14 @@
 
 mod advice;
 mod commands;
+mod confidence;
 mod likeness;
 mod period;
 mod present;
 mod recall;
 mod refresh;
 mod selection;
+mod trimming;
 mod voice;
 mod whereabouts;
 
@@ -18,8 +20,8 @@ use docent_rank::{Language, Mode, Query};
 use serde::Serialize;
 
 use self::advice::Advice;
+pub use self::confidence::Confidence;
 use self::recall::Recall;
-pub use self::selection::Confidence;
 pub(crate) use self::selection::Selection;
 use crate::{Error, FoundSkill, Workspace};
 
@@ -95,6 +97,7 @@ impl Workspace {
         question.check()?;
         let index = self.index_for(question.filters.kind)?;
         question.filters.kind.get_or_insert(Kinds::All);
+        question.is_question = true;
         let question = &question;
         let mut advice = Advice::new(self, &index);
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
@@ -105,12 +108,17 @@ impl Workspace {
             found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
             Ok(found)
         };
-        let Recall { found, limitations, disputes } = Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
+        let Recall { mut found, limitations, disputes } = Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
         advice.limitations.extend(limitations);
+        if let Some(found) = &mut found {
+            let is_disputed = |passage: &Passage| disputes.as_flattened().contains(&passage.citation);
+            index.join_neighbours(&mut found.hits, question.top_k, is_disputed)?;
+        }
         let languages = found.as_ref().map(|found| found.languages.clone()).unwrap_or_default();
         let search_language = Language::guess(&question.query, &languages);
-        let selection =
-            Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k).with_disputes(disputes);
+        let selection = Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k)
+            .with_disputes(disputes)
+            .trimmed(question.top_k);
         let mut has_vectors_to_finish = false;
         match &found {
             Some(found) => {

@@ -2,34 +2,18 @@
 
 use docent_documents::Hit;
 use docent_extract::Status;
-use serde::Serialize;
 
+use super::confidence::Confidence;
 use super::likeness::{Likeness, Wording};
 
 /// Below this evidence a hit is noise.
 const NOISE: f64 = 0.2;
 /// Without a vector to speak against it, a word that matches by chance scores more.
 const KEYWORD_NOISE: f64 = 0.26;
-const MEDIUM: f64 = 0.35;
-const HIGH: f64 = 0.48;
-/// Where another document comes closer than this, the first citation is right hardly more often than not.
-const CLEAR_LEAD: f64 = 0.05;
 /// A hit this much weaker than the best only dilutes the answer.
 const MIN_SHARE_OF_BEST: f64 = 0.55;
 /// Copies of a passage that differ in a fact show that there is doubt. More of them would show no more.
 const MAX_VARIANTS: usize = 2;
-
-/// How likely the first citation is to hold the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Confidence {
-    /// Very likely.
-    High,
-    /// Read it and see.
-    Medium,
-    /// The documents probably do not say.
-    Low,
-}
 
 /// The hits that `ask` cites.
 pub(crate) struct Selection<'a> {
@@ -67,12 +51,12 @@ impl<'a> Selection<'a> {
                 hits.push(hit);
             }
         }
-        let evidence = hits.first().map_or(0.0, |best| best.evidence);
-        let confidence = match evidence {
-            HIGH.. if rival(&hits).is_none_or(|rival| evidence - rival.evidence >= CLEAR_LEAD) => Confidence::High,
-            MEDIUM.. => Confidence::Medium,
-            _ => Confidence::Low,
-        };
+        let confidence = Confidence::of(&hits);
+        // One file does not get all the places.
+        if let Some(other) = rival(&hits).filter(|_| limit > 2 && hits.len() > limit && rival(&hits[..limit]).is_none())
+        {
+            hits[limit - 1] = other;
+        }
         hits.truncate(limit);
         Self { hits, stale_sources, confidence, disputes: Vec::new() }.with_disputes(variants)
     }

@@ -151,6 +151,14 @@ impl<'a> Run<'a> {
         outcome.passage_bytes = passages().map(String::len).sum();
         outcome.holds_answer =
             query.answer.as_ref().map(|answer| passages().any(|text| squeezed(text).contains(&squeezed(answer))));
+        let question = SearchRequest {
+            top_k: HITS,
+            rerank: self.request.rerank,
+            is_question: true,
+            ..SearchRequest::new(&query.text)
+        };
+        let mut hits = index.search(&question)?.hits;
+        index.join_neighbours(&mut hits, ANSWER_PASSAGES, |_| false)?;
         let selection = Selection::new(&hits, ANSWER_PASSAGES);
         outcome.offered = selection
             .hits

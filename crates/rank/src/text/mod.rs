@@ -4,6 +4,7 @@ mod fold;
 mod grams;
 mod language;
 mod numbers;
+mod phrases;
 mod query;
 mod sentences;
 mod stemming;
@@ -14,7 +15,8 @@ mod tokens;
 
 pub(crate) use fold::without_accents;
 pub use language::Language;
-pub use query::{Likeness, Query, QueryWord};
+pub use phrases::Phrases;
+pub use query::{Likeness, Match, Query, QueryWord};
 pub use sentences::sentences;
 pub(crate) use stemming::Stemming;
 pub(crate) use term::for_each_stemmed;

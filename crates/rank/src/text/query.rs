@@ -79,6 +79,16 @@ impl QueryWord {
     }
 }
 
+/// A word of a query in a text.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    /// Its index in [`Query::words`].
+    pub word: usize,
+    /// How many words of the text have been read with it.
+    pub place: usize,
+    pub likeness: Likeness,
+}
+
 /// An analysed query.
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -211,11 +221,14 @@ impl Query {
         &self.words
     }
 
-    /// Calls `visit` with the index in [`Query::words`] of each match in `text`.
-    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(usize)) {
+    /// Calls `visit` with each match in `text`, in order. Returns how many words `text` has.
+    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(Match)) -> usize {
+        let mut place = 0;
         for_each_stemmed(text, language, |token, kind, stemming| {
-            self.match_token(token, kind, stemming, |word, _| visit(word));
+            place += usize::from(kind.has_length());
+            self.match_token(token, kind, stemming, |word, likeness| visit(Match { word, place, likeness }));
         });
+        place
     }
 
     pub(crate) fn match_token(

@@ -47,7 +47,7 @@ fn find_derived_trouble(view: &View<'_>, part: &Part) -> Result<Option<String>> 
         [corrupt_files::<KeywordSegment>(view, &entry)?, corrupt_files::<VectorSegment>(view, &entry)?].concat();
     Ok(if !corrupt.is_empty() {
         Some(format!(
-            "derived files are damaged and may rank wrongly; delete {}, then run `docent ingest PATH`",
+            "derived files are damaged, which slows the search that meets the damage; delete {}, then run `docent ingest PATH`",
             corrupt.join(", ")
         ))
     } else if !view.derived().is_complete(&entry)? {

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::{panic, thread};
 
-use docent_extract::Chunk;
-use docent_rank::{Bm25, Bm25Params, KeySet, Quantized};
+use docent_extract::{Chunk, Kind};
+use docent_rank::{Bm25, Bm25Params, KeySet, LiveRows, Lookup, Quantized, QueryWord};
 use rusqlite::ToSql;
 
 use super::rows::{self, CHUNK_COLUMNS, DOCUMENT_COLUMNS, Entry, PENDING, select};
+use super::segments::Searchable;
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::filter::{Condition, Filter};
@@ -63,45 +64,17 @@ impl Reader for View<'_> {
 
     fn candidates(&self, part: &Part, probe: &Probe<'_>) -> Result<Candidates<'_>> {
         let entry = Entry::named(self.sql(), part)?;
-        let searchable = self.searchable(&entry)?;
-        let (keywords, live) = (searchable.keywords(&self.derived(), &entry)?, &searchable.live);
-        let score = || Bm25::score(probe.keywords, keywords, live, Bm25Params::default());
-        let (bm25, filtered) = if probe.filter.is_empty() {
-            (score(), None)
-        } else {
-            // A glob is tried on every source, which takes about as long as the scoring.
-            thread::scope(|threads| {
-                let scoring = threads.spawn(score);
-                let filtered: KeySet = self.ranges_matching(&entry, probe.filter)?.into_iter().collect();
-                Ok::<_, Error>((scoring.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), Some(filtered)))
-            })?
-        };
-        let within = filtered.as_ref().unwrap_or(live);
+        let (rows, word_values) = self.search(&entry, |searchable| self.best_rows(&entry, searchable, probe))?;
+        Ok(Candidates { rows, word_values, locate: Box::new(move |key| self.locate(&entry, key)) })
+    }
 
-        let vectors = probe
-            .vector
-            .map(|query| Ok::<_, Error>((query, searchable.vectors(&self.derived(), &entry)?)))
-            .transpose()?;
-        let by_keywords = bm25.top(probe.depth, within).into_iter();
-        let by_vector = vectors.iter().flat_map(|(query, segments)| query.nearest(segments, probe.depth, within));
-        let mut keys: Vec<u64> = by_keywords.chain(by_vector).map(|row| row.key).collect();
-        keys.sort_unstable();
-        keys.dedup();
+    fn word_counts(&self, part: &Part, words: &[QueryWord]) -> Result<Vec<usize>> {
+        self.with_live_rows(part, |rows| words.iter().map(|word| rows.count(word)).collect())
+    }
 
-        let cosine = |key: u64| -> Result<Option<f32>> {
-            let Some((query, segments)) = vectors else { return Ok(None) };
-            if (key as i64) < entry.embedded_until {
-                return Ok(query.cosine_of(segments, key));
-            }
-            // Still in the queue, but an earlier version of its file may have left a vector for the same text.
-            let lookup = "SELECT components FROM chunks JOIN vectors USING (text_hash) WHERE key = ?1 AND model = ?2";
-            let stored = select(self.sql(), lookup, [key as i64, entry.model_key()], |row| rows::vector(row, 0))?;
-            Ok(stored.first().and_then(|vector| query.cosine(vector)))
-        };
-        let candidate = |key| Ok(Candidate { key, bm25: bm25.of(key), cosine: cosine(key)? });
-        let rows = keys.into_iter().map(candidate).collect::<Result<_>>()?;
-        let locate = Box::new(move |key| self.locate(&entry, key));
-        Ok(Candidates { rows, word_values: bm25.word_values().to_vec(), locate })
+    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>> {
+        let part = Part::new(name, Kind::Document);
+        self.with_live_rows(&part, |rows| lookups.iter().map(|lookup| rows.find(lookup)).collect())
     }
 
     fn pending_count(&self, part: &Part) -> Result<usize> {
@@ -145,6 +118,59 @@ impl Reader for View<'_> {
 }
 
 impl View<'_> {
+    fn with_live_rows<T>(&self, part: &Part, read: impl Fn(&LiveRows<'_>) -> T) -> Result<T> {
+        let entry = Entry::named(self.sql(), part)?;
+        self.search(&entry, |searchable| {
+            Ok(read(&LiveRows::new(searchable.keywords(&self.derived(), &entry)?, &searchable.live)))
+        })
+    }
+
+    /// The candidates, and the value of each word of the query.
+    fn best_rows(
+        &self,
+        entry: &Entry,
+        searchable: &Searchable,
+        probe: &Probe<'_>,
+    ) -> Result<(Vec<Candidate>, Vec<f32>)> {
+        let (keywords, live) = (searchable.keywords(&self.derived(), entry)?, &searchable.live);
+        let score = || Bm25::score(probe.keywords, keywords, live, Bm25Params::default());
+        let (bm25, filtered) = if probe.filter.is_empty() {
+            (score(), None)
+        } else {
+            // A glob is tried on every source, which takes about as long as the scoring.
+            thread::scope(|threads| {
+                let scoring = threads.spawn(score);
+                let filtered: KeySet = self.ranges_matching(entry, probe.filter)?.into_iter().collect();
+                Ok::<_, Error>((scoring.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), Some(filtered)))
+            })?
+        };
+        let within = filtered.as_ref().unwrap_or(live);
+
+        let vectors = probe
+            .vector
+            .map(|query| Ok::<_, Error>((query, searchable.vectors(&self.derived(), entry)?)))
+            .transpose()?;
+        let by_keywords = bm25.top(probe.depth, within).into_iter();
+        let by_vector = vectors.iter().flat_map(|(query, segments)| query.nearest(segments, probe.depth, within));
+        let mut keys: Vec<u64> = by_keywords.chain(by_vector).map(|row| row.key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+
+        let cosine = |key: u64| -> Result<Option<f32>> {
+            let Some((query, segments)) = vectors else { return Ok(None) };
+            if (key as i64) < entry.embedded_until {
+                return Ok(query.cosine_of(segments, key));
+            }
+            // Still in the queue, but an earlier version of its file may have left a vector for the same text.
+            let lookup = "SELECT components FROM chunks JOIN vectors USING (text_hash) WHERE key = ?1 AND model = ?2";
+            let stored = select(self.sql(), lookup, [key as i64, entry.model_key()], |row| rows::vector(row, 0))?;
+            Ok(stored.first().and_then(|vector| query.cosine(vector)))
+        };
+        let candidate = |key| Ok(Candidate { key, bm25: bm25.of(key), cosine: cosine(key)? });
+        let rows = keys.into_iter().map(candidate).collect::<Result<_>>()?;
+        Ok((rows, bm25.word_values().to_vec()))
+    }
+
     fn locate(&self, entry: &Entry, key: u64) -> Result<Located> {
         let keys = key as i64..(key as i64).saturating_add(1);
         let chunk = rows::chunks_in(self.sql(), keys.clone())?.pop();

@@ -126,24 +126,40 @@ pub(super) struct Listed<S> {
     pub segment: Option<S>,
 }
 
+/// How the bytes of the files are checked.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Trust {
+    /// Each block when a search first reads it.
+    AsRead,
+    /// Each file whole when it is opened. One that is damaged is deleted, so that the next writer makes it again.
+    Verified,
+}
+
 /// One generation of one collection, ready to be searched. Each kind is opened when first needed.
 pub(super) struct Searchable {
     pub live: KeySet,
+    pub trust: Trust,
     keywords: OnceLock<Vec<KeywordSegment>>,
     vectors: OnceLock<Vec<VectorSegment>>,
 }
 
 impl Searchable {
-    pub fn new(live: KeySet) -> Self {
-        Self { live, keywords: OnceLock::new(), vectors: OnceLock::new() }
+    pub fn new(live: KeySet, trust: Trust) -> Self {
+        Self { live, trust, keywords: OnceLock::new(), vectors: OnceLock::new() }
+    }
+
+    /// Whether a search has read a damaged block.
+    pub fn is_damaged(&self) -> bool {
+        self.keywords.get().into_iter().flatten().any(KeywordSegment::is_damaged)
+            || self.vectors.get().into_iter().flatten().any(VectorSegment::is_damaged)
     }
 
     pub fn keywords(&self, derived: &Derived<'_>, entry: &Entry) -> Result<&[KeywordSegment]> {
-        derived.opened(&self.keywords, entry)
+        derived.opened(&self.keywords, entry, self.trust)
     }
 
     pub fn vectors(&self, derived: &Derived<'_>, entry: &Entry) -> Result<&[VectorSegment]> {
-        derived.opened(&self.vectors, entry)
+        derived.opened(&self.vectors, entry, self.trust)
     }
 }
 
@@ -158,11 +174,17 @@ impl<'d> Derived<'d> {
         Self { sql, folder: index_folder.join(DERIVED) }
     }
 
-    fn opened<'a, S: Segment>(&self, cell: &'a OnceLock<Vec<S>>, entry: &Entry) -> Result<&'a [S]> {
+    fn opened<'a, S: Segment>(&self, cell: &'a OnceLock<Vec<S>>, entry: &Entry, trust: Trust) -> Result<&'a [S]> {
         if let Some(segments) = cell.get() {
             return Ok(segments);
         }
-        let listed = self.listed::<S>(entry)?;
+        let mut listed = self.listed::<S>(entry)?;
+        for Listed { file, segment, .. } in listed.iter_mut().filter(|_| trust == Trust::Verified) {
+            if segment.take_if(|segment| segment.contents().0.verify().is_err()).is_some() {
+                // Where it cannot be deleted, each process that meets the damage builds the segment for itself.
+                let _ = self.path_of(file).map(fs::remove_file);
+            }
+        }
         let tail = pieces(covered_until(&listed, entry)..S::end(entry)).map(|keys| (keys, None));
         let parts = listed.into_iter().map(|listed| (listed.keys, listed.segment)).chain(tail);
         let segments = parts.map(|(keys, segment)| segment.map_or_else(|| S::build(self.sql, entry, keys), Ok));
@@ -181,9 +203,12 @@ impl<'d> Derived<'d> {
         })
     }
 
+    fn path_of(&self, file: &str) -> Option<PathBuf> {
+        Some(self.folder.join(Path::new(file).file_name()?))
+    }
+
     fn open_file<S: Segment>(&self, file: &str) -> Option<S> {
-        let name = Path::new(file).file_name()?;
-        S::open(Blob::open(&self.folder.join(name)).ok()?).ok()
+        S::open(Blob::open(&self.path_of(file)?).ok()?).ok()
     }
 
     pub(super) fn is_complete(&self, entry: &Entry) -> Result<bool> {

@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::lock::Lock;
 use super::rows::{self, Entry};
-use super::segments::{Derived, Searchable};
+use super::segments::{Derived, Searchable, Trust};
 use crate::error::Result;
 
 const MAX_IDLE_CONNECTIONS: usize = 8;
@@ -80,16 +80,23 @@ impl<'a> View<'a> {
         Derived::new(self.sql(), self.folder)
     }
 
-    pub fn searchable(&self, entry: &Entry) -> Result<Arc<Searchable>> {
+    /// Runs `search` on a part's segments. If it reads a damaged block, it runs again without the damaged files.
+    pub fn search<T>(&self, entry: &Entry, search: impl Fn(&Searchable) -> Result<T>) -> Result<T> {
+        let searchable = self.searchable(entry, Trust::AsRead)?;
+        let found = search(&searchable);
+        if searchable.is_damaged() { search(&*self.searchable(entry, Trust::Verified)?) } else { found }
+    }
+
+    fn searchable(&self, entry: &Entry, trust: Trust) -> Result<Arc<Searchable>> {
         let generation = rows::setting(self.sql(), "generation")?;
         let mut searched = self.shared.searched.lock().unwrap_or_else(PoisonError::into_inner);
         if searched.generation != generation {
             *searched = Searched { generation, parts: HashMap::new() };
         }
-        if let Some(searchable) = searched.parts.get(&entry.id) {
+        if let Some(searchable) = searched.parts.get(&entry.id).filter(|known| known.trust >= trust) {
             return Ok(searchable.clone());
         }
-        let searchable = Arc::new(Searchable::new(entry.live_keys(self.sql())?));
+        let searchable = Arc::new(Searchable::new(entry.live_keys(self.sql())?, trust));
         searched.parts.insert(entry.id, searchable.clone());
         Ok(searchable)
     }

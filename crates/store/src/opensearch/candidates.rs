@@ -13,6 +13,7 @@ use super::schema::{CHUNK, HEAD, Head, Row, Version};
 use super::search::{all_of, any_of, count, hits, not, term, total, vector};
 use super::vectors::nearest;
 use super::view::View;
+use super::words;
 use crate::error::Result;
 use crate::filter::Filter;
 use crate::keywords::Keywords;
@@ -43,13 +44,9 @@ impl View<'_> {
         let keywords = statistics.keyword_clauses(probe.keywords);
         let found = self.consistently(|| self.current_hits(target, probe, &keywords))?;
 
-        let mut words_of: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, word) in probe.keywords.words().iter().enumerate() {
-            word.terms.iter().for_each(|term| words_of.entry(term.to_string()).or_default().push(index));
-        }
         let candidate = |(key, Found { row, vector, .. }): (u64, &Found)| Candidate {
             key,
-            bm25: statistics.bm25(&row.keywords(target.meta.part), &words_of),
+            bm25: statistics.bm25(&row.keywords(target.meta.part), probe.keywords),
             cosine: probe.vector.zip(vector.as_ref()).and_then(|(query, vector)| query.cosine(vector)),
         };
         let rows = (0..).zip(&found).map(candidate).collect();
@@ -65,11 +62,7 @@ impl View<'_> {
     fn statistics(&self, target: &Target, query: &Query) -> Result<Statistics> {
         let mut documents = count(term("kind", HEAD));
         documents["aggs"] = json!({"chunks": {"sum": {"field": "chunks"}}, "length": {"sum": {"field": "length"}}});
-        let frequency = |word: &QueryWord| {
-            let terms = word.terms.iter().chain(&word.stopped).map(|one| term("terms", &one.to_string()));
-            count(json!({"bool": {"should": terms.collect::<Vec<_>>()}}))
-        };
-        let bodies: Vec<_> = [documents].into_iter().chain(query.words().iter().map(frequency)).collect();
+        let bodies: Vec<_> = [documents].into_iter().chain(query.words().iter().map(words::count_of)).collect();
         let replies = retry(|| self.search_present(target, &bodies))?;
         let [chunks, length] =
             ["chunks", "length"].map(|sum| replies[0]["aggregations"][sum]["value"].as_f64().unwrap_or(0.0));
@@ -138,17 +131,17 @@ impl View<'_> {
 }
 
 impl Statistics {
-    fn bm25(&self, row: &Keywords<'_>, words_of: &HashMap<String, Vec<usize>>) -> f32 {
-        let mut frequencies: BTreeMap<usize, f32> = BTreeMap::new();
-        let length = row.for_each_term(|term| {
-            for &word in words_of.get(&term.to_string()).into_iter().flatten() {
-                *frequencies.entry(word).or_default() += 1.0;
-            }
-        });
-        let share = |(word, frequency): (usize, f32)| {
-            self.word_values[word] * Bm25Params::default().saturation(frequency, length as f32, self.mean_length)
-        };
-        frequencies.into_iter().map(share).fold(0.0, |sum, share| sum + share)
+    fn bm25(&self, row: &Keywords<'_>, query: &Query) -> f32 {
+        let mut frequencies: HashMap<u64, f32> = HashMap::new();
+        let length = row.for_each_term(|term| *frequencies.entry(term.hash()).or_default() += 1.0) as f32;
+        let mut score = 0.0;
+        for (word, value) in query.words().iter().zip(&self.word_values) {
+            let held = word.forms().filter_map(|(term, likeness)| Some((likeness, *frequencies.get(&term.hash())?)));
+            let share =
+                |(likeness, frequency)| Bm25Params::default().share(likeness, frequency, length, self.mean_length);
+            score += value * held.map(share).fold(0.0, f32::max);
+        }
+        score
     }
 
     /// The terms of the rarest words that occur at all.
@@ -156,8 +149,9 @@ impl Statistics {
         let mut words: Vec<_> =
             query.words().iter().zip(&self.frequencies).filter(|(_, chunks)| **chunks > 0).collect();
         words.sort_by_key(|(_, chunks)| **chunks);
-        let terms =
-            words.into_iter().flat_map(|(word, _)| word.terms.iter().map(|term| (term.to_string(), word.weight)));
+        let terms = words.into_iter().flat_map(|(word, _)| {
+            word.forms().map(|(term, likeness)| (term.to_string(), word.weight * likeness.worth()))
+        });
         terms
             .take(MAX_TERMS)
             .map(|(term, weight)| json!({"term": {"terms": {"value": term, "boost": weight}}}))

@@ -21,6 +21,7 @@ mod upkeep;
 mod vectors;
 mod versions;
 mod view;
+mod words;
 mod write;
 
 use std::collections::HashMap;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use docent_extract::{Chunk, Kind};
-use docent_rank::Quantized;
+use docent_rank::{Lookup, Quantized, QueryWord};
 use serde_json::{Value, json};
 
 use super::client::{Attempt, retry};
@@ -14,6 +14,7 @@ use super::schema::{self, CHUNK, DATED, HEAD, Head, LedgerRecord, RECORD, Row, W
 use super::search::{all_of, any_of, count, hits, list, not, term, total, vector};
 use super::vectors::{embedded, pending};
 use super::view::View;
+use super::words;
 use crate::error::Result;
 use crate::filter::{Condition, Filter, PathFilter};
 use crate::ledger::Ledger;
@@ -81,6 +82,18 @@ impl Reader for View<'_> {
 
     fn candidates(&self, part: &Part, probe: &Probe<'_>) -> Result<Candidates<'_>> {
         self.find_candidates(&self.existing(part)?, probe)
+    }
+
+    fn word_counts(&self, part: &Part, words: &[QueryWord]) -> Result<Vec<usize>> {
+        let Some(target) = self.target(part)? else { return Ok(vec![0; words.len()]) };
+        let bodies: Vec<_> = words.iter().map(words::count_of).collect();
+        Ok(retry(|| self.search_present(&target, &bodies))?.iter().map(total).collect())
+    }
+
+    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>> {
+        let target = self.existing(&Part::new(name, docent_extract::Kind::Document))?;
+        let bodies: Vec<_> = lookups.iter().map(words::search_for).collect();
+        Ok(retry(|| self.search_present(&target, &bodies))?.iter().map(words::entries_in).collect())
     }
 
     fn pending_count(&self, part: &Part) -> Result<usize> {

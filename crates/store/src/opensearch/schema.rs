@@ -1,6 +1,6 @@
 //! The stored format: an index's mapping and its three kinds of record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -109,6 +109,7 @@ struct IndexedRow<'a> {
     row: &'a Row,
     text_hash: String,
     terms: String,
+    words: BTreeSet<String>,
     #[serde(flatten)]
     vector: Option<IndexedVector<'a>>,
 }
@@ -129,11 +130,12 @@ pub(super) fn mappings(meta: &Meta) -> Value {
     json!({
         "_meta": {"docent": meta},
         "_routing": {"required": true},
-        "_source": {"excludes": ["terms", "vector", "scale", "text_hash", "knn_*"]},
+        "_source": {"excludes": ["terms", "words", "vector", "scale", "text_hash", "knn_*"]},
         "dynamic": false,
         "properties": {
             "kind": matched, "doc_id": matched, "source": matched, "title": matched, "model": matched, "tags": matched,
             "key": sorted, "version": sorted, "language": sorted, "last_ingest_at": sorted, "text_hash": sorted,
+            "words": sorted,
             "written": {"type": "long"},
             "position": {"type": "integer"},
             "chunks": number("integer"), "length": number("long"), "scale": number("float"),
@@ -248,7 +250,9 @@ impl Row {
             scale: vector.scale,
             knn: meta.knn.then(|| (knn_field(vector.values.len()), &vector.values[..])).into_iter().collect(),
         });
-        let record = IndexedRow { row: self, text_hash: hash_term(TextHash::of(&self.chunk)), terms, vector };
+        let (text_hash, mut words) = (hash_term(TextHash::of(&self.chunk)), BTreeSet::new());
+        self.keywords(meta.part).for_each_entry(|entry| drop(words.insert(entry)));
+        let record = IndexedRow { row: self, text_hash, terms, words, vector };
         (Action::put(&self.version.chunk_id(self.position), &self.key, condition, &record), length)
     }
 }

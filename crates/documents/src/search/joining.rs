@@ -1,0 +1,74 @@
+//! Joins hits that follow each other in a file, so that one citation holds the whole answer.
+
+use std::ops::Range;
+
+use docent_extract::Kind;
+
+use super::hit::Hit;
+use crate::error::Result;
+use crate::freshness::Effort;
+use crate::index::Index;
+use crate::passage::{About, Passage};
+
+/// A neighbour joins a hit if it has this share of the hit's evidence.
+const MIN_SHARE: f64 = 0.8;
+const MAX_BYTES: usize = 1600;
+
+impl Index {
+    /// Lets each of the first `count` of `hits` take in its neighbours among the later ones, except where one
+    /// `stands_alone`.
+    pub fn join_neighbours(
+        &self,
+        hits: &mut Vec<Hit>,
+        count: usize,
+        stands_alone: impl Fn(&Passage) -> bool,
+    ) -> Result<()> {
+        let mut lookup = None;
+        let mut at = 0;
+        while at < hits.len().min(count) {
+            let (positions, taken) = run_around(hits, at, &stands_alone);
+            if !taken.is_empty() {
+                let lookup = match &mut lookup {
+                    Some(lookup) => lookup,
+                    None => lookup.insert(self.lookup(Effort::Quick)?),
+                };
+                let old = &hits[at].passage;
+                if let Some(joined) = lookup.widened(&old.id, positions)?.filter(|joined| joined.stale == old.stale) {
+                    let About { section, context, detached, ocr, .. } = joined.about;
+                    hits[at].passage =
+                        Passage { about: About { section, context, detached, ocr, ..old.about.clone() }, ..joined };
+                    hits.retain(|hit| !taken.contains(&hit.passage.id));
+                }
+            }
+            at += 1;
+        }
+        Ok(())
+    }
+}
+
+/// The positions that the hit at `at` would have, and the ids of the hits that it would take in.
+fn run_around(hits: &[Hit], at: usize, stands_alone: impl Fn(&Passage) -> bool) -> (Range<usize>, Vec<String>) {
+    let Hit { passage: own, evidence, .. } = &hits[at];
+    let (mut positions, mut bytes, mut taken) = (own.position..own.position + 1, own.text.len(), Vec::new());
+    // Only the best passage of a document is worth the bytes of the next section.
+    let crosses_sections = at == 0 && own.about.kind == Kind::Document;
+    let may_join = |Hit { passage, evidence: theirs, .. }: &&Hit| {
+        passage.metadata.source == own.metadata.source
+            && *theirs >= evidence * MIN_SHARE
+            && (crosses_sections || passage.about.section == own.about.section)
+            && (&passage.about.date, passage.about.status, &passage.release)
+                == (&own.about.date, own.about.status, &own.release)
+            && !stands_alone(passage)
+            && !stands_alone(own)
+    };
+    let others: Vec<&Passage> = hits[at + 1..].iter().filter(may_join).map(|hit| &hit.passage).collect();
+    while let Some(next) = others.iter().find(|other| {
+        (other.position == positions.end || other.position + 1 == positions.start)
+            && bytes + other.text.len() <= MAX_BYTES
+    }) {
+        positions = positions.start.min(next.position)..positions.end.max(next.position + 1);
+        bytes += next.text.len();
+        taken.push(next.id.clone());
+    }
+    (positions, taken)
+}

@@ -1,0 +1,51 @@
+//! Tables of what each signal counts. `scripts/fit_passages.py` writes them.
+
+use std::io::Write;
+
+use docent_store::Located;
+use serde_json::json;
+
+/// Names a file to which each search adds its candidates' signals, for fitting.
+const RECORD_VARIABLE: &str = "DOCENT_SIGNALS";
+
+pub(super) type Signals = Vec<(&'static str, f32)>;
+
+/// Each signal's name, its weight without a model, and its weight with one.
+pub(super) struct Weights(Vec<(&'static str, f32, f32)>);
+
+impl Weights {
+    pub fn parse(table: &'static str) -> Self {
+        let row = |line: &'static str| {
+            let mut cells = line.split('\t');
+            Some((cells.next()?, cells.next()?.parse().ok()?, cells.next()?.parse().ok()?))
+        };
+        Self(table.lines().skip(1).map(|line| row(line).expect("a row has a name and two weights")).collect())
+    }
+
+    /// `trust` is how far the model counts, from 0 to 1. `signals` may be the table's first few.
+    pub fn weigh(&self, signals: &[(&str, f32)], trust: f32) -> f32 {
+        let mut sum = 0.0;
+        for ((name, value), (listed, without, with)) in signals.iter().zip(&self.0) {
+            debug_assert_eq!(name, listed);
+            sum += value * (without + trust * (with - without));
+        }
+        sum
+    }
+}
+
+/// Brings a sum of signals between 0 and 1, and leaves it as it is below .8.
+pub(super) fn bounded(sum: f32) -> f32 {
+    if sum > 0.8 { 0.8 + 0.2 * ((sum - 0.8) / 0.2).tanh() } else { sum.max(0.0) }
+}
+
+pub(super) fn record<'a>(table: &str, query: &str, rows: impl Iterator<Item = (&'a Located, &'a Signals)>) {
+    let Some(path) = std::env::var_os(RECORD_VARIABLE) else { return };
+    let row = |(Located { document, position, chunk }, signals): (&Located, &Signals)| {
+        let (source, lines, text) = (&document.source, chunk.lines, &chunk.text);
+        json!({"source": source, "position": position, "lines": lines, "text": text, "signals": signals})
+    };
+    let line = json!({"table": table, "query": query, "rows": Vec::from_iter(rows.map(row))});
+    if let Ok(mut file) = std::fs::File::options().create(true).append(true).open(path) {
+        let _ = file.write_all(format!("{line}\n").as_bytes());
+    }
+}

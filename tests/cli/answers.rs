@@ -1,0 +1,55 @@
+//! What `ask` puts first, how much it cites, and how sure it is.
+
+use serde_json::{Value, json};
+
+use crate::common::{DEFAULT_MODEL, Project, RERANKER, pluck};
+
+fn cited(project: &Project, question: &str) -> Vec<String> {
+    pluck(&project.json(&["ask", question])["citations"], "/source")
+}
+
+#[test]
+fn a_changelog_comes_after_the_manual_unless_the_question_is_about_the_past() {
+    let project = Project::with_model();
+    project.write("CHANGELOG.md", "Added the upload size limit.");
+    project.write("docs/uploads.md", "The upload size limit is ten megabytes.");
+    assert_eq!(cited(&project, "upload size limit")[0], "docs/uploads.md");
+    assert_eq!(cited(&project, "when was the upload size limit added?")[0], "CHANGELOG.md");
+}
+
+#[test]
+fn neighbours_that_both_answer_are_one_citation_which_show_and_verify_accept() {
+    let project = Project::new().with_handbook();
+    let steps =
+        |part: &str| format!("To rotate the signing key, do the {part} step in the console of the vault. ").repeat(9);
+    project.write("docs/keys.md", format!("# Keys\n\n{}\n\n{}\n", steps("first").trim(), steps("last").trim()));
+    let reply = project.json(&["ask", "rotate the signing key"]);
+    assert_eq!(project.found(&["rotate the signing key"]), ["docs/keys.md", "docs/keys.md"]);
+    assert_eq!(pluck(&reply["citations"], "/citation"), ["docs/keys.md:1-5"]);
+    let citation = &reply["citations"][0];
+    assert_eq!(citation["text"], project.read("docs/keys.md").trim());
+    assert_eq!(project.json(&["show", citation["chunk_id"].as_str().unwrap()])["text"], citation["text"]);
+    project.run_with_input(&["verify"], json!({"citations": [citation]}).to_string()).succeeds();
+}
+
+#[test]
+fn the_second_model_tells_an_answer_from_a_passage_on_its_subject() {
+    let project = Project::new().with_models(&[DEFAULT_MODEL, RERANKER]).with_handbook();
+    let reply = project.json(&["ask", "when does unused vacation expire?"]);
+    assert_eq!([&reply["confidence"], &reply["citations"][0]["source"]], ["high", "docs/leave.txt"]);
+    assert_eq!((reply["citations"].as_array().unwrap().len(), &reply["next_actions"]), (1, &json!([])));
+
+    let best = |project: &Project| -> Value {
+        project.json(&["ask", "who approves vacation?"])["citations"][0]["score"].clone()
+    };
+    let unread = best(&Project::with_model().with_handbook()).as_f64().unwrap();
+    assert!(best(&project).as_f64().is_none_or(|read| read < unread));
+}
+
+#[test]
+fn there_are_never_more_than_two_next_actions() {
+    let project = Project::new().with_handbook();
+    project.write("docs/broken.pdf", "no PDF");
+    let reply = project.json(&["ask", "piano", "--path", "docs", "--title", "leave", "--min-score", "0.9"]);
+    assert_eq!(reply["next_actions"].as_array().unwrap().len(), 2);
+}
