@@ -113,7 +113,8 @@ impl Index {
             let file = self.look_for_file(document, &opened.root, Effort::Quick);
             for positions in filter.positions(document) {
                 let chunks = opened.reader.chunks(&part, document, positions.clone())?;
-                passages.extend(positions.zip(chunks).map(|(at, chunk)| Passage::new(document, at..at + 1, chunk, &file)));
+                passages
+                    .extend(positions.zip(chunks).map(|(at, chunk)| Passage::new(document, at..at + 1, chunk, &file)));
             }
         }
         self.settle(&*opened.reader, &mut passages)?;

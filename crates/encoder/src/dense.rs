@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::prepared::{Prepared, Section};
+use crate::sections::Section;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Dense {
@@ -13,12 +13,12 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
-    pub fn outputs(&self, file: &Prepared) -> usize {
-        file.section::<f32>(self.biases).len()
+    pub fn outputs(&self, file: &[u8]) -> usize {
+        self.biases.of::<f32>(file).len()
     }
 
-    pub fn apply(&self, file: &Prepared, input: &[f32]) -> Vec<f32> {
-        let rows = file.section(self.weights).chunks(input.len()).zip(file.section::<f32>(self.biases));
+    pub fn apply(&self, file: &[u8], input: &[f32]) -> Vec<f32> {
+        let rows = self.weights.of(file).chunks(input.len()).zip(self.biases.of::<f32>(file));
         let outputs = rows.map(|(row, bias)| dot(row, input) + bias);
         outputs.map(|output| if self.tanh { output.tanh() } else { output }).collect()
     }

@@ -15,6 +15,8 @@ mod prepared;
 mod provenance;
 mod remote;
 mod reranker;
+mod role;
+mod sections;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -22,7 +24,8 @@ mod tokenizer;
 
 pub use embedder::Embedder;
 pub use error::Error;
-pub use models::{ModelInfo, Models, Role};
+pub use models::{ModelInfo, Models};
 pub use names::{DEFAULT_EMBEDDING_MODEL, MULTILINGUAL, canonical_name, default_reranker};
 pub use provenance::{Prompts, Provenance};
 pub use reranker::Reranker;
+pub use role::Role;

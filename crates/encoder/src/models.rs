@@ -1,36 +1,17 @@
 //! Finding, fetching and loading models.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fmt};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::hub::{Hub, Progress};
 use crate::kernels::Kernel;
 use crate::network::Network;
 use crate::prepared::Prepared;
 use crate::source::{Architecture, Source, Usage};
-use crate::{Embedder, Error, Reranker, canonical_name};
-
-/// What a model is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    /// Turns a text into a vector.
-    Embedding,
-    /// Scores a query and a passage together.
-    Reranking,
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Role::Embedding => "embedding",
-            Role::Reranking => "reranking",
-        })
-    }
-}
+use crate::{Embedder, Error, Reranker, Role, canonical_name};
 
 /// A usable model in the Hugging Face cache.
 #[derive(Clone, Debug, Serialize)]

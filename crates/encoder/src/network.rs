@@ -69,7 +69,7 @@ impl Network {
     pub fn new(source: &Source, file: Prepared, kernel: Kernel) -> Result<Network, Error> {
         Ok(Network {
             kernel: kernel.fitting(file.contents.shape),
-            tokenizer: Tokenizer::load(source, &file)?,
+            tokenizer: Tokenizer::load(source, file.tokenizer())?,
             weights: TensorFile::open(&source.path(WEIGHTS))?,
             file,
             spare: Mutex::default(),
@@ -78,13 +78,13 @@ impl Network {
 
     /// The first `limit` tokens of the text.
     pub fn tokenize(&self, text: &str, limit: usize) -> Vec<u32> {
-        self.tokenizer.encode(&self.file, text, limit)
+        self.tokenizer.encode(self.file.tokenizer(), text, limit)
     }
 
     /// The width of each result.
     pub fn outputs(&self) -> usize {
         let contents = &self.file.contents;
-        contents.head.last().map_or(contents.shape.hidden, |layer| layer.outputs(&self.file))
+        contents.head.last().map_or(contents.shape.hidden, |layer| layer.outputs(&self.file.map))
     }
 
     /// Each sequence's vector, or its one score. A sequence's result does not depend on its company.
@@ -142,7 +142,7 @@ impl Network {
                     Pooling::Mean | Pooling::First => pairs.for_each(|(pooled, value)| *pooled += value * share),
                 }
             }
-            contents.head.iter().fold(pooled, |input, layer| layer.apply(&self.file, &input))
+            contents.head.iter().fold(pooled, |input, layer| layer.apply(&self.file.map, &input))
         };
         let vectors = batch.iter().map(pool).collect();
         spare().push(scratch);

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Format;
-use crate::limits::{MAX_NESTING, MAX_PAGES, MAX_UNPACKED_BYTES, MIB, WORKER_MEMORY_BYTES};
+use crate::limits::{
+    MAX_CODE_FILE_BYTES, MAX_FILE_BYTES, MAX_NESTING, MAX_PAGES, MAX_TEXT_FILE_BYTES, MAX_UNPACKED_BYTES, MIB,
+    WORKER_MEMORY_BYTES,
+};
 
 /// The environment variable that holds the password for locked PDF files.
 pub(crate) const PASSWORD_VARIABLE: &str = "DOCENT_PDF_PASSWORD";
@@ -97,5 +100,16 @@ impl Error {
             Error::Interrupted => "`docent ingest` waits for it".into(),
             Error::NoWorker { .. } => "if Docent was updated or moved while it ran, start it again".into(),
         })
+    }
+}
+
+impl Format {
+    /// Refuses a file of this size if it is over the format's limit, so that it need not be loaded.
+    pub fn check_size(self, bytes: u64) -> Result<(), Error> {
+        if self == Format::Code && bytes > MAX_CODE_FILE_BYTES {
+            return Err(Error::NotSource { reason: format!("over the limit of {} MiB", MAX_CODE_FILE_BYTES / MIB) });
+        }
+        let limit = if self.is_cited_by_line() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
+        if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
     }
 }

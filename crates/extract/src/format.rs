@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{MAX_CODE_FILE_BYTES, MAX_FILE_BYTES, MAX_IN_PROCESS_BYTES, MAX_TEXT_FILE_BYTES, MIB};
-use crate::{Error, languages};
+use crate::languages;
+use crate::limits::MAX_IN_PROCESS_BYTES;
 
 /// Every extension that [`Format::of`] knows, in lower case.
 pub const EXTENSIONS: &[&str] =
@@ -80,15 +80,6 @@ impl Format {
     /// Whether a file of this size could harm the process that parses it.
     pub(crate) fn needs_worker(self, bytes: u64) -> bool {
         !self.is_cited_by_line() || bytes > MAX_IN_PROCESS_BYTES
-    }
-
-    /// Refuses a file of this size if it is over the format's limit, so that it need not be loaded.
-    pub fn check_size(self, bytes: u64) -> Result<(), Error> {
-        if self == Format::Code && bytes > MAX_CODE_FILE_BYTES {
-            return Err(Error::NotSource { reason: format!("over the limit of {} MiB", MAX_CODE_FILE_BYTES / MIB) });
-        }
-        let limit = if self.is_cited_by_line() { MAX_TEXT_FILE_BYTES } else { MAX_FILE_BYTES };
-        if bytes > limit { Err(Error::TooLarge { bytes, limit }) } else { Ok(()) }
     }
 
     pub(crate) fn name(self) -> &'static str {

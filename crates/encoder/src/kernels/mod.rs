@@ -2,130 +2,44 @@
 //!
 //! Weights are int8, symmetric for each output; activations are uint8, asymmetric for each token.
 
+mod mixing;
+mod operands;
 mod portable;
 #[cfg(test)]
 mod tests;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod tiled;
 mod weights;
-#[cfg(target_arch = "x86_64")]
-mod x86;
-
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
-pub(crate) use portable::Repacked;
+pub(crate) use operands::{Attention, Buffer, Finish, Linear, Quantized, Repacked, Shape};
 pub(crate) use weights::gains;
 
 /// A set of kernels that this processor can run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kernel {
     #[cfg(target_arch = "x86_64")]
-    Vnni(x86::Vnni),
+    Avx512(tiled::Avx512),
     #[cfg(target_arch = "x86_64")]
-    Avx2(x86::Avx2),
+    AvxVnni(tiled::AvxVnni),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(tiled::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(tiled::Neon),
     Portable,
-}
-
-/// The sizes of a model's layers.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Shape {
-    pub hidden: usize,
-    pub intermediate: usize,
-    pub heads: usize,
-}
-
-/// A linear layer as [`Kernel::pack`] lays it out.
-#[derive(Clone, Copy)]
-pub(crate) struct Linear<'a> {
-    pub weights: &'a [i8],
-    /// For each output: the scale of its weights, then their sums, then the biases.
-    pub terms: &'a [f32],
-    pub repacked: &'a Repacked,
-}
-
-impl<'a> Linear<'a> {
-    fn outputs(&self) -> usize {
-        self.terms.len() / 3
-    }
-
-    fn inputs(&self) -> usize {
-        self.weights.len() / self.outputs()
-    }
-
-    fn scales_sums_biases(&self) -> [&'a [f32]; 3] {
-        [0, 1, 2].map(|part| &self.terms[part * self.outputs()..][..self.outputs()])
-    }
-}
-
-/// What a linear layer does with each result.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Finish {
-    Store,
-    Gelu,
-    /// Adds to what the output holds: the residual connection.
-    Add,
-}
-
-/// Rows of activations, each value standing for `offset + scale * byte`.
-#[derive(Default)]
-pub(crate) struct Quantized {
-    bytes: Buffer<u8>,
-    rows: Vec<RowScale>,
-    /// The row in hand, with its gains applied and mixed.
-    mixed: Buffer<f32>,
-}
-
-#[derive(Clone, Copy)]
-struct RowScale {
-    scale: f32,
-    offset: f32,
-}
-
-impl RowScale {
-    fn spanning(min: f32, max: f32) -> RowScale {
-        RowScale { scale: ((max - min) / 255.0).max(1e-20), offset: min }
-    }
-}
-
-/// Reusable memory that starts on a cache line, so that no vector straddles two.
-#[derive(Default)]
-pub(crate) struct Buffer<T>(Vec<T>);
-
-impl<T: Copy + Default> Buffer<T> {
-    /// Room for `len` values, whose contents are left over from earlier use.
-    pub fn sized(&mut self, len: usize) -> &mut [T] {
-        let needed = len + 64 / size_of::<T>();
-        if self.0.len() < needed {
-            self.0 = vec![T::default(); needed];
-        }
-        let start = self.start();
-        &mut self.0[start..][..len]
-    }
-
-    fn first(&self, len: usize) -> &[T] {
-        &self.0[self.start()..][..len]
-    }
-
-    fn start(&self) -> usize {
-        self.0.as_ptr().addr().wrapping_neg() % 64 / size_of::<T>()
-    }
-}
-
-/// One sequence's queries, keys and values, a token to a row. There may be fewer queries than keys.
-#[derive(Clone, Copy)]
-pub(crate) struct Attention<'a> {
-    pub queries: &'a [f32],
-    pub keys: &'a [f32],
-    pub values: &'a [f32],
-    pub shape: Shape,
 }
 
 macro_rules! dispatch {
     ($kernel:expr, $name:ident($($argument:expr),*)) => {
         match $kernel {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vnni(lanes) => lanes.$name($($argument),*),
+            Kernel::Avx512(lanes) => lanes.$name($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Kernel::AvxVnni(lanes) => lanes.$name($($argument),*),
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2(lanes) => lanes.$name($($argument),*),
+            #[cfg(target_arch = "aarch64")]
+            Kernel::Neon(lanes) => lanes.$name($($argument),*),
             Kernel::Portable => portable::$name($($argument),*),
         }
     };
@@ -136,9 +50,13 @@ impl Kernel {
     pub fn available() -> Vec<Kernel> {
         let kernels = [
             #[cfg(target_arch = "x86_64")]
-            x86::Vnni::detect().map(Kernel::Vnni),
+            tiled::Avx512::detect().map(Kernel::Avx512),
             #[cfg(target_arch = "x86_64")]
-            x86::Avx2::detect().map(Kernel::Avx2),
+            tiled::AvxVnni::detect().map(Kernel::AvxVnni),
+            #[cfg(target_arch = "x86_64")]
+            tiled::Avx2::detect().map(Kernel::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            tiled::Neon::detect().map(Kernel::Neon),
             Some(Kernel::Portable),
         ];
         kernels.into_iter().flatten().collect()
@@ -157,17 +75,21 @@ impl Kernel {
     pub fn name(self) -> &'static str {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vnni(_) => "avx512-vnni",
+            Kernel::Avx512(_) => "avx512-vnni",
+            #[cfg(target_arch = "x86_64")]
+            Kernel::AvxVnni(_) => "avx-vnni",
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Kernel::Neon(_) => "neon-dotprod",
             Kernel::Portable => "portable",
         }
     }
 
     /// This kernel if the model divides into its tiles, as nearly all do; else the portable one.
     pub fn fitting(self, shape: Shape) -> Kernel {
-        let divides = shape.hidden.is_multiple_of(weights::MIX_GROUP)
-            && shape.intermediate.is_multiple_of(weights::MIX_GROUP)
+        let divides = shape.hidden.is_multiple_of(mixing::MIX_GROUP)
+            && shape.intermediate.is_multiple_of(mixing::MIX_GROUP)
             && (shape.hidden / shape.heads).is_multiple_of(32);
         if divides { self } else { Kernel::Portable }
     }
@@ -176,16 +98,20 @@ impl Kernel {
     pub fn saturates(self) -> bool {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Kernel::Vnni(_) => false,
+            Kernel::Avx512(_) => false,
+            #[cfg(target_arch = "x86_64")]
+            Kernel::AvxVnni(_) => false,
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2(_) => true,
+            #[cfg(target_arch = "aarch64")]
+            Kernel::Neon(_) => false,
             Kernel::Portable => portable::may_saturate(),
         }
     }
 
     /// Quantises a matrix with one row for each output; returns the two parts of a [`Linear`].
     pub fn pack(self, matrix: &[f32], biases: &[f32], gains: &[f32]) -> (Vec<i8>, Vec<f32>) {
-        let (weights, terms) = weights::quantize(self, matrix, biases, gains);
+        let (weights, terms) = weights::quantize(self.saturates(), matrix, biases, gains);
         (dispatch!(self, arrange(weights, gains.len())), terms)
     }
 

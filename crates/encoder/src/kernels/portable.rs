@@ -1,20 +1,14 @@
 //! Kernels for any processor and any model size, on the rten libraries, which bring NEON on Arm.
 
-use std::sync::OnceLock;
-
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
-use super::weights::mix;
-use super::{Attention, Buffer, Finish, Linear, Quantized, RowScale};
+use super::mixing::mix;
+use super::operands::{Attention, Buffer, Finish, Linear, Quantized, RowScale};
 
 type ByteGemm = GemmExecutor<u8, i8, i32>;
-
-/// rten's own layout of a layer's weights. It cannot be read from a file, so it is made on first use.
-#[derive(Default)]
-pub(crate) struct Repacked(OnceLock<PackedBMatrix<i8>>);
 
 pub(super) fn may_saturate() -> bool {
     ByteGemm::new().may_saturate()

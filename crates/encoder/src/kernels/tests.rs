@@ -38,7 +38,7 @@ fn exact_rows(rng: &mut Rng, count: usize, gains: &[f32]) -> Vec<f32> {
         let (zero, step) = (255.0 * rng.f32(), 0.01 * (1.0 + rng.f32()));
         let levels = [0, 255].into_iter().chain((2..gains.len()).map(|_| [0, 255, rng.u8(..)][rng.usize(..3)]));
         let mut row: Vec<f32> = levels.map(|level| (f32::from(level) - zero) * step).collect();
-        weights::mix(&mut row, 1.0 / 8.0);
+        mixing::mix(&mut row, 1.0 / 8.0);
         row.into_iter().zip(gains).map(|(value, gain)| value / gain)
     };
     (0..count).flat_map(row).collect()
@@ -51,7 +51,7 @@ fn exact_matrix(rng: &mut Rng, count: usize, gains: &[f32], kernel: Kernel) -> V
         let step = 0.001 * (1.0 + rng.f32());
         let rest = (2..gains.len()).map(|_| unit * [-limit, limit, rng.i16(-limit..limit)][rng.usize(..3)]);
         let mut row: Vec<f32> = first.into_iter().chain(rest).map(|level| f32::from(level) * step).collect();
-        weights::mix(&mut row, 1.0);
+        mixing::mix(&mut row, 1.0);
         row.into_iter().zip(gains).map(|(value, gain)| value * gain)
     };
     (0..count).flat_map(row).collect()

@@ -4,12 +4,8 @@
 //! shrinks those that the layer barely reads. Then channels are mixed in eights by a Hadamard transform, which
 //! spreads an outlier over eight bytes. Without them, one-word texts fall below a cosine of .995.
 
-use super::{Kernel, portable};
-
-/// Channels are mixed within groups of this many, each with those a multiple of [`MIX_STRIDE`] away.
-pub(super) const MIX_GROUP: usize = 8 * MIX_STRIDE;
-/// A whole vector apart, so that mixing needs no shuffles.
-pub(super) const MIX_STRIDE: usize = 16;
+use super::mixing::mix;
+use super::portable;
 
 /// The gains for an input that all the rows of `matrix` read: the root of each column's size.
 pub(crate) fn gains(matrix: &[f32], inputs: usize) -> Vec<f32> {
@@ -21,23 +17,10 @@ pub(crate) fn gains(matrix: &[f32], inputs: usize) -> Vec<f32> {
     squares.iter().map(|sum| (sum / mean).powf(0.25).max(0.01)).collect()
 }
 
-/// The Hadamard transform, times `factor`, of each whole group. Done twice, it multiplies by eight.
-pub(super) fn mix(row: &mut [f32], factor: f32) {
-    for group in row.as_chunks_mut::<MIX_GROUP>().0 {
-        for distance in [MIX_STRIDE, 2 * MIX_STRIDE, 4 * MIX_STRIDE] {
-            for pair in group.chunks_exact_mut(2 * distance) {
-                let (low, high) = pair.split_at_mut(distance);
-                low.iter_mut().zip(high).for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
-            }
-        }
-        group.iter_mut().for_each(|value| *value *= factor);
-    }
-}
-
-/// The weights as bytes, a row for each output, and the terms of a [`super::Linear`].
-pub(super) fn quantize(kernel: Kernel, matrix: &[f32], biases: &[f32], gains: &[f32]) -> (Vec<i8>, Vec<f32>) {
+/// The weights as bytes, a row for each output, and the terms of a `Linear`.
+pub(super) fn quantize(saturates: bool, matrix: &[f32], biases: &[f32], gains: &[f32]) -> (Vec<i8>, Vec<f32>) {
     let (mut weights, mut row) = (vec![0; matrix.len()], Vec::new());
-    let (mut scales, mut sums, saturates) = (Vec::new(), Vec::new(), kernel.saturates());
+    let (mut scales, mut sums) = (Vec::new(), Vec::new());
     for (original, bytes) in matrix.chunks(gains.len()).zip(weights.chunks_mut(gains.len())) {
         row.clear();
         row.extend(original.iter().zip(gains).map(|(weight, gain)| weight / gain));

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Contents, Layer, Projection, Section, Writer};
+use super::contents::{Contents, Layer, Projection};
 use crate::dense::Dense;
 use crate::kernels::{self, Kernel, Shape};
+use crate::sections::{Section, Writer};
 use crate::source::{Architecture, DENSE_CONFIG, DENSE_WEIGHTS, Source, Tensors, Usage, WEIGHTS};
 use crate::{Error, Role, tokenizer};
 
@@ -28,7 +29,10 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut Writer) -> Res
     let mut builder = Builder { tensors: &tensors, kernel: kernel.fitting(shape), shape, writer };
     Ok(Contents {
         role: architecture.role,
-        weights: source.hash_of_weights(&usage)?,
+        weights: source.hash_of_weights(&format!(
+            "{:?} {} {:?} {:?}",
+            usage.pooling, usage.length, usage.query_prompt, usage.passage_prompt
+        ))?,
         shape,
         epsilon: architecture.epsilon,
         usage,

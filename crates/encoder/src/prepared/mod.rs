@@ -3,6 +3,7 @@
 //! The file holds sections on 64-byte boundaries, then a JSON [`Contents`] that says where they are, then a [`Footer`].
 
 mod build;
+mod contents;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -11,105 +12,36 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use bytemuck::Pod;
 use memmap2::{Mmap, MmapMut};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::dense::Dense;
-use crate::kernels::{Kernel, Repacked, Shape};
-use crate::source::{Source, Tensor, Usage};
-use crate::{Error, Role, tokenizer};
+use self::contents::Contents;
+pub(crate) use self::contents::{Layer, Projection};
+use crate::Error;
+use crate::kernels::Kernel;
+use crate::sections::{HUGE_PAGE, Section, Writer};
+use crate::source::Source;
+use crate::tokenizer::Stored;
 
 /// Raise this with any change to what the file holds.
 const FORMAT: u32 = 3;
-
-/// A file written in whole, aligned blocks of this size can be mapped with a few page faults in place of hundreds.
-const HUGE_PAGE: usize = 2 << 20;
-
-/// A section's first byte, and the byte after its last.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Section(usize, usize);
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Contents {
-    pub role: Role,
-    /// A hash of all that decides its vectors, which is the same on every machine.
-    pub weights: u64,
-    pub shape: Shape,
-    pub epsilon: f32,
-    pub usage: Usage,
-    pub tokenizer: tokenizer::Tables,
-    /// The largest table stays in the model's own file: a text needs only a few of its rows.
-    pub words: Tensor,
-    pub positions: Section,
-    pub segments: Section,
-    pub norm: Section,
-    pub layers: Vec<Layer>,
-    /// What follows pooling: a cross-encoder's classifier, or some embedders' last layer.
-    pub head: Vec<Dense>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Layer {
-    pub key: Projection,
-    pub value: Projection,
-    pub query: Projection,
-    pub mix: Projection,
-    pub expand: Projection,
-    pub reduce: Projection,
-    pub attention_norm: Section,
-    pub output_norm: Section,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Projection {
-    /// For the input; layers that read the same input share them.
-    pub gains: Section,
-    pub weights: Section,
-    pub terms: Section,
-    #[serde(skip)]
-    pub repacked: Repacked,
-}
 
 /// Where the contents start, their hash, the source's identity, and the file's own time of change in seconds.
 ///
 /// Hashing all the weights would double the time to load. But whatever writes to the file moves its time of change.
 type Footer = [u64; 4];
 
-/// Appends sections to a file in the making. A failure to write is kept for the end.
-pub(crate) struct Writer<'a> {
-    sink: &'a mut dyn Write,
-    position: usize,
-    outcome: io::Result<()>,
-}
-
-impl Writer<'_> {
-    pub fn section<T: Pod>(&mut self, values: &[T]) -> Section {
-        self.put(&[0; 64][..self.position.wrapping_neg() % 64]);
-        let start = self.position;
-        self.put(bytemuck::cast_slice(values));
-        Section(start, self.position)
-    }
-
-    fn put(&mut self, mut bytes: &[u8]) {
-        while !bytes.is_empty() {
-            let part;
-            (part, bytes) = bytes.split_at(bytes.len().min(HUGE_PAGE - self.position % HUGE_PAGE));
-            if self.outcome.is_ok() {
-                self.outcome = self.sink.write_all(part);
-            }
-            self.position += part.len();
-        }
-    }
-}
-
 pub(crate) struct Prepared {
-    map: Mmap,
+    pub map: Mmap,
     pub contents: Contents,
 }
 
 impl Prepared {
-    pub fn section<T: Pod>(&self, Section(start, end): Section) -> &[T] {
-        bytemuck::cast_slice(&self.map[start..end])
+    pub fn section<T: Pod>(&self, section: Section) -> &[T] {
+        section.of(&self.map)
+    }
+
+    pub fn tokenizer(&self) -> Stored<'_> {
+        Stored { tables: &self.contents.tokenizer, file: &self.map, lowercase: self.contents.usage.lowercase }
     }
 
     /// Maps the model's prepared file, if there is a sound and current one.
@@ -188,10 +120,9 @@ fn write(
     [identity, stamp]: [u64; 2],
     sink: &mut dyn Write,
 ) -> Result<io::Result<()>, Error> {
-    let mut writer = Writer { sink, position: 0, outcome: Ok(()) };
+    let mut writer = Writer::new(sink);
     let contents = build::build(source, kernel, &mut writer)?;
     let json = serde_json::to_vec(&contents).expect("the contents are plain data");
     let footer: Footer = [writer.section(&json).0 as u64, xxh3_64(&json), identity, stamp];
-    writer.put(bytemuck::bytes_of(&footer));
-    Ok(writer.outcome.and_then(|()| writer.sink.flush()))
+    Ok(writer.finish(bytemuck::bytes_of(&footer)))
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{
+use super::folder::{
     CONFIG, DENSE_CONFIG, DENSE_WEIGHTS, MODULES, POOLING, PROMPTS, SENTENCE_CONFIG, Source, TOKENIZER_CONFIG,
 };
 use crate::kernels::Shape;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::trie::{ROOT, Trie};
-use crate::prepared::{Prepared, Section};
+use crate::sections::Section;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Vocabulary {
@@ -36,15 +36,15 @@ enum Rule<'a> {
 }
 
 impl<'a> Cutter<'a> {
-    pub fn new(vocabulary: &Vocabulary, file: &'a Prepared) -> Cutter<'a> {
+    pub fn new(vocabulary: &Vocabulary, file: &'a [u8]) -> Cutter<'a> {
         let [bytes, children, tokens] = vocabulary.trie;
-        let trie = Trie { bytes: file.section(bytes), children: file.section(children), tokens: file.section(tokens) };
+        let trie = Trie { bytes: bytes.of(file), children: children.of(file), tokens: tokens.of(file) };
         let rule = match vocabulary.method {
             Method::WordPiece { ref continuation, longest_word } => {
                 Rule::WordPiece { continuation: trie.descend(continuation.as_bytes()), longest_word }
             }
             Method::Unigram { scores, unknown_score } => {
-                Rule::Unigram { scores: file.section(scores), unknown_score, routes: Vec::new() }
+                Rule::Unigram { scores: scores.of(file), unknown_score, routes: Vec::new() }
             }
         };
         Cutter { trie, unknown: vocabulary.unknown, rule }

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use tokenizers::{Encoding, NormalizerWrapper, PostProcessor, PostProcessorWrapper, PreTokenizerWrapper, Token};
 
 use super::pieces::{Method, Vocabulary};
-use super::{Shortcut, Slot, Splitter, Tables, Template, trie};
+use super::tables::{Shortcut, Slot, Splitter, Tables, Template};
+use super::trie;
 use crate::Error;
-use crate::prepared::Writer;
+use crate::sections::Writer;
 use crate::source::{Source, TOKENIZER, TOKENIZER_CONFIG, WORD_LIST};
 
 #[derive(Deserialize)]

@@ -108,7 +108,8 @@ impl Workspace {
             found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
             Ok(found)
         };
-        let Recall { mut found, limitations, disputes } = Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
+        let Recall { mut found, limitations, disputes } =
+            Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
         advice.limitations.extend(limitations);
         if let Some(found) = &mut found {
             let is_disputed = |passage: &Passage| disputes.as_flattened().contains(&passage.citation);

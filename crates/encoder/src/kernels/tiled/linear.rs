@@ -3,8 +3,8 @@
 use bytemuck::cast_slice;
 
 use super::lanes::{Lanes, polynomial};
-use super::tile::{Factors, Prefetch, multiply_bytes};
-use crate::kernels::{Finish, Linear, Quantized, RowScale};
+use super::tile::{Dot, Factors, Prefetch, multiply};
+use crate::kernels::operands::{Finish, Linear, Quantized, RowScale};
 
 /// Cuts the outputs into panels; within one, the same four inputs of every output lie together.
 pub(super) fn arrange(weights: &[i8], inputs: usize, panel_width: usize) -> Vec<i8> {
@@ -17,6 +17,15 @@ pub(super) fn arrange(weights: &[i8], inputs: usize, panel_width: usize) -> Vec<
         }
     }
     arranged
+}
+
+struct Bytes;
+
+impl<L: Lanes> Dot<L> for Bytes {
+    #[inline(always)]
+    fn add(lanes: L, sum: L::Ints, activations: L::Ints, weights: L::Ints) -> L::Ints {
+        lanes.dot_bytes(sum, activations, weights)
+    }
 }
 
 /// One tile's share of the work. Every slice starts at the tile's first row and column.
@@ -70,7 +79,7 @@ pub(super) fn linear<L: Lanes, const ROWS: usize, const VECTORS: usize>(
 
 #[inline(always)]
 fn compute<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usize>(lanes: L, tile: Tile) {
-    let products = multiply_bytes::<L, ROWS, STORED, VECTORS>(lanes, tile.factors, tile.prefetch);
+    let products = multiply::<L, Bytes, ROWS, STORED, VECTORS>(lanes, tile.factors, Some(tile.prefetch));
     // Written out for each row, so that the products never leave their registers.
     macro_rules! rows {
         ($($row:literal)*) => {$(

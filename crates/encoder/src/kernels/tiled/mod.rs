@@ -1,17 +1,27 @@
-//! Our own kernels for x86, written once over [`lanes::Lanes`] and compiled for each instruction set.
+//! Our own kernels for x86 and Arm, written once over [`lanes::Lanes`] and compiled for each instruction set.
 #![allow(unsafe_code)]
 // Tiles are arrays of registers, and plain counted loops are what unrolls into them.
 #![allow(clippy::needless_range_loop)]
 
+#[cfg(target_arch = "x86_64")]
 mod attention;
+#[cfg(target_arch = "x86_64")]
+mod avx;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod lanes;
 mod linear;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod rows;
 mod tile;
 
-use super::{Attention, Buffer, Finish, Linear, Quantized};
+use super::operands::{Attention, Buffer, Finish, Linear, Quantized};
 use lanes::Lanes;
-pub(crate) use lanes::{Avx2, Vnni};
+#[cfg(target_arch = "aarch64")]
+pub(crate) use neon::Neon;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use {avx::Avx2, avx::AvxVnni, avx512::Avx512};
 
 /// Defines methods that run generic code with the features of `$lanes` switched on.
 macro_rules! with_features {
@@ -30,15 +40,14 @@ macro_rules! with_features {
 }
 
 macro_rules! kernels {
-    ($lanes:ident, $features:literal, tile: $rows:literal x $vectors:literal, queries: $queries:literal) => {
+    ($lanes:ident, $features:literal, tile: $rows:literal x $vectors:literal, attention: $attend:expr) => {
         with_features! {
             $lanes, $features,
             fn quantize(rows: &[f32], gains: &[f32], into: &mut Quantized) = rows::quantize::<_, $rows>;
             fn normalize(rows: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) = rows::normalize;
             fn linear(input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) =
                 linear::linear::<_, $rows, $vectors>;
-            fn attend(input: Attention, scratch: &mut Buffer<f32>, output: &mut [f32]) =
-                attention::attend::<_, $queries>;
+            fn attend(input: Attention, scratch: &mut Buffer<f32>, output: &mut [f32]) = $attend;
         }
 
         impl $lanes {
@@ -49,5 +58,12 @@ macro_rules! kernels {
     };
 }
 
-kernels!(Vnni, "avx512f,avx512bw,avx512dq,avx512vnni", tile: 6 x 4, queries: 8);
-kernels!(Avx2, "avx2,fma", tile: 4 x 2, queries: 4);
+#[cfg(target_arch = "x86_64")]
+kernels!(Avx512, "avx512f,avx512bw,avx512dq,avx512vnni", tile: 6 x 4, attention: attention::attend::<_, 8>);
+#[cfg(target_arch = "x86_64")]
+kernels!(AvxVnni, "avx2,fma,avxvnni", tile: 6 x 2, attention: attention::attend::<_, 6>);
+#[cfg(target_arch = "x86_64")]
+kernels!(Avx2, "avx2,fma", tile: 4 x 2, attention: attention::attend::<_, 4>);
+// Arm has no dot product of 16-bit pairs, so attention is faster in floats there.
+#[cfg(target_arch = "aarch64")]
+kernels!(Neon, "neon,dotprod", tile: 6 x 4, attention: |_, input, scratch, output| super::portable::attend(input, scratch, output));

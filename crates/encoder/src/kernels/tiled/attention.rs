@@ -7,16 +7,31 @@ use std::f32::consts::LOG2_E;
 
 use bytemuck::cast_slice_mut;
 
-use super::lanes::{Lanes, polynomial};
-use super::tile::{Factors, multiply_pairs};
-use crate::kernels::{Attention, Buffer, Shape};
+use super::lanes::{PairLanes, polynomial};
+use super::tile::{Dot, Factors, multiply};
+use crate::kernels::operands::{Attention, Buffer, Shape};
 
 /// What a sum may reach: `i32::MAX`, less room for rounding.
 const SUM_LIMIT: f32 = 2.0e9;
 
+struct Pairs;
+
+impl<L: PairLanes> Dot<L> for Pairs {
+    #[inline(always)]
+    fn add(lanes: L, sum: L::Ints, left: L::Ints, right: L::Ints) -> L::Ints {
+        lanes.dot_pairs(sum, left, right)
+    }
+}
+
+/// Signed 16-bit values on both sides, two vectors wide.
+#[inline(always)]
+fn multiply_pairs<L: PairLanes, const ROWS: usize>(lanes: L, factors: Factors) -> [[L::Ints; 2]; ROWS] {
+    multiply::<L, Pairs, ROWS, ROWS, 2>(lanes, factors, None)
+}
+
 /// The factor that takes the largest magnitude to `limit`.
 #[inline(always)]
-fn factor<L: Lanes>(lanes: L, matrix: &[f32], limit: f32) -> f32 {
+fn factor<L: PairLanes>(lanes: L, matrix: &[f32], limit: f32) -> f32 {
     let mut largest = [lanes.splat(1e-6); 4];
     for values in matrix.chunks_exact(4 * L::WIDTH) {
         for part in 0..4 {
@@ -27,7 +42,7 @@ fn factor<L: Lanes>(lanes: L, matrix: &[f32], limit: f32) -> f32 {
 }
 
 #[inline(always)]
-fn pack<L: Lanes>(lanes: L, low: &[f32], high: &[f32], [low_factor, high_factor]: [f32; 2], to: &mut [i32]) {
+fn pack<L: PairLanes>(lanes: L, low: &[f32], high: &[f32], [low_factor, high_factor]: [f32; 2], to: &mut [i32]) {
     let low = lanes.round(lanes.mul(lanes.load(low), lanes.splat(low_factor)));
     let high = lanes.round(lanes.mul(lanes.load(high), lanes.splat(high_factor)));
     lanes.store_ints(lanes.pair(low, high), to);
@@ -35,7 +50,7 @@ fn pack<L: Lanes>(lanes: L, low: &[f32], high: &[f32], [low_factor, high_factor]
 
 /// Packs a row into vectors that lie `stride` words apart.
 #[inline(always)]
-fn pack_row<L: Lanes>(lanes: L, row: &[f32], factor: f32, to: &mut [i32], stride: usize) {
+fn pack_row<L: PairLanes>(lanes: L, row: &[f32], factor: f32, to: &mut [i32], stride: usize) {
     for (at, values) in row.chunks_exact(2 * L::WIDTH).enumerate() {
         pack(lanes, values, &values[L::WIDTH..], [factor; 2], &mut to[at * stride..]);
     }
@@ -43,7 +58,7 @@ fn pack_row<L: Lanes>(lanes: L, row: &[f32], factor: f32, to: &mut [i32], stride
 
 /// Transposes a square of words. Each round moves one bit of the row's number into the column's.
 #[inline(always)]
-fn transpose<L: Lanes>(lanes: L, from: &[i32], to: &mut [i32], stride: usize) {
+fn transpose<L: PairLanes>(lanes: L, from: &[i32], to: &mut [i32], stride: usize) {
     let mut rows = [lanes.splat_int(0); 16];
     for row in 0..L::WIDTH {
         rows[row] = lanes.load_ints(&from[row * L::WIDTH..]);
@@ -62,7 +77,7 @@ fn transpose<L: Lanes>(lanes: L, from: &[i32], to: &mut [i32], stride: usize) {
 /// Transposes each head's keys into panels of two vectors' worth of tokens. Padding repeats the last token,
 /// so it never has the best score alone.
 #[inline(always)]
-fn pack_keys<L: Lanes>(lanes: L, keys: &[f32], shape: Shape, factor: f32, rows: &mut [i32], to: &mut [i32]) {
+fn pack_keys<L: PairLanes>(lanes: L, keys: &[f32], shape: Shape, factor: f32, rows: &mut [i32], to: &mut [i32]) {
     let (panel, last) = (2 * L::WIDTH, keys.len() / shape.hidden - 1);
     let (square, panels, head_words) = (panel * L::WIDTH, last / panel + 1, shape.hidden / shape.heads * L::WIDTH);
     for at in 0..panels {
@@ -84,7 +99,7 @@ fn pack_keys<L: Lanes>(lanes: L, keys: &[f32], shape: Shape, factor: f32, rows: 
 /// Cuts the values into panels of two vectors' worth of columns, with `depth` pairs of tokens in each.
 /// Padding is zero.
 #[inline(always)]
-fn pack_values<L: Lanes>(lanes: L, values: &[f32], hidden: usize, factor: f32, depth: usize, to: &mut [i32]) {
+fn pack_values<L: PairLanes>(lanes: L, values: &[f32], hidden: usize, factor: f32, depth: usize, to: &mut [i32]) {
     let (panel, last) = (2 * L::WIDTH, values.len() / hidden - 1);
     for word in 0..depth {
         let tokens = [0, L::WIDTH].map(|half| word / L::WIDTH * panel + word % L::WIDTH + half);
@@ -102,7 +117,7 @@ fn pack_values<L: Lanes>(lanes: L, values: &[f32], hidden: usize, factor: f32, d
 ///
 /// The rows go side by side, as one alone is a chain of steps that each wait for the last.
 #[inline(always)]
-fn weigh<L: Lanes, const ROWS: usize>(
+fn weigh<L: PairLanes, const ROWS: usize>(
     lanes: L,
     scores: &[f32],
     (rate, shifts): (f32, [f32; ROWS]),
@@ -139,7 +154,7 @@ fn weigh<L: Lanes, const ROWS: usize>(
 
 /// Fills `scores` with a tile of queries times a head's keys, panel by panel; returns each row's best.
 #[inline(always)]
-fn score<L: Lanes, const ROWS: usize>(lanes: L, queries: &[i32], keys: &[i32], scores: &mut [f32]) -> [f32; ROWS] {
+fn score<L: PairLanes, const ROWS: usize>(lanes: L, queries: &[i32], keys: &[i32], scores: &mut [f32]) -> [f32; ROWS] {
     let panel = 2 * L::WIDTH;
     let mut best = [lanes.splat(f32::MIN); ROWS];
     for (at, right) in keys.chunks_exact(queries.len() / ROWS * panel).enumerate() {
@@ -161,7 +176,7 @@ fn score<L: Lanes, const ROWS: usize>(lanes: L, queries: &[i32], keys: &[i32], s
 }
 
 #[inline(always)]
-pub(super) fn attend<L: Lanes, const ROWS: usize>(
+pub(super) fn attend<L: PairLanes, const ROWS: usize>(
     lanes: L,
     Attention { queries, keys, values, shape }: Attention,
     scratch: &mut Buffer<f32>,

@@ -1,8 +1,8 @@
 //! Work on one token at a time: quantising and layer normalisation.
 
 use super::lanes::Lanes;
-use crate::kernels::weights::{MIX_GROUP, MIX_STRIDE};
-use crate::kernels::{Quantized, RowScale};
+use crate::kernels::mixing::{MIX_GROUP, MIX_STRIDE};
+use crate::kernels::operands::{Quantized, RowScale};
 
 /// Applies the gains and mixes the channels, as the weights expect; returns the least and greatest result.
 #[inline(always)]
@@ -41,7 +41,10 @@ pub(super) fn quantize<L: Lanes, const ROWS: usize>(lanes: L, rows: &[f32], gain
     let (bytes, mixed) = (into.bytes.sized(rows.len().next_multiple_of(ROWS * width)), into.mixed.sized(width));
     for (index, row) in rows.chunks_exact(width).enumerate() {
         let (min, max) = mix(lanes, row, gains, mixed);
-        let span = RowScale::spanning(min, max);
+        let mut span = RowScale::spanning(min, max);
+        if L::IS_SIGNED {
+            span.offset += 128.0 * span.scale;
+        }
         let inverse = 1.0 / span.scale;
         let (factor, shift) = (lanes.splat(inverse), lanes.splat(-span.offset * inverse));
         let bytes = &mut bytes[index / ROWS * ROWS * width + index % ROWS * vector..];

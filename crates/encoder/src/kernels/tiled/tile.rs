@@ -2,8 +2,6 @@
 //!
 //! Both factors are matrices of 32-bit words, each word holding four bytes or two 16-bit values.
 
-use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-
 use super::lanes::Lanes;
 
 #[derive(Clone, Copy)]
@@ -22,12 +20,17 @@ pub(super) struct Prefetch {
     pub lines: usize,
 }
 
-/// The first `ROWS` of `left`'s `STORED` rows times `right`: bytes, with a prefetch; or, without one, pairs.
+/// How two words are multiplied.
+pub(super) trait Dot<L: Lanes> {
+    fn add(lanes: L, sum: L::Ints, left: L::Ints, right: L::Ints) -> L::Ints;
+}
+
+/// The first `ROWS` of `left`'s `STORED` rows times `right`.
 #[inline(always)]
-fn multiply<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usize>(
+pub(super) fn multiply<L: Lanes, D: Dot<L>, const ROWS: usize, const STORED: usize, const VECTORS: usize>(
     lanes: L,
     Factors { left, right }: Factors,
-    mut bytes: Option<Prefetch>,
+    mut prefetch: Option<Prefetch>,
 ) -> [[L::Ints; VECTORS]; ROWS] {
     let width = VECTORS * L::WIDTH;
     let blocks = right.len() / (L::WIDTH * width);
@@ -37,10 +40,9 @@ fn multiply<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usi
     for block in 0..blocks {
         let left = &left[block * STORED * L::WIDTH..][..STORED * L::WIDTH];
         let right = &right[block * L::WIDTH * width..][..L::WIDTH * width];
-        if let Some(Prefetch { from, lines }) = &mut bytes {
+        if let Some(Prefetch { from, lines }) = &mut prefetch {
             for _ in 0..*lines {
-                // SAFETY: a prefetch is only a hint, and faults at no address.
-                unsafe { _mm_prefetch::<_MM_HINT_T1>(*from) };
+                lanes.prefetch(*from);
                 *from = from.wrapping_add(64);
             }
         }
@@ -48,7 +50,7 @@ fn multiply<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usi
         macro_rules! words {
             ($($word:literal)*) => {$(
                 if $word < L::WIDTH {
-                    add_word(lanes, &mut sums, &left[$word..], &right[$word * width..], bytes.is_some());
+                    add_word::<L, D, ROWS, VECTORS>(lanes, &mut sums, &left[$word..], &right[$word * width..]);
                 }
             )*};
         }
@@ -58,12 +60,11 @@ fn multiply<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usi
 }
 
 #[inline(always)]
-fn add_word<L: Lanes, const ROWS: usize, const VECTORS: usize>(
+fn add_word<L: Lanes, D: Dot<L>, const ROWS: usize, const VECTORS: usize>(
     lanes: L,
     sums: &mut [[L::Ints; VECTORS]; ROWS],
     left: &[i32],
     right: &[i32],
-    bytes: bool,
 ) {
     let mut columns = [lanes.splat_int(0); VECTORS];
     for vector in 0..VECTORS {
@@ -72,26 +73,7 @@ fn add_word<L: Lanes, const ROWS: usize, const VECTORS: usize>(
     for row in 0..ROWS {
         let factor = lanes.splat_int(left[row * L::WIDTH]);
         for vector in 0..VECTORS {
-            sums[row][vector] = match bytes {
-                true => lanes.dot_bytes(sums[row][vector], factor, columns[vector]),
-                false => lanes.dot_pairs(sums[row][vector], factor, columns[vector]),
-            };
+            sums[row][vector] = D::add(lanes, sums[row][vector], factor, columns[vector]);
         }
     }
-}
-
-/// Unsigned bytes on the left times signed bytes on the right.
-#[inline(always)]
-pub(super) fn multiply_bytes<L: Lanes, const ROWS: usize, const STORED: usize, const VECTORS: usize>(
-    lanes: L,
-    factors: Factors,
-    prefetch: Prefetch,
-) -> [[L::Ints; VECTORS]; ROWS] {
-    multiply::<L, ROWS, STORED, VECTORS>(lanes, factors, Some(prefetch))
-}
-
-/// Signed 16-bit values on both sides, two vectors wide.
-#[inline(always)]
-pub(super) fn multiply_pairs<L: Lanes, const ROWS: usize>(lanes: L, factors: Factors) -> [[L::Ints; 2]; ROWS] {
-    multiply::<L, ROWS, ROWS, 2>(lanes, factors, None)
 }

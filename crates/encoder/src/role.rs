@@ -1,0 +1,23 @@
+//! What a model is for.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// Turns a text into a vector.
+    Embedding,
+    /// Scores a query and a passage together.
+    Reranking,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Role::Embedding => "embedding",
+            Role::Reranking => "reranking",
+        })
+    }
+}
