@@ -35,6 +35,9 @@ pub(super) struct Args {
     /// Read unchanged files again; with --model, switch the collection's model
     #[arg(long)]
     force: bool,
+    /// Read the pages of PDFs that have no text, with Tesseract [default: the config's `ocr`]
+    #[arg(long)]
+    ocr: bool,
     /// The embedding model: a Hugging Face name, a folder, or `multilingual`
     #[arg(long, value_name = "NAME_OR_FOLDER", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
@@ -51,7 +54,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     if args.backlog {
         return Ok(workspace.finish_vectors().map(drop)?);
     }
-    let index = workspace.index_for(args.kind)?;
+    let mut index = workspace.index_for(args.kind)?;
+    if args.ocr {
+        index = index.with_ocr();
+        index.check_ocr()?;
+    }
     index.upgrade()?;
     let kinds = args.kind.unwrap_or(if args.paths.is_empty() { Kinds::All } else { Kinds::Document });
     let reply = index.ingest(&IngestRequest {

@@ -60,6 +60,9 @@ impl Text {
         if !passage.about.amended_by.is_empty() {
             self.plain("  ").styled(style::WARNING, format_args!("amended by {}", passage.about.amended_by.join(", ")));
         }
+        if passage.about.ocr {
+            self.plain("  ").styled(style::DIM, "(read by OCR)");
+        }
         if passage.stale == Some(true) {
             self.plain("  ").styled(style::WARNING, "(stale: the file has changed or gone)");
         } else if passage.about.detached {

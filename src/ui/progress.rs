@@ -21,6 +21,9 @@ impl Progress {
                 (format!("Downloading {file}"), DOWNLOADING, done, total.unwrap_or(done))
             }
             Event::Reading { done, total } => ("Reading files".into(), COUNTING, done as u64, total as u64),
+            Event::Recognising { file, done, total } => {
+                (format!("Reading the scan {}", docent_base::inert_name(file)), COUNTING, done as u64, total as u64)
+            }
             Event::Embedding { done, total } => ("Embedding".into(), COUNTING, done as u64, total as u64),
             Event::Notice(_) => return,
         };

@@ -160,12 +160,16 @@ fn other_users_cannot_read_the_store_or_a_snapshot_of_private_files() {
     let project = Project::new().with_handbook();
     let is_private = |path: &str| project.path(path).metadata().unwrap().permissions().mode() & 0o077 == 0;
     project.json(&["ingest", "docs"]);
-    assert!(is_private(".docctl/docent.sqlite3") && is_private(".docctl/derived"));
+    assert_eq!(is_private(".docctl/docent.sqlite3"), is_private("docs/leave.txt"));
     project.json(&["export", "open.zip"]);
     assert_eq!(is_private("open.zip"), is_private("docs/leave.txt"));
     fs::set_permissions(project.path("docs/ops"), fs::Permissions::from_mode(0o700)).unwrap();
     project.json(&["export", "closed.zip"]);
     assert!(is_private("closed.zip"));
+    project.write("docs/ops/keys.md", "The key is under the mat.").json(&["ingest", "docs"]);
+    assert!(is_private(".docctl/docent.sqlite3") && is_private(".docctl/derived"));
+    project.json(&["import", "closed.zip", "--index-path", "copy"]);
+    assert!(is_private("copy/docent.sqlite3") && is_private("copy/derived"));
 }
 
 #[test]

@@ -76,6 +76,16 @@ fn decisions_are_shared_and_numbered_across_the_repository() {
     assert!(tell("", "We decided to use Redis.").contains("0003"));
     assert!(cited_in(&project, web, "Postgres").contains("adr-0001"));
     assert!(cited_in(&project, "", "Svelte").starts_with("packages/web/.docent/decisions/adr-0002"));
+
+    // What replaces a decision of the whole repository is written where that stands.
+    let in_web = |words: &[&str]| json_in(&project, &project.path(web), words);
+    let old = in_web(&["ask", "Postgres"])["citations"][0]["source"].as_str().unwrap().to_owned();
+    let told = in_web(&["tell", "We decided to use SQLite.", "--supersedes", &old]);
+    assert!(
+        std::path::Path::new(told["path"].as_str().unwrap()).starts_with(std::path::Path::new(&old).parent().unwrap())
+    );
+    assert!(cited_in(&project, web, "Postgres").contains("adr-0004"));
+    assert_eq!(in_web(&["start"])["recent"].as_array().unwrap().len(), 3);
 }
 
 #[test]

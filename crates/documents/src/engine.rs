@@ -18,6 +18,8 @@ pub enum Event<'a> {
     Downloading { file: &'a str, done: u64, total: Option<u64> },
     /// Files have been read.
     Reading { done: usize, total: usize },
+    /// Scanned pages of a file have been read.
+    Recognising { file: &'a str, done: usize, total: usize },
     /// Chunks have got their vectors.
     Embedding { done: usize, total: usize },
     /// Something that the user should hear at once, such as whom a writer is waiting for.

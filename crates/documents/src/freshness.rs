@@ -76,9 +76,9 @@ impl Index {
         let reading = format.and_then(|format| match effort {
             Effort::Glance => None,
             Effort::Quick => {
-                self.extractor().until(Instant::now() + PATIENCE).read(&document.source, format, &bytes).ok()
+                self.quick_extractor().until(Instant::now() + PATIENCE).read(&document.source, format, &bytes).ok()
             }
-            Effort::Thorough => self.extractor().read(&document.source, format, &bytes).ok(),
+            Effort::Thorough => self.quick_extractor().read(&document.source, format, &bytes).ok(),
         });
         match reading {
             Some(reading) => {

@@ -1,12 +1,12 @@
 //! The handle through which one request reaches one collection.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_base::shell_word;
+use docent_base::{is_private, shell_word};
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
-use docent_extract::{Extractor, Kind};
+use docent_extract::Kind;
 use docent_rank::Mode;
 use docent_store::sources::{Root, resolve};
 use docent_store::{
@@ -66,6 +66,12 @@ impl Index {
         Ok(Self { engine, settings, store: local.clone(), home: Home::Folder(local), folder })
     }
 
+    /// The same index, reading scanned pages whatever the config says.
+    pub fn with_ocr(mut self) -> Self {
+        self.settings.ocr = true;
+        self
+    }
+
     /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -78,10 +84,6 @@ impl Index {
 
     pub(crate) fn name(&self) -> &str {
         &self.settings.collection
-    }
-
-    pub(crate) fn extractor(&self) -> &Extractor {
-        &self.engine.extractor
     }
 
     pub(crate) fn part(&self, kind: Kind) -> Part {
@@ -136,6 +138,17 @@ impl Index {
             }
         };
         take(&Turn { purpose, patience, on_wait: &on_wait })
+    }
+
+    /// Call it with a writer in hand, before the text of these files goes in: whoever cannot read one of them must not
+    /// read the store.
+    pub(crate) fn keep_as_private_as<'a>(&self, files: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        match &self.home {
+            Home::Folder(store) if files.into_iter().any(|file| is_private(file, &self.folder)) => {
+                Ok(store.keep_private()?)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The model of `collection`, or the one that a new collection gets.

@@ -19,6 +19,7 @@ mod passage;
 mod place;
 mod provenance;
 mod remove;
+mod scans;
 mod search;
 mod settings;
 mod show;

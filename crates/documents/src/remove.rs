@@ -51,6 +51,8 @@ impl Index {
         ledger.removed.extend(folders.iter().cloned());
         writer.set_ledger(self.name(), &ledger)?;
         writer.publish()?;
+        let pages = self.recognised_pages();
+        removed.iter().for_each(|document| pages.forget(&document.source));
         Ok(self.removal(removed.len(), removed.iter().map(|document| document.chunks).sum()))
     }
 
@@ -61,6 +63,7 @@ impl Index {
         let mut writer = self.writer("the drop of a collection", self.settings.lock_wait)?;
         writer.drop_collection(self.name())?;
         writer.publish()?;
+        self.recognised_pages().forget_all();
         let files = parts.iter().map(|part| part.document_count).sum();
         Ok(self.removal(files, parts.iter().map(|part| part.chunk_count).sum()))
     }

@@ -45,6 +45,11 @@ pub struct Settings {
     pub relatives: Vec<(PathBuf, Vec<String>)>,
     /// Folders that never hold documents.
     pub barred_folders: Vec<PathBuf>,
+    /// Whether scanned pages are recognised.
+    pub ocr: bool,
+    pub ocr_languages: Vec<String>,
+    /// The user's cache, which keeps the text of recognised pages.
+    pub cache: PathBuf,
     /// Whether every change needs explicit approval.
     pub needs_approval: bool,
     /// How long a writer waits for another.

@@ -29,7 +29,7 @@ impl Index {
             let found = reader.documents(&part, &condition.into())?;
             Ok(found.into_iter().map(|document| (document.source, document.facts)).collect())
         };
-        let lineage = Lineage::new(find(Condition::IsRecord)?.into_iter().collect());
+        let lineage = Lineage::new(&self.settings.project_root, find(Condition::IsRecord)?.into_iter().collect());
         // A link can also name a document that says nothing of itself.
         let (mut places, mut names) = (BTreeSet::new(), BTreeSet::new());
         for (from, link) in lineage.dead.iter().filter(|(_, link)| !link.target.contains("://")) {
@@ -51,7 +51,7 @@ impl Index {
             return Ok(lineage);
         }
         more.extend(lineage.shelf.into_documents());
-        Ok(Lineage::new(more.into_iter().collect()))
+        Ok(Lineage::new(&self.settings.project_root, more.into_iter().collect()))
     }
 
     /// Completes what `passages` say of their status.

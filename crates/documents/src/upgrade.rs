@@ -67,6 +67,7 @@ impl Index {
         if writer.root()?.is_some() {
             return Ok(());
         }
+        self.keep_as_private_as([&*self.folder.join("chroma").join("chroma.sqlite3")])?;
         writer.remember_root(&self.settings.project_root)?;
         let copied = chroma.copy_to(&mut *writer, &model, &|name| Some(name.to_owned()))?;
         writer.publish()?;

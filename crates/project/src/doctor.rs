@@ -1,4 +1,4 @@
-//! `doctor` for a project: the index's checks, and what the config hides.
+//! `doctor` for a project: the index's checks, the records' faults, and what the config hides.
 
 use docent_base::inert_name;
 use docent_documents::{DoctorReply, Error as IndexError, Index, Kinds};
@@ -20,6 +20,7 @@ impl Workspace {
         if self.awaits_first_ask(&index) {
             reply.excuse_missing_index("nothing is indexed yet; the first `docent ask` will do it");
         }
+        reply.warnings.extend(self.faults_of_records());
         reply.warnings.extend(self.hidden_documents(&index));
         reply.warnings.extend(self.hidden_skills());
         reply.warnings.extend(self.vain_exclusions());

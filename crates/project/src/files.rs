@@ -51,7 +51,7 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// A relative path with `/` between its parts, on every system.
 pub fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    PathBuf::from_iter(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The names in a folder, sorted. A folder that is not there is empty.

@@ -11,6 +11,11 @@ impl Workspace {
         self.config.relatives.iter().map(|relative| relative.root.as_path()).filter(|root| self.root.starts_with(root))
     }
 
+    /// The repository's other projects that share records and their numbers with this one.
+    pub(crate) fn kindred_roots(&self) -> impl Iterator<Item = &Path> {
+        self.config.relatives.iter().filter(|relative| !relative.stands_alone).map(|relative| relative.root.as_path())
+    }
+
     /// Those of the outer projects, and of the packages within this one.
     pub(crate) fn related_skill_folders(&self) -> Vec<PathBuf> {
         let sharing = self.config.relatives.iter().filter(|relative| relative.shares_skills);

@@ -14,6 +14,7 @@ mod file_tests;
 mod index;
 mod library;
 mod lint;
+mod paths;
 mod problem;
 mod search;
 mod select;

@@ -10,7 +10,8 @@ use foldhash::HashSet;
 
 use crate::bundled;
 use crate::file::FILE_NAME;
-use crate::index::{Deadline, Entry, RootIndex, Vectors, join};
+use crate::index::{Deadline, Entry, RootIndex, Vectors};
+use crate::paths::join;
 use crate::problem::Problem;
 use crate::select::Selection;
 use crate::skill::{Origin, Skill};

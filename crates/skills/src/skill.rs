@@ -5,14 +5,29 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::file::{FILE_NAME, SkillFile, read_within};
-use crate::index::{Facts, PASSED_OVER, join};
+use crate::paths::{PASSED_OVER, join};
 use crate::problem::Problem;
 
 const MAX_FILES: usize = 1000;
 const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// What is kept of a skill besides its name and description.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    /// Its row in the keyword segments.
+    pub key: u64,
+    /// Its row among the vectors: a digest of the text that is embedded.
+    pub passage: u64,
+    /// The ISO 639-1 code of a description that is clearly not in English.
+    pub language: Option<String>,
+    /// The size of its description and body.
+    pub bytes: usize,
+    pub is_manual: bool,
+    pub metadata: Vec<(String, String)>,
+}
 
 /// The layer that a skill comes from. On the same id, the earlier one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
-use docent_extract::Kind;
+use docent_extract::{Extractor, Kind};
 use docent_store::{Condition, Document, Filter, Kinds, Ledger, Origin, Reader, RememberedScope};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -45,13 +45,14 @@ impl<'a> Plan<'a> {
         let documents = reader.map(|reader| documents_in_reach(index, job, reader)).transpose()?.unwrap_or_default();
         let mut known: HashMap<_, _> =
             documents.into_iter().map(|document| (document.source.clone(), document)).collect();
+        let extractor = index.extractor();
         for (source, file) in &job.found.files {
             if plan.ledger.keeps_out(source) {
                 plan.taken_out += 1;
             } else {
                 let mut stored = known.remove(source);
                 plan.to_remove.extend(stored.take_if(|stored| stored.kind != file.format.kind()));
-                plan.consider(index, job, (source, file), stored);
+                plan.consider(&extractor, job, (source, file), stored);
             }
         }
         if !known.is_empty() {
@@ -67,13 +68,13 @@ impl<'a> Plan<'a> {
 
     fn consider(
         &mut self,
-        index: &Index,
+        extractor: &Extractor,
         job: &Job<'_>,
         (source, file): (&'a str, &'a File),
         stored: Option<Document>,
     ) {
         let is_still = |version| file.stamp.is_some_and(|now| now.is_still(version));
-        let pipeline = index.extractor().pipeline(file.format);
+        let pipeline = extractor.pipeline(file.format);
         let failure = self.ledger.failures.get(source).filter(|failure| failure.pipeline >= pipeline);
         if let Some(failure) = failure.filter(|failure| job.deadline().is_some() && is_still(failure.version)) {
             return self.known_failures.push(FileError::remembered(source, failure));
@@ -81,11 +82,13 @@ impl<'a> Plan<'a> {
         // Chunks that nobody here made are not taken on trust, whatever hash they came with.
         let current = stored.as_ref().filter(|stored| stored.pipeline >= pipeline && !job.is_forced());
         let trusted = current.filter(|stored| stored.origin != Origin::Unknown);
+        // Without OCR here, reading the file would only lose the recognised text.
+        let is_irreplaceable = current.is_some_and(|stored| extractor.lacks_ocr_of(file.format, stored.pipeline));
         if trusted.and_then(|stored| stored.seen).is_some_and(|seen| is_still(seen.version)) {
             self.unchanged += 1;
         } else {
             let (is_current, is_trusted) = (current.is_some(), trusted.is_some());
-            self.to_read.push(Wanted { source, file, stored, is_current, is_trusted });
+            self.to_read.push(Wanted { source, file, stored, is_current, is_trusted, is_irreplaceable });
         }
     }
 }
@@ -163,12 +166,13 @@ fn digest(index: &Index, job: &Job<'_>, spared: &impl Hash) -> Option<u64> {
     if job.found.files.len() < MIN_FILES_TO_DIGEST || !job.found.unvisited.is_empty() {
         return None;
     }
+    let extractor = index.extractor();
     let mut hasher = Xxh3::with_seed(index.store.mark());
     let scopes = Vec::from_iter(job.scopes.sorted().into_iter().map(|scope| (&scope.path, scope.kinds)));
     (spared, scopes, &job.found.unlisted, &index.settings.exclude).hash(&mut hasher);
     for (source, file) in &job.found.files {
         let stamp = file.stamp.filter(|stamp| stamp.is_still(stamp.version))?;
-        (source, stamp.version, index.extractor().pipeline(file.format)).hash(&mut hasher);
+        (source, stamp.version, extractor.pipeline(file.format)).hash(&mut hasher);
     }
     Some(hasher.finish())
 }

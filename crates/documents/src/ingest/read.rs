@@ -28,11 +28,15 @@ pub(super) struct Wanted<'a> {
     pub is_current: bool,
     /// Whether its chunks are also known to be those of the content with its hash.
     pub is_trusted: bool,
+    /// Whether it has text that reading the same content here would not give.
+    pub is_irreplaceable: bool,
 }
 
 pub(super) enum Reading {
     /// Only its metadata had changed.
     Same(Stamp),
+    /// What is stored stays, and is not vouched for.
+    Kept,
     New(Box<Document>, Vec<Chunk>),
     /// It may well be read at another try.
     PutOff(FileError),
@@ -106,8 +110,11 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     let content_hash = ids::content_hash(&bytes);
-    if wanted.is_trusted && wanted.stored.as_ref().is_some_and(|stored| stored.content_hash == content_hash) {
+    let is_same = wanted.stored.as_ref().is_some_and(|stored| stored.content_hash == content_hash);
+    if is_same && wanted.is_trusted {
         return Ok(Reading::Same(seen));
+    } else if is_same && wanted.is_irreplaceable {
+        return Ok(Reading::Kept);
     }
 
     let format = wanted.file.format;
@@ -136,7 +143,14 @@ mod tests {
     #[test]
     fn a_break_throws_away_nothing_of_its_batch() {
         let file = File { path: "missing.md".into(), format: docent_extract::Format::Markdown, bytes: 1, stamp: None };
-        let one = |_| Wanted { source: "missing.md", file: &file, stored: None, is_current: false, is_trusted: false };
+        let one = |_| Wanted {
+            source: "missing.md",
+            file: &file,
+            stored: None,
+            is_current: false,
+            is_trusted: false,
+            is_irreplaceable: false,
+        };
         let (wanted, mut consumed) = ((0..3 * BATCH_FILES).map(one).collect::<Vec<_>>(), 0);
         let stop = |_: &Wanted<'_>, _| {
             consumed += 1;

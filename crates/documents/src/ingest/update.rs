@@ -98,6 +98,7 @@ impl Index {
             (wanted.file.format.kind() == Kind::Code).then(|| Role::of_file(wanted.source))
         });
         let kinds = parts.iter().map(|found| found.part.kind).chain(to_read.last().map(|last| last.file.format.kind()));
+        self.keep_as_private_as(to_read.iter().map(|wanted| &*wanted.file.path))?;
         writer.remember_root(&job.root.0)?;
         for kind in BTreeSet::from_iter(kinds.chain([Kind::Document])) {
             writer.set_model(&self.part(kind), &model)?;
@@ -116,8 +117,16 @@ impl Index {
             ..Outcome::default()
         };
         let mut last_commit = Instant::now();
-        read::read_all(&to_read, self.extractor(), job.deadline(), |wanted, reading| {
-            self.record(wanted, reading, &mut *writer, &mut ledger, &mut outcome)?;
+        let extractor = self.extractor();
+        read::read_all(&to_read, &extractor, job.deadline(), |wanted, reading| {
+            self.record(
+                wanted,
+                reading,
+                extractor.pipeline(wanted.file.format),
+                &mut *writer,
+                &mut ledger,
+                &mut outcome,
+            )?;
             outcome.unread -= 1;
             self.engine.report(Event::Reading { done: to_read.len() - outcome.unread, total: to_read.len() });
             if outcome.indexed > 0 && last_commit.elapsed() >= COMMIT_INTERVAL {
@@ -132,6 +141,9 @@ impl Index {
             writer.set_ledger(self.name(), &ledger)?;
             writer.publish()?;
         }
+        // Only now, as a file that was renamed takes over the pages of its old name.
+        let pages = self.recognised_pages();
+        to_remove.iter().filter(|document| document.kind == Kind::Document).for_each(|gone| pages.forget(&gone.source));
         Ok(outcome)
     }
 
@@ -139,17 +151,19 @@ impl Index {
         &self,
         wanted: &Wanted<'_>,
         reading: Reading,
+        pipeline: u32,
         writer: &mut dyn Writer,
         ledger: &mut Ledger,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let (part, pipeline) = (self.part(wanted.file.format.kind()), self.extractor().pipeline(wanted.file.format));
+        let part = self.part(wanted.file.format.kind());
         ledger.failures.remove(wanted.source);
         match (reading, &wanted.stored) {
             (Reading::Same(seen), stored) => {
                 stored.iter().try_for_each(|stored| writer.set_seen(&part, stored, seen))?;
                 outcome.skipped += 1;
             }
+            (Reading::Kept, _) => outcome.skipped += 1,
             (Reading::New(read, chunks), Some(stored))
                 if wanted.is_current && self.is_as_stored(&*writer, stored, &read, &chunks)? =>
             {

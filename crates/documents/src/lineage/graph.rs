@@ -32,8 +32,8 @@ pub struct Lineage {
 }
 
 impl Lineage {
-    pub fn new(documents: Vec<(String, Facts)>) -> Self {
-        let shelf = Shelf::new(documents);
+    pub fn new(root: &std::path::Path, documents: Vec<(String, Facts)>) -> Self {
+        let shelf = Shelf::new(root, documents);
         let (mut edges, mut dead) = (HashMap::<_, Vec<_>>::new(), Vec::new());
         for whole in shelf.ids().filter(|id| id.part.is_none()) {
             for link in &shelf.facts(whole).links {

@@ -1,6 +1,7 @@
 //! A set of documents with their facts, and which record in it a link names.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use docent_extract::{Facts, Link, Naming, Part, Serial, Status, anchor};
 
@@ -20,6 +21,8 @@ pub(super) enum Found {
 
 #[derive(Default)]
 pub struct Shelf {
+    /// What relative sources start from. Those of an outer project are absolute.
+    root: String,
     documents: Vec<(String, Facts)>,
     by_source: HashMap<String, usize>,
     /// The numbered documents and parts, with their labels.
@@ -34,8 +37,8 @@ impl RecordId {
 
 impl Shelf {
     /// A document's index is its place in `documents`.
-    pub fn new(documents: Vec<(String, Facts)>) -> Self {
-        let mut shelf = Self::default();
+    pub fn new(root: &Path, documents: Vec<(String, Facts)>) -> Self {
+        let mut shelf = Self { root: format!("{}/", root.to_string_lossy().replace('\\', "/")), ..Self::default() };
         for (document, (source, facts)) in documents.iter().enumerate() {
             shelf.by_source.insert(source.clone(), document);
             let of_parts = facts.parts.iter().enumerate().map(|(part, Part { heading, .. })| {
@@ -152,7 +155,11 @@ impl Shelf {
             let endings = address.match_indices('/').map(|(at, _)| &address[at + 1..]);
             return endings.filter(|ending| ending.contains('/')).find_map(|ending| self.find(ending));
         }
-        let spellings = spellings(self.source(from), path);
+        let spellings = spellings(self.source(from), path).map(|source| match source.strip_prefix(&self.root) {
+            Some(own) => own.to_owned(),
+            None if source.starts_with("../") => spellings(&self.root, &source)[0].clone(),
+            None => source,
+        });
         let exact = spellings.iter().find_map(|source| self.find(source));
         // A published site links to `x.html` or `x/` for `x.md`.
         exact.or_else(|| {

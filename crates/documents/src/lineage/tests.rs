@@ -10,7 +10,7 @@ fn lineage(records: &[(&str, &str)]) -> Lineage {
         let facts = Extractor::in_process().read(&source, Format::Markdown, text.as_bytes()).unwrap().facts;
         (source, facts)
     };
-    Lineage::new(records.iter().map(read).collect())
+    Lineage::new("/project".as_ref(), records.iter().map(read).collect())
 }
 
 /// The status and the successor of the first record.

@@ -56,7 +56,7 @@ impl Index {
             return Err(no_index());
         }
         let documents = || shipments.iter().flat_map(|shipment| &shipment.documents);
-        let is_private = documents().any(|document| is_private(&root.path(&document.source), &root.0));
+        let is_private = documents().any(|document| docent_base::is_private(&root.path(&document.source), &root.0));
 
         // The file has no name while it is written, so an interruption leaves nothing behind.
         let folder = path.parent().unwrap_or(&path);
@@ -142,19 +142,6 @@ fn put_in_place(mut unnamed: File, path: &Path, is_private: bool) -> io::Result<
     io::copy(&mut unnamed, draft.as_file_mut())?;
     draft.as_file().sync_data()?;
     Ok(draft.persist(path).map(drop)?)
-}
-
-/// Whether other users cannot read the file at `path`, or enter a folder between `root` and it.
-#[cfg(unix)]
-fn is_private(path: &Path, root: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    let mut below_root = path.ancestors().take_while(|above| !root.starts_with(above));
-    below_root.any(|above| above.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o004 == 0))
-}
-
-#[cfg(not(unix))]
-fn is_private(_path: &Path, _root: &Path) -> bool {
-    false
 }
 
 fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

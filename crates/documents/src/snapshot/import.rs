@@ -89,6 +89,7 @@ impl Index {
             true => writer.drop_collection(self.name())?,
             false => existing.iter().try_for_each(|collection| writer.drop_collection(&collection.part.name))?,
         }
+        self.keep_as_private_as([&*path])?;
         writer.remember_root(&self.settings.project_root)?;
         let root = (!self.is_shared()).then(|| self.root(Some(&*writer))).transpose()?;
         let imported = match &contents {

@@ -1,9 +1,10 @@
 //! The facts as they are stored. The serialised forms are part of the stored formats.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Status;
 
 /// The facts of a whole document.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,18 +48,6 @@ pub struct Part {
     pub date: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<Status>,
-}
-
-/// Whether a record holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Proposed,
-    Accepted,
-    Rejected,
-    Deprecated,
-    Superseded,
-    Withdrawn,
 }
 
 /// One record's word about another.
@@ -124,38 +113,6 @@ impl Facts {
     /// The innermost part that has the chunk at `position`.
     pub fn part_at(&self, position: usize) -> Option<usize> {
         self.parts.iter().rposition(|part| (part.chunks[0]..=part.chunks[1]).contains(&position))
-    }
-}
-
-impl Status {
-    pub const ALL: [Status; 6] =
-        [Self::Proposed, Self::Accepted, Self::Rejected, Self::Deprecated, Self::Superseded, Self::Withdrawn];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Proposed => "proposed",
-            Self::Accepted => "accepted",
-            Self::Rejected => "rejected",
-            Self::Deprecated => "deprecated",
-            Self::Superseded => "superseded",
-            Self::Withdrawn => "withdrawn",
-        }
-    }
-
-    /// Whether it is over: it once held, or never will.
-    pub fn is_retired(self) -> bool {
-        !matches!(self, Self::Proposed | Self::Accepted)
-    }
-
-    /// Accepted or unmarked.
-    pub fn is_current(status: Option<Status>) -> bool {
-        matches!(status, None | Some(Self::Accepted))
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
     }
 }
 

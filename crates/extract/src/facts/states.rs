@@ -2,9 +2,10 @@
 
 use jiff::civil::Date;
 
-use super::model::{Naming, Relation, Status};
+use super::model::{Naming, Relation};
 use super::tokens::{Target, Token, is_unspaced, tokens};
 use super::vocabulary::{AFTER_STATE, LEAD_IN, Meaning, NOTHING, PARTLY, PHRASES};
+use crate::Status;
 
 /// All that a record's status fields say.
 #[derive(Default)]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Chunk, Extractor, Format, Reading};
+use crate::{Chunk, Extractor, Format, Reading, Status};
 
 fn read(source: &str, text: &str) -> Reading {
     let format = if source.ends_with(".md") {

@@ -1,6 +1,7 @@
 //! The words with which records name their fields, states and links. All are in lower case.
 
-use super::model::{Relation, Status};
+use super::model::Relation;
+use crate::Status;
 
 /// What a phrase in a status says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

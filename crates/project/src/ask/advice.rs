@@ -7,10 +7,12 @@ use docent_documents::{Index, Refreshed, SearchReply, SearchRequest};
 use docent_rank::Language;
 
 use super::commands::Commands;
-use super::{CANNOT_VERIFY, Confidence, Selection};
+use super::{Confidence, Selection};
 use crate::Workspace;
 use crate::document_folders::likeliest_document_folder;
 
+/// The limitation that stands, word for word, where nothing supports an answer.
+const CANNOT_VERIFY: &str = "cannot verify from indexed documents";
 /// Longer lists would crowd the citations out of an agent's reply.
 const MAX_NAMED: usize = 3;
 const MAX_ACTIONS: usize = 2;
@@ -48,8 +50,12 @@ impl<'a> Advice<'a> {
             let causes: Vec<_> =
                 errors.iter().map(|failure| format!("{} ({})", inert_name(&failure.file), failure.error)).collect();
             self.limitations.push(format!("not indexed: {}", some_of(&causes)));
-            let ingest = self.commands.on_path("ingest", &self.path_of(&errors[0].file));
-            self.next_actions.push(format!("to try again on a file that is not indexed, and see what helps: {ingest}"));
+            let is_scan = errors[0].error == docent_extract::Error::Scanned.to_string();
+            let (verb, aim) = match is_scan {
+                true => ("ingest --ocr", "to read a scan"),
+                false => ("ingest", "to try again on a file that is not indexed, and see what helps"),
+            };
+            self.next_actions.push(format!("{aim}: {}", self.commands.on_path(verb, &self.path_of(&errors[0].file))));
         }
         if !warnings.is_empty() {
             self.limitations.push(format!("not read: {}", some_of(warnings)));

@@ -25,8 +25,6 @@ use self::recall::Recall;
 pub(crate) use self::selection::Selection;
 use crate::{Error, FoundSkill, Workspace};
 
-/// The limitation that stands, word for word, where nothing supports an answer.
-const CANNOT_VERIFY: &str = "cannot verify from indexed documents";
 /// Hits fetched beyond the limit, to stand in for those that are stale or duplicates.
 const SPARE_HITS: usize = 15;
 const SKILL_VECTOR_BUDGET: Duration = Duration::from_millis(500);

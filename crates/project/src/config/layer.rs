@@ -11,13 +11,16 @@ use super::settings::{Config, DEFAULT_SEARCH_PATHS, SearchPath};
 use crate::error::Error;
 use crate::files;
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 19] = [
     "version",
     "skills",
     "search_paths",
     "code_paths",
     "exclude",
     "refresh",
+    "ocr",
+    "ocr_languages",
+    "remind",
     "model",
     "rerank_model",
     "mode",
@@ -79,6 +82,11 @@ impl Layer<'_> {
             "code_paths" => self.config.code_paths = Some(self.paths(&words(entry)?)),
             "exclude" => self.set_exclude(entry)?,
             "refresh" => self.config.refresh = entry.flag()?,
+            "ocr" => self.config.ocr = entry.flag()?,
+            "ocr_languages" => {
+                self.config.ocr_languages = entry.texts()?.into_iter().map(|(text, _)| text.into()).collect();
+            }
+            "remind" => self.config.remind = entry.flag()?,
             "model" => self.config.model = Some(self.model(entry)?),
             "rerank_model" => self.config.rerank_model = Some(self.model(entry)?),
             "mode" => {

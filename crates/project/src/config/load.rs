@@ -62,7 +62,8 @@ impl Config {
         self.inherited_paths.extend(self.search_paths.take().unwrap_or_else(|| vec![whole(outer.root.clone())]));
         self.inherited_paths.push(whole(outer.root.join(".docent")));
         let exclude = std::mem::replace(&mut self.exclude, users_exclude);
-        self.relatives.insert(0, Relative { root: outer.root.clone(), exclude, shares_skills: true });
+        self.relatives
+            .insert(0, Relative { root: outer.root.clone(), exclude, shares_skills: true, stands_alone: false });
         // Where the outer project indexes no code, neither does this one. Otherwise it takes its own.
         self.code_paths = self.code_paths.take().filter(Vec::is_empty).or(users_code);
         // Sources are relative to a project's root, so two projects cannot share a collection.
@@ -75,12 +76,23 @@ impl Config {
         let mut theirs = Self::default();
         match Project::read(package).and_then(|project| project.apply(&mut theirs, dirs).map(|()| project)) {
             Ok(project) => {
-                let shares_skills = package.starts_with(root) && !project.stands_alone();
-                self.relatives.push(Relative { root: package.into(), exclude: theirs.exclude, shares_skills });
+                let stands_alone = project.stands_alone();
+                let shares_skills = package.starts_with(root) && !stands_alone;
+                self.relatives.push(Relative {
+                    root: package.into(),
+                    exclude: theirs.exclude,
+                    shares_skills,
+                    stands_alone,
+                });
             }
             Err(error) => {
                 self.warnings.push(format!("{error}; that package is left out until this is mended"));
-                self.relatives.push(Relative { root: package.into(), exclude: vec!["*".into()], shares_skills: false });
+                self.relatives.push(Relative {
+                    root: package.into(),
+                    exclude: vec!["*".into()],
+                    shares_skills: false,
+                    stands_alone: true,
+                });
             }
         }
     }

@@ -37,6 +37,11 @@ pub struct Config {
     pub exclude: Vec<String>,
     /// Whether `ask` updates the index.
     pub refresh: bool,
+    /// Whether scanned pages are recognised.
+    pub ocr: bool,
+    pub ocr_languages: Vec<String>,
+    /// Whether the hook brings up decisions.
+    pub remind: bool,
     /// The embedding model for new collections: a name, or an absolute folder.
     pub model: Option<String>,
     /// The reranking model: a name, or an absolute folder.
@@ -72,6 +77,8 @@ pub struct Relative {
     /// From its own root.
     pub exclude: Vec<String>,
     pub shares_skills: bool,
+    /// Whether it keeps its records and their numbers to itself.
+    pub stands_alone: bool,
 }
 
 /// The `skill-retrieval` section.
@@ -101,6 +108,9 @@ impl Default for Config {
             code_paths: None,
             exclude: Vec::new(),
             refresh: true,
+            ocr: false,
+            ocr_languages: Vec::new(),
+            remind: true,
             model: None,
             rerank_model: None,
             mode: None,

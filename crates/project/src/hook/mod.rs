@@ -6,12 +6,16 @@ use std::time::Instant;
 
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
-use docent_skills::{Library, Search, Skill, describe};
+use docent_skills::{Library, Search, Skill, describe, one_line, request_in};
 
 pub use self::conversation::{Conversation, last_hook_call, note_hook_call};
 use crate::Workspace;
+use crate::records::Records;
 
 const SKILLS_HEADING: &str = "## Retrieved skills";
+const DECISIONS_HEADING: &str = "## Project decisions";
+const MAX_DECISION_CHARS: usize = 200;
+const MAX_SOURCE_CHARS: usize = 300;
 /// Agents cut a hook's context at about 10,000 characters, which would lose what is at its end.
 const MAX_SKILLS_BYTES: usize = 8000;
 /// Copies of one skill, and skills for other stacks, must not take the places of those that fit.
@@ -39,9 +43,15 @@ impl Workspace {
         let injects = self.config.skill_retrieval.inject;
         let mut library =
             if injects { Library::open(&self.skill_settings(&[]), Some(deadline)) } else { Library::default() };
+        let records = self.config.remind.then(|| self.records(&[], Some(deadline)));
+        // A record that was not read yet may retire one that was.
+        let records = records.filter(|records| records.is_complete);
         let mut reply = |library: &Library, embedder: Option<&Embedder>| {
             let mut conversation = conversation.clone();
-            let sections = [self.skills_section(library, prompt, embedder, &mut conversation)];
+            let sections = [
+                self.skills_section(library, prompt, embedder, &mut conversation),
+                records.as_ref().and_then(|records| decisions_section(records, prompt, embedder, &mut conversation)),
+            ];
             answer(TurnReply { block: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), conversation });
         };
         reply(&library, None);
@@ -88,4 +98,24 @@ impl Workspace {
         }
         (!skills.is_empty()).then(|| format!("{SKILLS_HEADING}\n{list}"))
     }
+}
+
+fn decisions_section(
+    records: &Records,
+    prompt: &str,
+    embedder: Option<&Embedder>,
+    conversation: &mut Conversation,
+) -> Option<String> {
+    let mut lines = String::new();
+    for id in records.touched_by(&request_in(prompt), embedder) {
+        let shelf = &records.lineage.shelf;
+        let date = shelf.date(id).map(|date| format!(" ({date})")).unwrap_or_default();
+        let (source, words) = (one_line(shelf.source(id), MAX_SOURCE_CHARS), records.description(id));
+        let line = format!("\n- {source}{date}: {}", one_line(&words, MAX_DECISION_CHARS));
+        if !conversation.has_given(&line) {
+            conversation.give(&line);
+            lines.push_str(&line);
+        }
+    }
+    (!lines.is_empty()).then(|| format!("{DECISIONS_HEADING}{lines}"))
 }

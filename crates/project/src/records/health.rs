@@ -3,21 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use docent_documents::DoctorReply;
-
 use super::scan::{Records, text_of};
-use crate::error::Error;
 use crate::files;
 use crate::workspace::Workspace;
 
 impl Workspace {
-    /// Checks the index and the records. A fault among the records is a warning, and fails no script that checks the index.
-    pub fn doctor(&self) -> Result<DoctorReply, Error> {
-        let mut reply = self.index_as_found()?.doctor();
+    pub(crate) fn faults_of_records(&self) -> Vec<String> {
         let records = self.records(&[], None);
-        reply.warnings.extend(records.lineage.faults(|source| self.root.join(source).exists()));
-        reply.warnings.extend(missing_files(&self.root, &records));
-        Ok(reply)
+        let faults = records.lineage.faults(|source| self.root.join(source).exists());
+        [faults, missing_files(&self.root, &records)].concat()
     }
 }
 

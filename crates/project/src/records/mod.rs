@@ -6,6 +6,7 @@
 mod folders;
 mod health;
 mod reading;
+mod reminders;
 mod scan;
 mod subject;
 mod summary;

@@ -60,13 +60,16 @@ impl Workspace {
     /// The records in the usual places and at `also`. Reading stops at `deadline`, and goes on from there next time.
     pub(crate) fn records(&self, also: &[PathBuf], deadline: Option<Instant>) -> Records {
         let bases = self.current_folder.ancestors().take_while(|folder| folder.starts_with(&self.root));
-        let places = own_places(&self.root).into_iter().chain(bases.flat_map(decision_places));
+        let packages = self.kindred_roots().filter(|root| root.starts_with(&self.root));
+        let projects = [&*self.root].into_iter().chain(self.outer_roots()).chain(packages);
+        let places = projects.flat_map(own_places).chain(bases.chain(self.outer_roots()).flat_map(decision_places));
         let mut paths: Vec<PathBuf> = places.flat_map(|place| files_at(&place)).collect();
-        if !paths.is_empty() && !self.config.exclude.is_empty() {
-            let globs: Vec<_> = self.config.exclude.iter().filter_map(|pattern| exclusion(pattern).ok()).collect();
+        let relatives = self.config.relatives.iter().map(|relative| (&relative.root, &relative.exclude));
+        for (root, exclude) in relatives.chain([(&self.root, &self.config.exclude)]) {
+            let globs: Vec<_> = exclude.iter().filter_map(|pattern| exclusion(pattern).ok()).collect();
             let is_excluded =
                 |below: &Path| below.ancestors().any(|above| globs.iter().any(|glob| glob.is_match(above)));
-            paths.retain(|path| !path.strip_prefix(&self.root).is_ok_and(is_excluded));
+            paths.retain(|path| !path.strip_prefix(root).is_ok_and(is_excluded));
         }
         paths.extend(also.iter().flat_map(|place| files_at(&self.root.join(place))));
 
@@ -94,7 +97,7 @@ impl Workspace {
         }
         let (documents, points) =
             read.into_iter().map(|(source, (_, record))| ((source, record.facts), record.points)).unzip();
-        Records { lineage: Lineage::new(documents), points, is_complete }
+        Records { lineage: Lineage::new(&self.root, documents), points, is_complete }
     }
 
     fn records_cache(&self) -> PathBuf {

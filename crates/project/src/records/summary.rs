@@ -45,7 +45,7 @@ impl Records {
     }
 
     /// Its title and its opening, as one text.
-    pub(super) fn description(&self, id: RecordId) -> String {
+    pub fn description(&self, id: RecordId) -> String {
         let title = without_number(self.lineage.shelf.heading(id).unwrap_or_default());
         let opening = &self.point(id).opening;
         if opening.starts_with(title.trim_end_matches('…')) {
@@ -80,7 +80,7 @@ impl Records {
 }
 
 /// Two decisions on one subject often share no more than one word, so meaning counts for more where it is known.
-fn closeness(overlap: f32, cosine: Option<f32>) -> f32 {
+pub(super) fn closeness(overlap: f32, cosine: Option<f32>) -> f32 {
     cosine.map_or(overlap * 1.3, |cosine| 0.8 * cosine + 0.4 * overlap)
 }
 

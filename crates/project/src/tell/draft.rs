@@ -31,11 +31,18 @@ pub(super) struct Draft {
 
 impl Draft {
     /// The caller holds the lock, so that no one else takes the number or adds to the journal meanwhile.
-    pub fn new(writer: &Writer, doc_type: &DocType, request: &TellRequest, now: &Zoned) -> Result<Self, Error> {
+    /// `taken` are the names of the records in the same series that other projects have.
+    pub fn new(
+        writer: &Writer,
+        doc_type: &DocType,
+        request: &TellRequest,
+        taken: &[String],
+        now: &Zoned,
+    ) -> Result<Self, Error> {
         let title = request.title.as_deref().map(one_line).filter(|title| !title.is_empty());
         let is_titled = title.is_some();
         let title = title.unwrap_or_else(|| naming::title_of(&request.statement));
-        let (path, number) = free_place(writer, doc_type, &title, now)?;
+        let (path, number) = free_place(writer, doc_type, &title, taken, now)?;
         let (file, source) = (writer.base().join(&path), files::slashed(&path));
         let earlier = files::read_bytes(&file, MAX_JOURNAL_BYTES)?.filter(|_| doc_type.appends);
         let earlier =
@@ -137,11 +144,18 @@ fn fenced(statement: &str) -> String {
 }
 
 /// The path of the new record, and its number.
-fn free_place(writer: &Writer, doc_type: &DocType, title: &str, now: &Zoned) -> Result<(PathBuf, String), Error> {
+fn free_place(
+    writer: &Writer,
+    doc_type: &DocType,
+    title: &str,
+    taken: &[String],
+    now: &Zoned,
+) -> Result<(PathBuf, String), Error> {
     let slug =
         [title, &doc_type.name, "document"].map(slug).into_iter().find(|slug| !slug.is_empty()).unwrap_or_default();
     let folder = writer.resolve(&doc_type.folder)?;
-    let number = format!("{:01$}", doc_type.file_name.next_number(&files::names_in(&folder)?), doc_type.number_width);
+    let names = [&files::names_in(&folder)?, taken].concat();
+    let number = format!("{:01$}", doc_type.file_name.next_number(&names), doc_type.number_width);
     let date = now.strftime(doc_type.date_format).to_string();
     let name = |attempt| doc_type.file_name.name(&number, &date, &slug, attempt);
     let is_free = |name: &String| {

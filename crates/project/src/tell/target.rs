@@ -34,10 +34,12 @@ impl Workspace {
         let typed = typed.trim();
         let (path, lines) = split_lines(typed);
         let names = [(typed, None), (path, lines), (path.split(['#', '§']).next().unwrap_or(path).trim_end(), None)];
+        let is_ours = |path: &Path| self.outer_roots().chain([&*self.root]).any(|root| path.starts_with(root));
         for (name, lines) in names {
             for base in [&self.root, &self.current_folder] {
                 let real = dunce::canonicalize(base.join(name)).ok().filter(|real| real.is_file());
-                if let Some(source) = real.as_deref().and_then(|real| real.strip_prefix(&self.root).ok()) {
+                if let Some(real) = real.filter(|real| is_ours(real)) {
+                    let source = real.strip_prefix(&self.root).unwrap_or(&real);
                     return Ok(Place { relation, source: source.to_owned(), typed: typed.to_owned(), lines });
                 }
             }
@@ -60,7 +62,7 @@ impl Workspace {
             let is_journal = source.iter().any(|name| name == "journal");
             Some(is_journal && there.join("\n").trim() == passage.text.replace("\r\n", "\n"))
         };
-        if source.is_absolute() || source.starts_with("..") || !path.is_file() {
+        if !is_ours(&path) || source.starts_with("..") || !path.is_file() {
             return Err(refusal(typed, "is in no file of this project", hint));
         }
         if passage.stale == Some(true) && is_in_place() != Some(true) {

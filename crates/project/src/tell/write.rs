@@ -5,45 +5,22 @@ use std::path::PathBuf;
 use docent_documents::RecordId;
 use docent_extract::{Relation, Status};
 use docent_skills::{Library, Settings};
-use serde::Serialize;
 
 use super::choice::{RULE, Types};
 use super::doc_type::DocType;
 use super::draft::Draft;
 use super::duplicate::duplicate_of;
 use super::plan::{Plan, editable_text};
+use super::reply::TellReply;
 use super::request::TellRequest;
 use super::stance::Opening;
 use super::target::{Place, Target, refusal};
 use crate::error::Error;
-use crate::records::{Record, RecordSummary, Records, Subject, decision_folder};
+use crate::records::{Record, Records, Subject, decision_folder};
 use crate::workspace::Workspace;
 use crate::writer::Writer;
 
 const FALLBACK_TYPE: &str = "journal";
-
-/// Where it was written.
-#[derive(Debug, Serialize)]
-pub struct TellReply {
-    /// Relative to the project root.
-    pub path: String,
-    #[serde(rename = "type")]
-    pub doc_type: String,
-    /// Whether a new file was made: not for an entry added to a journal, nor in a dry run.
-    pub created: bool,
-    /// Whether the statement was there already, so that no copy was written.
-    pub duplicate: bool,
-    /// Where the statement now stands.
-    pub citation: String,
-    /// Every file that was written, or would be.
-    pub changed: Vec<String>,
-    /// Current records on the same subject.
-    pub related: Vec<RecordSummary>,
-    pub next_actions: Vec<String>,
-    /// What was added, or would be.
-    #[serde(skip)]
-    pub text: String,
-}
 
 impl Workspace {
     /// Writes the statement down, where the next `ask` finds it.
@@ -51,12 +28,22 @@ impl Workspace {
         request.check(self)?;
         let places =
             request.targets().map(|(relation, typed)| self.place(relation, typed)).collect::<Result<Vec<_>, _>>()?;
+        match self.owner_of(&places)? {
+            Some(outer) => {
+                let places = Vec::from_iter(places.into_iter().map(|place| place.seen_from(&self.root, &outer.root)));
+                Ok(outer.tell_about(request, &places)?.seen_from(&outer.root, &self.root))
+            }
+            None => self.tell_about(request, &places),
+        }
+    }
+
+    fn tell_about(&self, request: &TellRequest, places: &[Place]) -> Result<TellReply, Error> {
         let library = self.skill_library();
         let types = Types::of(&library);
-        let doc_type = self.type_for(request, &types, &places)?;
+        let doc_type = self.type_for(request, &types, places)?;
 
         let writer = Writer::in_project(&self.root)?;
-        let draft = Draft::new(&writer, &doc_type, request, &request.moment()?)?;
+        let draft = Draft::new(&writer, &doc_type, request, &self.names_in_series(&doc_type), &request.moment()?)?;
         let folder = PathBuf::from(&draft.source).with_file_name("");
         let records =
             self.records(&places.iter().map(|place| place.source.clone()).chain([folder]).collect::<Vec<_>>(), None);

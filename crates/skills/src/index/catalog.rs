@@ -8,11 +8,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::deadline::Deadline;
 use super::scan::{Found, Listings};
-use super::segment::{Facts, Segment, SegmentBuilder};
-use super::store::Store;
-use super::{Deadline, join, vectors};
+use super::segment::{Segment, SegmentBuilder};
+use super::store::{Store, VECTORS};
 use crate::file::{FILE_NAME, SkillFile};
+use crate::paths::join;
+use crate::skill::Facts;
 
 /// Changes with the layout, and with how a file is read.
 const TAG: [u8; 8] = *b"dcntsc04";
@@ -77,7 +79,7 @@ impl Catalog {
         let Ok(bytes) = postcard::to_allocvec(self) else { return };
         store.save(NAME, &Blob::pack(TAG, &[&bytes]));
         let is_segment = |name: &str| self.segments.iter().any(|own| own == name);
-        store.sweep(|name| name == NAME || name.ends_with(vectors::EXTENSION) || is_segment(name));
+        store.sweep(|name| name == NAME || name.ends_with(VECTORS) || is_segment(name));
     }
 
     /// Makes the entries those of `files`, reading the ones that are new or have changed.

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Deadline, join};
+use super::deadline::Deadline;
 use crate::file::FILE_NAME;
+use crate::paths::{PASSED_OVER, join};
 use crate::problem::Problem;
 
-pub(crate) const PASSED_OVER: [&str; 2] = [".git", "node_modules"];
 const MAX_FOLDERS: usize = 500_000;
 /// With fewer folders at one depth, starting threads costs more than it saves.
 const PARALLEL_FOLDERS: usize = 512;

@@ -3,30 +3,16 @@
 use std::ops::RangeInclusive;
 
 use docent_rank::{Blob, KeywordBuilder, KeywordSegment, Language};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::store::Store;
-use super::vectors::passage;
 use crate::exclusion;
 use crate::file::SkillFile;
+use crate::skill::Facts;
 
 const TAG: [u8; 8] = *b"dcntsk01";
-
-/// What is kept of a skill besides its name and description.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Facts {
-    /// Its row in the keyword segments.
-    pub key: u64,
-    /// Its row among the vectors: a digest of the text that is embedded.
-    pub passage: u64,
-    /// The ISO 639-1 code of a description that is clearly not in English.
-    pub language: Option<String>,
-    /// The size of its description and body.
-    pub bytes: usize,
-    pub is_manual: bool,
-    pub metadata: Vec<(String, String)>,
-}
+/// Twice what the specification allows a description; more would blur the vector and cost time.
+const MAX_PASSAGE_BYTES: usize = 2048;
 
 /// Two fields of the same skills. They are scored apart, so that a long body cannot drown a description.
 pub(crate) struct Segment {
@@ -85,4 +71,11 @@ impl SegmentBuilder {
         store.save(&segment.name, &blob);
         Some(segment)
     }
+}
+
+/// The text that stands for a skill.
+pub(super) fn passage(name: &str, description: &str) -> String {
+    let mut text = format!("{}: {}", name.replace(['-', '_'], " "), exclusion::split(description).0);
+    text.truncate(text.floor_char_boundary(MAX_PASSAGE_BYTES));
+    text
 }

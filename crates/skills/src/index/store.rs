@@ -10,6 +10,9 @@ use std::time::Duration;
 
 use docent_rank::Blob;
 
+/// How the name of a file of vectors ends.
+pub(super) const VECTORS: &str = ".vectors";
+
 /// How long a file that no catalog names is left alone, since another process may be about to name it.
 const GRACE: Duration = Duration::from_secs(600);
 

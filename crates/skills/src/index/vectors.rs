@@ -4,18 +4,17 @@ use docent_encoder::Embedder;
 use docent_rank::{Blob, Quantized, VectorBuilder, VectorSegment};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Deadline, RootIndex};
-use crate::exclusion;
+use super::deadline::Deadline;
+use super::root::RootIndex;
+use super::segment::passage;
+use super::store::VECTORS;
 use crate::skill::Skill;
 
-pub(super) const EXTENSION: &str = ".vectors";
 const TAG: [u8; 8] = *b"dcntsv01";
 /// Small enough that a deadline is overshot by little, even with a large model.
 const BATCH: usize = 16;
 /// How many new vectors a process that is killed may lose.
 const SAVE_EVERY: usize = 2048;
-/// Twice what the specification allows a description; more would blur the vector and cost time.
-const MAX_PASSAGE_BYTES: usize = 2048;
 
 /// One root's vectors from one model.
 pub(crate) struct Vectors {
@@ -44,18 +43,11 @@ impl Vectors {
     }
 }
 
-/// The text that stands for a skill.
-pub(super) fn passage(name: &str, description: &str) -> String {
-    let mut text = format!("{}: {}", name.replace(['-', '_'], " "), exclusion::split(description).0);
-    text.truncate(text.floor_char_boundary(MAX_PASSAGE_BYTES));
-    text
-}
-
 impl RootIndex {
     /// The root's vectors, after embedding those of `skills` that are missing for as long as `deadline` allows.
     pub fn vectors(&self, skills: &[&Skill], embedder: &Embedder, deadline: Deadline) -> Option<Vectors> {
         let name = format!(
-            "{:016x}-{}{EXTENSION}",
+            "{:016x}-{}{VECTORS}",
             xxh3_64(embedder.weights().as_deref().unwrap_or(embedder.name()).as_bytes()),
             embedder.dimensions()
         );

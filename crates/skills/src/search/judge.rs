@@ -75,7 +75,7 @@ fn is_excluded(skill: &Skill, query: &Query) -> bool {
     let language = skill.facts.language.as_deref().and_then(Language::from_code);
     let shared = |text: &str| {
         let mut words = HashSet::default();
-        query.for_each_match(text, language, |word| words.extend([word]));
+        query.for_each_match(text, language, |found| words.extend([found.word]));
         words
     };
     let (wanted, excluded) = exclusion::split(&skill.description);
@@ -87,7 +87,7 @@ fn is_excluded(skill: &Skill, query: &Query) -> bool {
 fn are_near_copies(a: &Skill, b: &Skill) -> bool {
     let shared = |own: &Skill, other: &Skill| {
         let (query, mut found) = (Query::new(&own.description, [Language::ENGLISH]), HashSet::default());
-        query.for_each_match(&other.description, None, |word| found.extend([word]));
+        query.for_each_match(&other.description, None, |shared| found.extend([shared.word]));
         found.len() as f32 / query.words().len().max(1) as f32
     };
     let overlap = shared(a, b).min(shared(b, a));

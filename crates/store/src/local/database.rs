@@ -73,9 +73,6 @@ pub(super) fn open_to_write(path: &Path, migrate: Migration) -> Result<Connectio
     // NORMAL can lose the last commits in a power cut but never damages the file, and the next ingest redoes them.
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384; PRAGMA secure_delete = ON")?;
     if is_outdated(&connection)? {
-        for private in [path.to_owned(), beside(path, "-wal"), beside(path, "-shm")] {
-            keep_private(&private);
-        }
         upgrade(&connection, migrate)?;
         // The earlier format left deleted text in its free pages. Without room to clear them the store is still whole.
         let _ = connection.execute_batch("VACUUM");
@@ -105,17 +102,6 @@ pub(super) fn edition(path: &Path) -> Option<u64> {
     let log = beside(path, "-wal").metadata().ok().filter(|log| log.len() > 0);
     let mut stamps = [path.metadata().ok()?].into_iter().chain(log).map(|metadata| Stamp::of(&metadata));
     stamps.try_fold(0, |sum, stamp| stamp.is_still(stamp.version).then_some(sum ^ stamp.version))
-}
-
-/// Closes a file or folder to other users, who may not be allowed to read what was indexed. Only its owner can.
-pub(super) fn keep_private(path: &Path) {
-    #[cfg(unix)]
-    if let Ok(metadata) = path.metadata() {
-        use std::os::unix::fs::PermissionsExt;
-        let _ = fs::set_permissions(path, fs::Permissions::from_mode(metadata.permissions().mode() & !0o077));
-    }
-    #[cfg(not(unix))]
-    let _ = path;
 }
 
 /// One transaction, so a kill leaves the earlier format whole. A process of the earlier release that is still running
@@ -161,7 +147,6 @@ fn create(path: &Path) -> Result<()> {
         let _ = fs::remove_file(leftover);
     }
     let connection = Connection::open(&draft)?;
-    keep_private(&draft);
     connection.execute_batch(&format!(
         "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
          BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT; PRAGMA journal_mode = WAL;"

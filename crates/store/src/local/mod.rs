@@ -101,6 +101,14 @@ impl LocalStore {
         Ok(())
     }
 
+    /// Closes the store to other users, who may not read what goes into it next. Only its owner can.
+    pub fn keep_private(&self) -> Result<()> {
+        let derived = self.folder.join(DERIVED);
+        fs::create_dir_all(&derived).map_err(Error::io(&derived))?;
+        let files = ["", "-wal", "-shm"].map(|suffix| self.folder.join(format!("{DATABASE}{suffix}")));
+        files.iter().chain([&derived]).try_for_each(|path| docent_base::close_to_others(path).map_err(Error::io(path)))
+    }
+
     fn view(&self) -> Result<Option<View<'_>>> {
         let path = self.database();
         if !path.try_exists().unwrap_or(self.folder.is_dir()) {
@@ -158,9 +166,6 @@ impl Store for LocalStore {
     fn write(&self, turn: &Turn<'_>) -> Result<Box<dyn Writer + '_>> {
         self.prepare_folder()?;
         let lock = Lock::take(&self.folder.join(WRITE_LOCK), turn)?;
-        if self.is_outdated() {
-            database::keep_private(&self.folder.join(DERIVED));
-        }
         let connection = database::open_to_write(&self.database(), self.migrate)?;
         Ok(Box::new(View::new(&self.folder, &self.shared, self.mark(), connection).holding(lock)))
     }

@@ -102,7 +102,7 @@ impl Reader for View<'_> {
     }
 
     fn ledger(&self, name: &str) -> Result<Ledger> {
-        let query = "SELECT ledger FROM collections WHERE name = ?1 AND NOT is_code";
+        let query = "SELECT ledger FROM ledgers WHERE name = ?1";
         Ok(select(self.sql(), query, [name], |row| rows::from_json(&row.get::<_, String>(0)?))?
             .pop()
             .unwrap_or_default())

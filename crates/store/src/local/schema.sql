@@ -18,9 +18,13 @@ CREATE TABLE collections (
     next_key INTEGER NOT NULL DEFAULT 0,
     -- Every chunk below this key has a vector.
     embedded_until INTEGER NOT NULL DEFAULT 0,
-    -- JSON, in the part for documents.
-    ledger TEXT NOT NULL DEFAULT '{}',
     UNIQUE (name, is_code)
+) STRICT;
+
+-- JSON. It can be large, so it stays out of the row above, which every write changes.
+CREATE TABLE ledgers (
+    name TEXT PRIMARY KEY,
+    ledger TEXT NOT NULL
 ) STRICT;
 
 -- A document's chunks have consecutive keys, from first_key.

@@ -11,7 +11,6 @@ use docent_rank::{Blob, Damaged, KeySet, KeywordBuilder, KeywordSegment, VectorB
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
-use super::database::keep_private;
 use super::rows::{self, Entry, execute, select};
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
@@ -279,13 +278,7 @@ impl<'d> Derived<'d> {
         failpoint("write-segment")?;
         let name: String = self.sql.query_row("SELECT lower(hex(randomblob(8)))", [], |row| row.get(0))?;
         let (folder, file) = (&self.folder, format!("{name}.{}", S::KIND));
-        let is_new = !folder.exists();
         fs::create_dir_all(folder)
-            .inspect(|()| {
-                if is_new {
-                    keep_private(folder)
-                }
-            })
             .and_then(|()| segment.contents().0.save(&folder.join(&file)))
             .map_err(Error::io(folder))?;
         Ok(file)

@@ -105,7 +105,7 @@ impl Writer for View<'_> {
     fn set_ledger(&mut self, name: &str, ledger: &Ledger) -> Result<()> {
         execute(
             self.sql(),
-            "UPDATE collections SET ledger = ?1 WHERE name = ?2 AND NOT is_code",
+            "REPLACE INTO ledgers SELECT name, ?1 FROM collections WHERE name = ?2 AND NOT is_code",
             [&rows::to_json(ledger), name],
         )
         .map(drop)
@@ -120,6 +120,7 @@ impl Writer for View<'_> {
             execute(self.sql(), "DELETE FROM segments WHERE collection = ?1", [entry.id])?;
             execute(self.sql(), "DELETE FROM collections WHERE id = ?1", [entry.id])?;
         }
+        execute(self.sql(), "DELETE FROM ledgers WHERE name = ?1", [name])?;
         if !self.sql().prepare_cached("SELECT 1 FROM collections")?.exists([])? {
             self.sql()
                 .execute_batch(&format!("DELETE FROM vectors; DELETE FROM settings WHERE key LIKE '{PROVENANCE}%'"))?;

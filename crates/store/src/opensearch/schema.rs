@@ -251,7 +251,7 @@ impl Row {
             knn: meta.knn.then(|| (knn_field(vector.values.len()), &vector.values[..])).into_iter().collect(),
         });
         let (text_hash, mut words) = (hash_term(TextHash::of(&self.chunk)), BTreeSet::new());
-        self.keywords(meta.part).for_each_entry(|entry| drop(words.insert(entry)));
+        self.keywords(meta.part).for_each_entry(|entry| _ = words.insert(entry));
         let record = IndexedRow { row: self, text_hash, terms, words, vector };
         (Action::put(&self.version.chunk_id(self.position), &self.key, condition, &record), length)
     }

@@ -13,7 +13,8 @@ const SET_ASIDE: &str = "DROP INDEX documents_by_id; DROP INDEX documents_by_tit
     ALTER TABLE chunks RENAME TO old_chunks";
 const COLLECTIONS: &str =
     "INSERT INTO collections SELECT id, name, 0, model, dimensions, last_ingest_at, document_count,
-    chunk_count, languages, next_key, embedded_until, ledger FROM old_collections";
+    chunk_count, languages, next_key, embedded_until FROM old_collections;
+    INSERT INTO ledgers SELECT name, ledger FROM old_collections";
 const DOCUMENTS: &str =
     "SELECT first_key, source, doc_id, title, content_hash, language, units, chunks, last_ingest_at,
     pipeline, seen_version, seen_device, NULL, NULL, NULL, NULL, collection FROM old_documents";

@@ -1,0 +1,44 @@
+//! The decisions that a prompt touches.
+
+use docent_documents::RecordId;
+use docent_encoder::Embedder;
+
+use super::scan::Records;
+use super::subject::{share, terms_of};
+use super::summary::{closeness, cosines};
+
+const MAX_REMINDERS: usize = 2;
+/// Each costs the hook a run of the model.
+const MAX_COMPARED: usize = 4;
+/// What [`closeness`] must reach.
+const TOUCHED: f32 = 0.36;
+/// Without the model, a prompt must have this much of a decision's subject, and more than one word of it.
+const TOUCHED_BY_WORDS: f32 = 0.5;
+
+impl Records {
+    /// The current decisions on the subject of `request`, the closest first.
+    pub fn touched_by(&self, request: &str, model: Option<&Embedder>) -> Vec<RecordId> {
+        let (shelf, terms) = (&self.lineage.shelf, terms_of(request));
+        let subject = |id: RecordId| &self.point(id).subject;
+        let decisions = Vec::from_iter(self.current().filter(|&id| shelf.facts(id).is_decision()));
+        let is_displaced = |id: RecordId| {
+            decisions.iter().any(|&other| shelf.age(other) > shelf.age(id) && subject(other).displaces(subject(id)))
+        };
+        let overlaps = decisions.iter().map(|&id| (id, share(&subject(id).core, &terms)));
+        let mut near = Vec::from_iter(overlaps.filter(|&(id, overlap)| overlap > 0.0 && !is_displaced(id)));
+        near.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| shelf.age(b.0).cmp(&shelf.age(a.0))));
+        near.truncate(MAX_COMPARED);
+        let texts = Vec::from_iter(near.iter().map(|&(id, _)| self.description(id)));
+        match model.filter(|_| !near.is_empty()).and_then(|model| cosines(model, request, &texts)) {
+            Some(cosines) => {
+                near.iter_mut().zip(cosines).for_each(|((_, score), cosine)| *score = closeness(*score, Some(cosine)));
+                near.retain(|&(_, score)| score >= TOUCHED);
+                near.sort_by(|a, b| b.1.total_cmp(&a.1));
+            }
+            None => near.retain(|&(id, overlap)| {
+                overlap >= TOUCHED_BY_WORDS && subject(id).core.intersection(&terms).count() > 1
+            }),
+        }
+        near.into_iter().take(MAX_REMINDERS).map(|(id, _)| id).collect()
+    }
+}

@@ -1,0 +1,28 @@
+//! What `tell` answers.
+
+use serde::Serialize;
+
+use crate::records::RecordSummary;
+
+/// Where it was written.
+#[derive(Debug, Serialize)]
+pub struct TellReply {
+    /// Relative to the project root.
+    pub path: String,
+    #[serde(rename = "type")]
+    pub doc_type: String,
+    /// Whether a new file was made: not for an entry added to a journal, nor in a dry run.
+    pub created: bool,
+    /// Whether the statement was there already, so that no copy was written.
+    pub duplicate: bool,
+    /// Where the statement now stands.
+    pub citation: String,
+    /// Every file that was written, or would be.
+    pub changed: Vec<String>,
+    /// Current records on the same subject.
+    pub related: Vec<RecordSummary>,
+    pub next_actions: Vec<String>,
+    /// What was added, or would be.
+    #[serde(skip)]
+    pub text: String,
+}
