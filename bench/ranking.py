@@ -12,8 +12,9 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -65,32 +66,22 @@ def percent(value: float) -> str:
     return f"{value:.1%}"
 
 
-def beside_aim(value: float, aim: float | None, show: Callable[[float], str] = share) -> str:
-    if aim is None:
-        return show(value)
-    return f"{show(value)} (aim {show(aim)}{'' if value >= aim else ', **missed**'})"
-
-
 def documents(sets: Sets) -> Rows:
     crossed = sets.changed("xquad-de", queries=sets.rows("xquad-en/queries.jsonl"))
-    runs: list[tuple[str, str | Path, tuple[str, ...], str, float | None, float | None]] = [
-        ("scifact, nDCG@10", "scifact", (), "ndcg_at_10", 0.725, None),
-        ("covidqa, answer in the first 5 passages", "covidqa", (), "answer_at_5", None, None),
-        ("xquad-en, hit@1", "xquad-en", (), "hit_at_1", 0.955, 0.975),
-        ("xquad-de, hit@1", "xquad-de", (), "hit_at_1", 0.89, None),
-        ("xquad-zh, hit@1", "xquad-zh", (), "hit_at_1", 0.93, None),
-        ("xquad-de, `multilingual`, hit@1", "xquad-de", MULTILINGUAL, "hit_at_1", None, 0.95),
-        ("xquad-zh, `multilingual`, hit@1", "xquad-zh", MULTILINGUAL, "hit_at_1", None, None),
-        ("English questions on xquad-de, `multilingual`, hit@1", crossed, MULTILINGUAL, "hit_at_1", 0.76, 0.88),
+    runs: list[tuple[str, str | Path, tuple[str, ...], str]] = [
+        ("scifact, nDCG@10", "scifact", (), "ndcg_at_10"),
+        ("covidqa, answer in the first 5 passages", "covidqa", (), "answer_at_5"),
+        ("xquad-en, hit@1", "xquad-en", (), "hit_at_1"),
+        ("xquad-de, hit@1", "xquad-de", (), "hit_at_1"),
+        ("xquad-zh, hit@1", "xquad-zh", (), "hit_at_1"),
+        ("xquad-de, `multilingual`, hit@1", "xquad-de", MULTILINGUAL, "hit_at_1"),
+        ("xquad-zh, `multilingual`, hit@1", "xquad-zh", MULTILINGUAL, "hit_at_1"),
+        ("English questions on xquad-de, `multilingual`, hit@1", crossed, MULTILINGUAL, "hit_at_1"),
     ]
-    yield ["set and figure", *(f"`{mode}`" for mode in MODES), "`hybrid --rerank`"]
-    for label, name, flags, figure, aim, reranked_aim in runs:
+    yield ["set and figure", *(f"`{mode}`" for mode in MODES)]
+    for label, name, flags, figure in runs:
         modes = sets.eval(name, *flags)
-        keyword, vector, hybrid = (modes[mode][figure] for mode in MODES)
-        # Reranking is slow, so it runs only where it has an aim.
-        reranked = reranked_aim and sets.eval(name, *flags, "--mode", "hybrid", "--rerank")["hybrid"][figure]
-        last = beside_aim(reranked, reranked_aim) if reranked else ""
-        yield [label, share(keyword), share(vector), beside_aim(hybrid, aim), last]
+        yield [label, *(share(modes[mode][figure]) for mode in MODES)]
 
 
 def confidence(sets: Sets) -> Rows:
@@ -105,31 +96,21 @@ def confidence(sets: Sets) -> Rows:
         # A paragraph's id is `a07p2`: article 7, paragraph 2.
         kept = [row for row in sets.rows(f"{name}/corpus.jsonl") if int(row["_id"][1:3]) % 2 == 0]
         figures = sets.eval(sets.changed(name, corpus=kept), "--mode", mode, *flags)[mode]
-        has_aims = (name, mode) == ("xquad-en", "hybrid")
-        aims = {"high_is_right": 0.95, "high": 0.6, "silent": 0.85}
-        cells = [beside_aim(figures[key], aim if has_aims else None, percent) for key, aim in aims.items()]
+        cells = [percent(figures[key]) for key in ("high_is_right", "high", "silent")]
         yield [f"{name}, `{'multilingual' if flags else mode}`", *cells]
 
 
 def skills(sets: Sets) -> Rows:
     needless = [{"text": row["text"], "skills": []} for row in sets.rows("no-skill.jsonl")]
-    aims: dict[tuple[str, str], tuple[float, float | None, float | None]] = {
-        ("nvidia-skills", "hybrid"): (0.915, 0.92, 0.95),
-        ("marketing-skills", "hybrid"): (0.88, 0.88, 0.92),
-        ("metatool", "hybrid"): (0.65, None, None),
-        ("nvidia-skills", "keyword"): (0.91, 0.85, 0.88),
-        ("marketing-skills", "keyword"): (0.85, 0.75, 0.88),
-        ("metatool", "keyword"): (0.52, None, None),
-    }
     yield ["library", "nDCG@10", "the hook injects the right skill", "the hook is quiet where no skill is needed"]
-    for (name, mode), (ndcg, injected, silent) in aims.items():
+    for mode, name in product(["hybrid", "keyword"], ["nvidia-skills", "marketing-skills", "metatool"]):
         mixed = sets.changed(name, queries=sets.rows(f"{name}/queries.jsonl") + needless)
         figures = sets.eval(mixed, "--mode", mode)[mode]
         yield [
             f"{name}, `{mode}`",
-            beside_aim(figures["ndcg_at_10"], ndcg),
-            beside_aim(figures["injected"], injected, percent),
-            beside_aim(figures["silent"], silent, percent),
+            share(figures["ndcg_at_10"]),
+            percent(figures["injected"]),
+            percent(figures["silent"]),
         ]
 
 

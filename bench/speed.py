@@ -1,4 +1,4 @@
-"""Runs Docent beside its peers on the same input, and prints each ratio with its target.
+"""Runs Docent beside its peers on the same input, and prints the ratios.
 
     python3 bench/speed.py [--only NAME,...] [--data FOLDER] [--write]
 
@@ -23,7 +23,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", metavar="NAME,...", help=f"some of {', '.join(SECTIONS)}; or none")
     parser.add_argument("--binary", type=Path, help="a built `docent`, with `examples/` beside it; else it is built")
-    parser.add_argument("--data", type=Path, help="a folder with pdf/, docx/ and skills.tar.xz (SKILL.md files)")
+    parser.add_argument("--data", type=Path, help="the folder of inputs that docs/benchmarks.md describes")
     parser.add_argument("--prepare", action="store_true", help="first install every peer and build every index")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--write", action="store_true", help="rewrite the manual's figures and the chart")

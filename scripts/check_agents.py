@@ -26,7 +26,10 @@ REQUEST = "ship this docker container to production"
 KEY = "key-of-the-embeddings"
 CALLS: list[tuple[str, dict[str, Any]]] = [
     ("start", {}),
-    ("ask", {"query": "how long are backups kept", "kind": "document", "where": {"team": ["ops"]}, "exclude": ["docs/old"]}),
+    (
+        "ask",
+        {"query": "how long are backups kept", "kind": "document", "where": {"team": ["ops"]}, "exclude": ["docs/old"]},
+    ),
     ("tell", {"statement": "We keep backups for ninety days.", "type": "adr", "date": "2026-03-04", "dry_run": False}),
 ]
 
@@ -47,23 +50,49 @@ class Place:
         file.write_text(content if isinstance(content, str) else json.dumps(content))
 
     def run(self, *command: str | Path, stdin: str = "") -> str:
-        done = subprocess.run(command, cwd=self.project, env=self.environment, input=stdin, capture_output=True, text=True, timeout=500)
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=500,
+            check=False,
+        )
         with (self.home / "log").open("a") as log:
             log.write(f"$ {command}\n{done.stdout}{done.stderr}\n")
         return done.stdout
 
     def exchange(self, command: list[str | Path], messages: list[Any]) -> Any:
         """The result of the last of some JSON-RPC messages."""
-        with subprocess.Popen(command, cwd=self.project, env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        with subprocess.Popen(
+            command,
+            cwd=self.project,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as server:
             assert server.stdin and server.stdout
             server.stdin.writelines(f"{json.dumps({'jsonrpc': '2.0', **message})}\n" for message in messages)
             server.stdin.flush()
-            return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == messages[-1]["id"])["result"]
+            return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == messages[-1]["id"])[
+                "result"
+            ]
 
 
 def prepare_claude(place: Place) -> None:
-    place.environment |= {"ANTHROPIC_BASE_URL": place.url, "ANTHROPIC_API_KEY": "none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    place.write(".claude/settings.json", {"enabledMcpjsonServers": ["docent"], "permissions": {"allow": ["mcp__docent"], "defaultMode": "default"}})
+    place.environment |= {
+        "ANTHROPIC_BASE_URL": place.url,
+        "ANTHROPIC_API_KEY": "none",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    place.write(
+        ".claude/settings.json",
+        {"enabledMcpjsonServers": ["docent"], "permissions": {"allow": ["mcp__docent"], "defaultMode": "default"}},
+    )
 
 
 def prepare_codex(place: Place) -> None:
@@ -77,7 +106,9 @@ projects.{json.dumps(str(place.project))}.trust_level = "trusted"
     # What `/hooks` does: it lists the hooks, and notes the hash of each that the user approves.
     hello = {"id": 0, "method": "initialize", "params": {"clientInfo": {"name": "check", "version": "1"}}}
     listing = {"id": 1, "method": "hooks/list", "params": {"cwds": [str(place.project)]}}
-    for hook in place.exchange([place.program, "app-server"], [hello, {"method": "initialized"}, listing])["data"][0]["hooks"]:
+    for hook in place.exchange([place.program, "app-server"], [hello, {"method": "initialized"}, listing])["data"][0][
+        "hooks"
+    ]:
         config += f'hooks.state.{json.dumps(hook["key"])}.trusted_hash = "{hook["currentHash"]}"\n'
     place.write(".codex/config.toml", config)
 
@@ -91,12 +122,20 @@ def prepare_gemini(place: Place) -> None:
 
 def prepare_copilot(place: Place) -> None:
     place.environment |= {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "claude-sonnet-4.5"}
-    place.environment |= {"COPILOT_PROVIDER_TYPE": "anthropic", "COPILOT_PROVIDER_BASE_URL": place.url, "COPILOT_PROVIDER_API_KEY": "none"}
+    place.environment |= {
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": place.url,
+        "COPILOT_PROVIDER_API_KEY": "none",
+    }
     place.write(".copilot/config.json", {"trustedFolders": [str(place.project)]})
 
 
 def prepare_opencode(place: Place) -> None:
-    place.environment |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_offline": "true"}
+    place.environment |= {
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "npm_config_offline": "true",
+    }
     provider = {"options": {"baseURL": f"{place.url}/v1", "apiKey": "none"}, "models": {"scripted": {}}}
     place.write(".config/opencode/opencode.json", {"model": "anthropic/scripted", "provider": {"anthropic": provider}})
 
@@ -116,19 +155,40 @@ class Agent:
 
 GEMINI = "--model gemini-2.5-flash --allowed-mcp-server-names docent"
 AGENTS = {
-    "claude": Agent("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-linux-x64/claude", prepare_claude, "-p", "--continue -p", "/compact"),
+    "claude": Agent(
+        "@anthropic-ai/claude-code@2.1.358",
+        "@anthropic-ai/claude-code-linux-x64/claude",
+        prepare_claude,
+        "-p",
+        "--continue -p",
+        "/compact",
+    ),
     "codex": Agent("@openai/codex@0.177.3", ".bin/codex", prepare_codex, "exec", "exec resume --last"),
-    "gemini": Agent("@google/gemini-cli@0.72.0", ".bin/gemini", prepare_gemini, f"{GEMINI} -p", f"{GEMINI} --resume latest -p"),
-    "copilot": Agent("@github/copilot@1.0.102", ".bin/copilot", prepare_copilot, "--allow-tool docent -p", "--allow-tool docent --continue -p"),
-    "opencode": Agent("opencode-ai@1.19.5", "opencode-linux-x64/bin/opencode", prepare_opencode, "run", "run --continue"),
+    "gemini": Agent(
+        "@google/gemini-cli@0.72.0", ".bin/gemini", prepare_gemini, f"{GEMINI} -p", f"{GEMINI} --resume latest -p"
+    ),
+    "copilot": Agent(
+        "@github/copilot@1.0.102",
+        ".bin/copilot",
+        prepare_copilot,
+        "--allow-tool docent -p",
+        "--allow-tool docent --continue -p",
+    ),
+    "opencode": Agent(
+        "opencode-ai@1.19.5", "opencode-linux-x64/bin/opencode", prepare_opencode, "run", "run --continue"
+    ),
 }
 
 
 def make_project(project: Path) -> None:
     files = {".docent/skills/deploy/SKILL.md": f"---\nname: deploy\ndescription: {DESCRIPTION}\n---\nRun make ship.\n"}
     for number, (folder, team) in enumerate([("docs", "ops")] * 5 + [("docs", "sales"), ("docs/old", "ops")]):
-        detail = " ".join(f'Volume {number}{volume} is "copied" to <vault> & über-vault {volume * 7 + number}.' for volume in range(6))
-        files[f"{folder}/backups-{number}.md"] = f"---\nteam: {team}\n---\n# Site {number}\n\nBackups are kept for {30 + number} days. {detail}\n"
+        detail = " ".join(
+            f'Volume {number}{volume} is "copied" to <vault> & über-vault {volume * 7 + number}.' for volume in range(6)
+        )
+        files[f"{folder}/backups-{number}.md"] = (
+            f"---\nteam: {team}\n---\n# Site {number}\n\nBackups are kept for {30 + number} days. {detail}\n"
+        )
     for name, text in files.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text, encoding="utf-8")
@@ -156,7 +216,14 @@ def checks(name: str, agent: Agent, place: Place, model: ScriptedModel) -> Itera
         """The last request that has the prompt and offers tools."""
         before = len(model.requests)
         place.run(place.program, *arguments.split(), prompt)
-        return next((request for request in model.requests[before:][::-1] if request.get("tools") and prompt in text_of(request)), {})
+        return next(
+            (
+                request
+                for request in model.requests[before:][::-1]
+                if request.get("tools") and prompt in text_of(request)
+            ),
+            {},
+        )
 
     full, brief = f"- **deploy** (deploy): {DESCRIPTION}", "- **deploy** (deploy): as above"
     model.script = list(CALLS)
@@ -167,28 +234,49 @@ def checks(name: str, agent: Agent, place: Place, model: ScriptedModel) -> Itera
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}
     opening = [{"id": 0, "method": "initialize", "params": hello}, {"method": "notifications/initialized"}]
     for tool in place.exchange(["docent", "mcp"], [*opening, {"id": 1, "method": "tools/list"}])["tools"]:
-        offered = [node["properties"] for node in nodes(docent_tool(first, tool["name"])) if isinstance(node, dict) and "properties" in node]
-        yield f"`{tool['name']}` is offered with all its arguments", bool(offered) and set(offered[0]) >= set(tool["inputSchema"]["properties"])
+        offered = [
+            node["properties"]
+            for node in nodes(docent_tool(first, tool["name"]))
+            if isinstance(node, dict) and "properties" in node
+        ]
+        yield (
+            f"`{tool['name']}` is offered with all its arguments",
+            bool(offered) and set(offered[0]) >= set(tool["inputSchema"]["properties"]),
+        )
     started, asked, told = (reply_in(first, key) for key in ("groups", "citations", "changed"))
     yield "`start` is called, and its reply arrives", started.get("root") == str(place.project)
     call = {"id": 1, "method": "tools/call", "params": {"name": "ask", "arguments": CALLS[1][1]}}
     expected = place.exchange(["docent", "mcp"], [*opening, call])["structuredContent"]["citations"]
-    quotes = [sorted((citation["source"], citation["text"]) for citation in found) for found in (asked.get("citations", []), expected)]
+    quotes = [
+        sorted((citation["source"], citation["text"]) for citation in found)
+        for found in (asked.get("citations", []), expected)
+    ]
     is_filtered = {source for source, _ in quotes[0]} <= {f"docs/backups-{number}.md" for number in range(5)}
     yield "`ask` is called with filters, and its reply arrives whole", quotes[0] == quotes[1] != [] and is_filtered
     record = place.project / told.get("path", "nothing")
-    yield "`tell` is called, writes the record, and its reply arrives", record.is_file() and "2026-03-04" in record.read_text()
+    yield (
+        "`tell` is called, writes the record, and its reply arrives",
+        record.is_file() and "2026-03-04" in record.read_text(),
+    )
 
     second = text_of(turn(agent.later, "thanks, that looks good"))
     yield "a follow-up gets no skill", REQUEST in second and second.count("- **deploy**") <= 1 and brief not in second
     third = text_of(turn(agent.later, f"now {REQUEST} again"))
-    yield "a repeated skill is `as above`, and the model still has its description", brief in third and third.count(full) == 1
+    yield (
+        "a repeated skill is `as above`, and the model still has its description",
+        brief in third and third.count(full) == 1,
+    )
     if agent.compact:
         place.run(place.program, *agent.later.split(), agent.compact)
         after = text_of(turn(agent.later, f"once more, {REQUEST}"))
         yield "after compaction it is described again", full in after.rpartition("once more, ")[2]
-    doctor = [check for check in json.loads(place.run("docent", "--json", "doctor"))["agents"] if check["agent"] == name]
-    yield "`doctor` finds the set-up working", len(doctor) == 1 and doctor[0]["ok"] and doctor[0]["hook_ran"] is not None
+    doctor = [
+        check for check in json.loads(place.run("docent", "--json", "doctor"))["agents"] if check["agent"] == name
+    ]
+    yield (
+        "`doctor` finds the set-up working",
+        len(doctor) == 1 and doctor[0]["ok"] and doctor[0]["hook_ran"] is not None,
+    )
 
     (place.home / "bin/docent").unlink()
     alone = text_of(turn(agent.first, f"for a teammate, {REQUEST}"))
@@ -199,9 +287,12 @@ def check(name: str, docent: Path, packages: Path, top: Path) -> bool:
     agent, model = AGENTS[name], ScriptedModel()
     program, home, project = packages / "node_modules" / agent.program, top / "home", top / "project"
     if not program.exists():
-        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", packages, agent.package], check=True)
+        subprocess.run(
+            ["npm", "install", "--silent", "--ignore-scripts", "--prefix", packages, agent.package], check=True
+        )
     (home / "bin").mkdir(parents=True)
-    for tool, path in [("docent", docent), ("node", shutil.which("node") or sys.exit("error: Node is not installed"))]:
+    node = Path(shutil.which("node") or sys.exit("error: Node is not installed"))
+    for tool, path in [("docent", docent), ("node", node)]:
         (home / "bin" / tool).symlink_to(path)
     environment = {"HOME": str(home), "PATH": f"{home / 'bin'}{os.pathsep}{os.defpath}", "HF_HUB_OFFLINE": "1"}
     environment |= {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
@@ -226,12 +317,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("docent", type=Path, metavar="DOCENT")
     parser.add_argument("--only", metavar="NAME,...", default=",".join(AGENTS), help="default: %(default)s")
-    parser.add_argument("--packages", type=Path, metavar="DIR", default=Path(__file__).resolve().parents[1] / "target/agents")
+    parser.add_argument(
+        "--packages", type=Path, metavar="DIR", default=Path(__file__).resolve().parents[1] / "target/agents"
+    )
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder in which to leave the requests and logs")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         top = (args.keep or Path(scratch)).resolve()
-        results = [check(name, args.docent.resolve(), args.packages.resolve(), top / name) for name in args.only.split(",")]
+        results = [
+            check(name, args.docent.resolve(), args.packages.resolve(), top / name) for name in args.only.split(",")
+        ]
     sys.exit(0 if all(results) else 1)
 
 

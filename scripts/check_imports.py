@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 Module = tuple[str, ...]
@@ -87,7 +88,7 @@ def circles(edges: set[tuple[Module, Module]]) -> Iterator[list[Module]]:
         except CycleError as error:
             circle: list[Module] = error.args[1]
         yield circle
-        edges = edges - set(zip(circle, circle[1:], strict=False))
+        edges = edges - set(pairwise(circle))
 
 
 def side_by_side(importer: Module, imported: Module) -> tuple[Module, Module]:

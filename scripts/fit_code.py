@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Fits the weights by which code is ranked, and scores each repository with weights fitted on the others.
 
 Needs numpy and scipy. REPOS holds a folder for each NAME.jsonl of the LABELS folders. A row there has `text` and `kind`,
@@ -91,7 +90,9 @@ def record(binary: Path, repository: Path, mode: str, rows: list[dict[str, Any]]
     with tempfile.NamedTemporaryFile("r") as file:
         environment = os.environ | {"DOCENT_CODE_SIGNALS": file.name}
         session = [*program, "session"]
-        subprocess.run(session, cwd=repository, env=environment, input=requests.encode(), check=True, capture_output=True)
+        subprocess.run(
+            session, cwd=repository, env=environment, input=requests.encode(), check=True, capture_output=True
+        )
         recorded = [json.loads(line) for line in file]
     names = max((found["signals"] for found in recorded), key=len)
     queries = []

@@ -85,7 +85,9 @@ def write_library(folder: Path, skills: list[Any]) -> Path:
         file = folder / skill["_id"] / "SKILL.md"
         if not file.exists():
             file.parent.mkdir(parents=True)
-            fields = "".join(f"{key}: {json.dumps(skill[key], ensure_ascii=False)}\n" for key in ("name", "description"))
+            fields = "".join(
+                f"{key}: {json.dumps(skill[key], ensure_ascii=False)}\n" for key in ("name", "description")
+            )
             file.write_text(f"---\n{fields}---\n{skill.get('body', '')}", encoding="utf-8")
     return folder
 
@@ -104,7 +106,9 @@ def written_turns(library: Path) -> tuple[list[Turn], list[Any]]:
                 names = [path.as_posix() for path in public if any(fnmatch(path.name, glob) for glob in names)]
             shape = Turn("", kind == "chat", frozenset(names))
         elif line and not line.startswith("#"):
-            turns.append(replace(shape, text=line, fold=number % FOLDS, is_first=bool(shape.wanted) and number % 2 == 0))
+            turns.append(
+                replace(shape, text=line, fold=number % FOLDS, is_first=bool(shape.wanted) and number % 2 == 0)
+            )
     return turns, skills
 
 
@@ -136,7 +140,9 @@ def joined(turns: list[Turn]) -> list[Turn]:
         other, joint = chance.choice(others), chance.choice([". ", ", ", "\n", ", then ", " and "])
         first, second = (other, turn) if other.is_chat or chance.random() < 0.7 else (turn, other)
         text = first.text + (". " if first.is_chat and "n" in joint[1:] else joint) + second.text
-        pairs.append(replace(turn, text=text, is_chat=turn.is_chat and other.is_chat, wanted=turn.wanted | other.wanted))
+        pairs.append(
+            replace(turn, text=text, is_chat=turn.is_chat and other.is_chat, wanted=turn.wanted | other.wanted)
+        )
     return pairs
 
 
@@ -145,7 +151,9 @@ def fit_heads(inputs: Any, answers: Any, softness: float) -> Any:
     heads = []
     for answer in answers.T:
         weight = {True: ((~answer).sum() / answer.sum()) ** 0.5, False: 1.0}
-        model = LogisticRegression(C=softness, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1)
+        model = LogisticRegression(
+            C=softness, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1
+        )
         model.fit(inputs, answer)
         heads.append(np.concatenate([model.intercept_, model.coef_[0]]))
     return np.array(heads)
@@ -160,17 +168,28 @@ def fit_intents(work: Path, turns: list[Turn], others: list[Turn], bundled: list
     words = vocabulary.transform(cues)
     words.indices, words.indptr = words.indices.astype(np.int32), words.indptr.astype(np.int32)
     folds, heads = np.array([turn.fold for turn in turns] + [-1] * len(others)), []
-    for inputs, softness, found in [(words, 10, odds.by_words), (np.array([row["vector"] for row in seen]), 10, odds.by_vector)]:
+    for inputs, softness, found in [
+        (words, 10, odds.by_words),
+        (np.array([row["vector"] for row in seen]), 10, odds.by_vector),
+    ]:
         for fold in [*range(FOLDS), -1]:
             fitted = np.flatnonzero((folds != fold) & (folds >= 0))
             weights, held = fit_heads(inputs[fitted], answers[fitted], softness), np.flatnonzero(folds == fold)
-            found.update(zip([(turns + others)[at].text for at in held], inputs[held] @ weights[:, 1:].T + weights[:, 0], strict=True))
+            found.update(
+                zip(
+                    [(turns + others)[at].text for at in held],
+                    inputs[held] @ weights[:, 1:].T + weights[:, 0],
+                    strict=True,
+                )
+            )
         heads.append(np.rint(weights * 100).astype(int))
     lines = ["\t".join(odds.questions)]
     for cue, column in zip(["#", *vocabulary.feature_names_], heads[0].T, strict=True):
         if kept := [f"{question}:{weight}" for question, weight in enumerate(column) if abs(weight) >= 20]:
             lines.append(f"{cue}\t{' '.join(kept)}")
-    vector = [f"{question}\t{' '.join(map(str, head))}" for question, head in zip(odds.questions, heads[1], strict=True)]
+    vector = [
+        f"{question}\t{' '.join(map(str, head))}" for question, head in zip(odds.questions, heads[1], strict=True)
+    ]
     return odds, {"words.tsv": "\n".join(lines), "vector.tsv": "\n".join(vector)}
 
 
@@ -180,7 +199,9 @@ def fit_known(turns: list[Turn], odds: Odds, absent: str) -> dict[str, float]:
     names = [name for name in models if not name.endswith(absent)]
     pairs = [(turn, at, id) for turn in turns for at, id in enumerate(odds.questions) if at > 1 and id not in turn.fine]
     inputs = [[models[name][turn.text][at] for name in names] for turn, at, _ in pairs]
-    model = LogisticRegression(class_weight={True: 1.5, False: 1}).fit(inputs, [id in turn.wanted for turn, _, id in pairs])
+    model = LogisticRegression(class_weight={True: 1.5, False: 1}).fit(
+        inputs, [id in turn.wanted for turn, _, id in pairs]
+    )
     return dict(zip(["known", *names], [*model.intercept_, *model.coef_[0]], strict=True))
 
 
@@ -216,7 +237,10 @@ def fit_evidence(tables: list[Table]) -> Any:
     for table in tables:
         miss, noise = (cost / sum(other.source == table.source for other in tables) for cost in COSTS[table.source])
         alone = ~table.wants / max((~table.wants).sum(), 1) + table.wants * BESIDE / max(table.wants.sum(), 1)
-        for mask, sign, costs in [(table.wanted, -1, table.wants * miss / table.wants.sum()), (table.wrong, 1, alone * noise)]:
+        for mask, sign, costs in [
+            (table.wanted, -1, table.wants * miss / table.wants.sum()),
+            (table.wrong, 1, alone * noise),
+        ]:
             some = mask.any(axis=1)
             terms.append((table.signals[some], mask[some], sign, costs[some]))
 
@@ -241,15 +265,33 @@ def main() -> None:
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
 
-    bundled = sorted(file.parent.relative_to(REPOSITORY / "src/skills").as_posix() for file in (REPOSITORY / "src/skills").rglob("SKILL.md"))
+    bundled = sorted(
+        file.parent.relative_to(REPOSITORY / "src/skills").as_posix()
+        for file in (REPOSITORY / "src/skills").rglob("SKILL.md")
+    )
     (written, own), talks = written_turns(args.library), conversation_turns(args.sets)
-    runs = [(name, write_library(args.work / name, rows(args.sets / name / "corpus.jsonl")), set_turns(args.sets, name)) for name in SETS]
+    runs = [
+        (name, write_library(args.work / name, rows(args.sets / name / "corpus.jsonl")), set_turns(args.sets, name))
+        for name in SETS
+    ]
     plain = [turn for turn in written if not turn.wanted]
     runs.append(("conversations", args.library, talks))
-    runs.append(("public", args.library, plain[::2] + [turn for turn in written if any(id.count("/") > 1 for id in turn.wanted)]))
+    runs.append(
+        (
+            "public",
+            args.library,
+            plain[::2] + [turn for turn in written if any(id.count("/") > 1 for id in turn.wanted)],
+        )
+    )
     for name, skills in [("own-all", own), ("own-few", own[::5])]:
         ids = {skill["_id"] for skill in skills}
-        runs.append(("own", write_library(args.work / name, skills), plain[1::2] + [turn for turn in written if turn.wanted & ids]))
+        runs.append(
+            (
+                "own",
+                write_library(args.work / name, skills),
+                plain[1::2] + [turn for turn in written if turn.wanted & ids],
+            )
+        )
 
     examples = written + joined(written) + talks
     odds, files = fit_intents(args.work, examples, [turn for run in runs[: len(SETS)] for turn in run[2]], bundled)
@@ -259,7 +301,10 @@ def main() -> None:
         first = [name for name, _ in seen[0][0][mode][0][1] if "_by_" not in name]
         names = first + [f"{kind}_by_{model}" for model in ("words", "vector") for kind in ("chat", "request")]
         names = [name for name in names if not name.endswith(absent)]
-        tables = [tabulate(source, turns, found, odds, names, mode) for (source, _, turns), found in zip(runs, seen, strict=True)]
+        tables = [
+            tabulate(source, turns, found, odds, names, mode)
+            for (source, _, turns), found in zip(runs, seen, strict=True)
+        ]
         weights = fit_evidence(tables)
         columns.append(dict(zip(names, weights, strict=True)) | fit_known(written + talks, odds, absent))
         print(f"\n{mode}, without the signals that end in {absent}")
@@ -268,7 +313,9 @@ def main() -> None:
             served = (injected & table.wanted).any(axis=1)[table.wants].mean()
             disturbed = (injected & table.wrong).any(axis=1)[~table.wants].mean()
             print(f"  {table.source:18} served {served:.3f}, quiet {1 - disturbed:.3f}")
-    files["evidence.tsv"] = "\n".join("\t".join([name, *(f"{column.get(name, 0):.2f}" for column in columns)]) for name in columns[-1])
+    files["evidence.tsv"] = "\n".join(
+        "\t".join([name, *(f"{column.get(name, 0):.2f}" for column in columns)]) for name in columns[-1]
+    )
     print(files["evidence.tsv"])
     for name, text in files.items() if args.write else []:
         (FITTED / name).write_text(f"{text}\n", encoding="utf-8")

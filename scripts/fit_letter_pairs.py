@@ -13,7 +13,7 @@ from pathlib import Path
 from string import ascii_lowercase, digits
 
 import numpy as np
-from scipy.optimize import lsq_linear  # type: ignore[import-untyped]
+from scipy.optimize import lsq_linear
 from tokenizers import Tokenizer
 
 LETTERS = len(ascii_lowercase)

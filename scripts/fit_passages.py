@@ -184,7 +184,7 @@ def fit_all(cases: dict[str, list[Case]], held_out: str | None) -> dict[str, lis
 
 def citations(rows: list[Row], weights: Weights) -> list[Row]:
     """Best first, the first one joined with its neighbours."""
-    ranked = sorted((row | {"score": score(row, weights)} for row in rows), key=lambda row: -row["score"])
+    ranked: list[Row] = sorted((row | {"score": score(row, weights)} for row in rows), key=lambda row: -row["score"])
     if not ranked:
         return []
     first, rest = ranked[0], ranked[1:]
@@ -199,19 +199,28 @@ def citations(rows: list[Row], weights: Weights) -> list[Row]:
 
 def figures(outcomes: list[tuple[Case, list[Row]]]) -> str:
     right = [[row["is_right"] for row in cited] for case, cited in outcomes if case.is_answerable]
-    return " ".join(f"{name} {np.mean([any(rows[:n]) for rows in right]):.3f}" for name, n in [("first", 1), ("five", 5)])
+    return " ".join(
+        f"{name} {np.mean([any(rows[:n]) for rows in right]):.3f}" for name, n in [("first", 1), ("five", 5)]
+    )
 
 
 def print_thresholds(outcomes: list[tuple[Case, list[Row]]]) -> None:
     """What each choice of ask's thresholds would give."""
-    rows = [(case.is_answerable, cited[0]["is_right"], cited[0]["score"], cited[1]["score"]) for case, cited in outcomes if len(cited) > 1]
+    rows = [
+        (case.is_answerable, cited[0]["is_right"], cited[0]["score"], cited[1]["score"])
+        for case, cited in outcomes
+        if len(cited) > 1
+    ]
     answerable, right, best, second = (np.array(column) for column in zip(*rows, strict=True))
     for least in np.arange(0.3, 0.52, 0.03):
         quiet, lost = np.mean(best[~answerable] < least), np.mean(best[right] < least)
         print(f"    low below {least:.2f}: quiet {quiet:.2f}, low though right {lost:.2f}")
     for least in np.arange(0.46, 0.68, 0.04):
         highs = [(lead, (best >= least) & (best - second >= lead)) for lead in (0.03, 0.05, 0.07, 0.09)]
-        cells = [f"{lead}: {high[answerable].mean():.2f}, {right[high].sum() / max(high.sum(), 1):.2f}" for lead, high in highs]
+        cells = [
+            f"{lead}: {high[answerable].mean():.2f}, {right[high].sum() / max(high.sum(), 1):.2f}"
+            for lead, high in highs
+        ]
         print(f"    high from {least:.2f}; by lead, how often and how often right: {'  '.join(cells)}")
 
 
@@ -230,11 +239,17 @@ def main() -> None:
             cases[mode] += cases_of(args.binary, args.work / name, questions, mode, name in public)
 
     folds = {name: fit_all(cases, name) for name in projects}
-    for title, mode, with_vectors, with_reading in [("keywords", "keyword", 0, 0), ("vectors", "hybrid", 1, 0), ("both models", "hybrid", 1, 1)]:
+    for title, mode, with_vectors, with_reading in [
+        ("keywords", "keyword", 0, 0),
+        ("vectors", "hybrid", 1, 0),
+        ("both models", "hybrid", 1, 1),
+    ]:
         outcomes = []
         for case in (case for case in cases[mode] if not case.is_public):
             fold = folds[case.project]
-            outcomes.append((case, citations(answers_of(case, fold["evidence"][with_vectors]), fold["answers"][with_reading])))
+            outcomes.append(
+                (case, citations(answers_of(case, fold["evidence"][with_vectors]), fold["answers"][with_reading]))
+            )
         print(f"{title}: {figures(outcomes)}")
         for name in projects:
             print(f"  {name}: {figures([outcome for outcome in outcomes if outcome[0].project == name])}")

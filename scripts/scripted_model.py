@@ -40,7 +40,14 @@ def anthropic(call: Call, id: str) -> Events:
         block = {"type": "tool_use", "id": f"toolu_{id}", "name": call[0]["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     usage = {"input_tokens": 10, "output_tokens": 1}
-    message = {"id": f"msg_{id}", "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage}
+    message = {
+        "id": f"msg_{id}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+        "usage": usage,
+    }
     return [
         {"type": "message_start", "message": message},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -52,7 +59,11 @@ def anthropic(call: Call, id: str) -> Events:
 
 
 def openai(call: Call, id: str) -> Events:
-    item: dict[str, Any] = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
+    item: dict[str, Any] = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": "Done."}],
+    }
     if call:
         item = {"type": "function_call", "call_id": f"call_{id}", "arguments": json.dumps(call[1])}
         item |= {key: call[0][key] for key in ("name", "namespace") if key in call[0]}
@@ -96,10 +107,16 @@ class Handler(BaseHTTPRequestHandler):
         if protocol := next((protocol for ending, protocol in protocols.items() if path.endswith(ending)), None):
             events = protocol(self.server.next_call(request), str(len(self.server.requests)))
             names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
-            self.reply("text/event-stream", "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)))
+            self.reply(
+                "text/event-stream",
+                "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)),
+            )
         elif path.endswith("/embeddings"):
             self.server.embedding_keys.append(self.headers.get("authorization", ""))
-            self.reply("application/json", json.dumps({"data": [{"embedding": word_counts(text)} for text in request["input"]]}))
+            self.reply(
+                "application/json",
+                json.dumps({"data": [{"embedding": word_counts(text)} for text in request["input"]]}),
+            )
         else:
             self.send_error(404)
 

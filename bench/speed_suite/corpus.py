@@ -1,12 +1,14 @@
-"""The texts and the queries: the sources of Debian's Python and Linux manuals."""
+"""The texts and the queries: Debian's Python and Linux manuals, and two repositories."""
 
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .bench import CACHE, Bench, cached
-from .process import Program
+from .process import Failed, Program
 
 USUAL_FOLDERS = ["c-api", "faq", "howto", "tutorial"]
 LINUX_FOLDERS = ["admin-guide", "driver-api", "filesystems", "networking", "process", "trace", "userspace-api", "virt"]
@@ -27,15 +29,45 @@ QUERIES = [
 QUESTION_HEADING = re.compile(r"^([A-Z].{10,}\?)\n[-=~^]{4,}$", re.MULTILINE)
 
 
-def package(bench: Bench, name: str) -> Path:
-    def unpack(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as temporary:
-            shell = Program([], Path(temporary), bench.environment())
-            shell.run("apt-get", "download", name)
-            shell.run("dpkg", "-x", next(shell.folder.glob("*.deb")), "unpacked")
-            shutil.copytree(next(shell.folder.rglob("_sources")), folder, dirs_exist_ok=True)
+@contextmanager
+def unpacked(bench: Bench, package: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as temporary:
+        shell = Program([], Path(temporary), bench.environment())
+        shell.run("apt-get", "download", package)
+        shell.run("dpkg", "-x", next(shell.folder.glob("*.deb")), "unpacked")
+        yield shell.folder
 
-    return cached(CACHE / "corpus" / name, unpack)
+
+def package(bench: Bench, name: str) -> Path:
+    def copy(folder: Path) -> None:
+        with unpacked(bench, name) as content:
+            shutil.copytree(next(content.rglob("_sources")), folder, dirs_exist_ok=True)
+
+    return cached(CACHE / "corpus" / name, copy)
+
+
+def repository(bench: Bench, folder: Path, archive: Path, *members: str) -> None:
+    shell = Program([], folder, bench.environment())
+    shell.run("tar", "--extract", "--strip-components=1", "--file", archive, *members)
+    shell.run("git", "init", "--quiet")
+
+
+def tokio(bench: Bench) -> Path:
+    if not bench.data:
+        raise Failed("tokio's files are in the folder that --data names")
+    archive = bench.data / "projects" / "repos.tar.xz"
+    return cached(bench.work / "tokio", lambda folder: repository(bench, folder, archive, "tokio"))
+
+
+def linux(bench: Bench) -> Path:
+    def make(folder: Path) -> None:
+        with unpacked(bench, "linux-source-6.1") as content:
+            repository(bench, folder, next(content.rglob("linux-source-*.tar.xz")))
+        # Debian's additions to it ignore everything.
+        ignore = folder / ".gitignore"
+        ignore.write_text(ignore.read_text().replace("\n/*\n", "\n"))
+
+    return cached(CACHE / "corpus" / "linux", make)
 
 
 def python_manual(bench: Bench) -> Path:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ DOCCTL_NEEDS = [
     "sentence-transformers",
     "typer",
 ]
+SEMBLE = "semble==0.7.0"
 QMD = "@tobilu/qmd@2.8.3"
 DOCCTL_INDEX = ".docctl-original"
 NAMED_PACKAGES = ["docctl", "sentence-transformers", "torch", "chromadb", "onnxruntime", "faiss-cpu"]
@@ -53,7 +55,18 @@ def node_folder(bench: Bench) -> Path:
     return cached(CACHE / "qmd", install)
 
 
+def semble_folder(bench: Bench) -> Path:
+    def install(folder: Path) -> None:
+        shell = Program([], REPOSITORY / "bench", with_path(bench, folder))
+        shell.run(sys.executable, "-m", "venv", folder)
+        shell.run("pip", "install", SEMBLE, "tokenizers<1")
+        shell.run("python", "-m", "speed_suite.workers.static_model", folder / "model")
+
+    return cached(CACHE / "semble", install)
+
+
 def install_all(bench: Bench) -> None:
+    semble_folder(bench)
     python_folder(bench)
     node_folder(bench)
 
@@ -104,6 +117,23 @@ class Qmd:
         return run
 
 
+class Semble:
+    """semble, with a cache of its own. It reads documents too, as `ask` does."""
+
+    def __init__(self, bench: Bench, project: Path) -> None:
+        folder, self.cache = semble_folder(bench), bench.work / "semble"
+        places = {"SEMBLE_MODEL_NAME": str(folder / "model"), "XDG_CACHE_HOME": str(self.cache)}
+        self.program = Program(["semble", "search"], project, with_path(bench, folder, HF_HUB_OFFLINE="1", **places))
+
+    def forget(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def search(self, query: str) -> Run:
+        run = self.program.run(query, "--content", "code", "docs", watch_memory=True)
+        expect(f"semble's hits for {query!r}", len(run.json()["results"]), HITS)
+        return run
+
+
 def counted(run: Run, word: str) -> int:
     if match := re.search(rf"(\d+) {word}", run.stdout):
         return int(match[1])
@@ -114,4 +144,5 @@ def versions(bench: Bench) -> list[str]:
     pip = Program([python_folder(bench) / "bin" / "python", "-m", "pip"], CACHE, bench.environment())
     installed = {package["name"].lower(): package["version"] for package in pip.run("list", "--format=json").json()}
     node = Program([], CACHE, with_path(bench, node_folder(bench))).run("node", "--version").stdout.strip("v\n")
-    return [*(f"{name} {installed[name]}" for name in NAMED_PACKAGES), f"qmd {QMD.rpartition('@')[2]} on Node {node}"]
+    others = [f"qmd {QMD.rpartition('@')[2]} on Node {node}", SEMBLE.replace("==", " ")]
+    return [*(f"{name} {installed[name]}" for name in NAMED_PACKAGES), *others]

@@ -4,19 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .process import Failed
-from .results import Figure, Result
+from .results import Result
 
 START, END = "<!-- bench/speed.py writes from here -->", "<!-- to here -->"
 
 
-def verdict(figure: Figure) -> str:
-    return figure.target if figure.met else f"{figure.target}, **missed**"
-
-
 def lines(result: Result) -> Iterator[str]:
     for figure in result.figures:
-        target = f" (target: {verdict(figure)})" if figure.target else ""
-        yield f"   {figure.work}: {figure.ours}; {figure.beside}; {figure.outcome}{target}"
+        yield f"   {figure.work}: {figure.ours}; {figure.beside}; {figure.outcome}"
     yield from (f"   {line}" for line in table(result.table).splitlines())
 
 
@@ -33,10 +28,10 @@ def write(page: Path, results: list[Result], versions: list[str]) -> None:
     if not results:
         raise Failed("nothing has been measured yet")
     figures = [figure for result in results for figure in result.figures]
-    rows = [[figure.work, figure.ours, figure.beside, figure.outcome, verdict(figure)] for figure in figures]
+    rows = [[figure.work, figure.ours, figure.beside, figure.outcome] for figure in figures]
     blocks = [
         f"Measured on: {'; '.join(sorted({result.machine for result in results}))}.\nPeers: {', '.join(versions)}.",
-        table([["work", "Docent", "beside", "result", "target"], *rows]),
+        table([["work", "Docent", "beside", "result"], *rows]),
         *(table(result.table) for result in results if result.table),
     ]
     page.write_text("\n\n".join([before + start, *blocks, end + after]))

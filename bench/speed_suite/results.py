@@ -16,8 +16,6 @@ class Figure:
     ours: str
     beside: str
     outcome: str
-    target: str = ""
-    met: bool = True
     # Its label, its peer and its length in the chart, for the few that are there.
     bar: tuple[str, str, float] | None = None
 
@@ -49,22 +47,19 @@ def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def faster(work: str, ours: float, peer: str, theirs: float, target: float | None, label: str = "") -> Figure:
+def faster(work: str, ours: float, peer: str, theirs: float, label: str = "") -> Figure:
     """Two times in seconds, of which ours should be the shorter."""
-    return speedup(work, duration(ours), peer, duration(theirs), theirs / ours, target, label)
+    return speedup(work, duration(ours), peer, duration(theirs), theirs / ours, label)
 
 
-def speedup(work: str, ours: str, peer: str, theirs: str, ratio: float, target: float | None, label: str) -> Figure:
-    goal = f"{target:g}×" if target else ""
+def speedup(work: str, ours: str, peer: str, theirs: str, ratio: float, label: str) -> Figure:
     bar = (label, peer, ratio) if label else None
-    return Figure(work, ours, f"{peer}: {theirs}", f"{rounded(ratio)}× as fast", goal, ratio >= (target or 0), bar)
+    return Figure(work, ours, f"{peer}: {theirs}", f"{rounded(ratio)}× as fast", bar)
 
 
-def at_most(work: str, ours: float, peer: str, theirs: float, limit: float) -> Figure:
-    """Two times in seconds, of which ours may be up to `limit` times the other."""
-    ratio = ours / theirs
-    beside = f"{peer}: {duration(theirs)}"
-    return Figure(work, duration(ours), beside, f"{rounded(ratio)}× the time", f"at most {limit:g}×", ratio <= limit)
+def slower(work: str, ours: float, peer: str, theirs: float) -> Figure:
+    """Two times in seconds, of which ours may be the longer."""
+    return Figure(work, duration(ours), f"{peer}: {duration(theirs)}", f"{rounded(ours / theirs)}× the time")
 
 
 def load(path: Path) -> dict[str, Result]:

@@ -157,3 +157,27 @@ fn a_librarys_skills_fit_the_projects_stack_and_copies_take_one_place() {
     project.write("tools/requirements.txt", "Django==5");
     assert_eq!(names("write unit tests and fixtures"), ["django-tests", "golang-tests"]);
 }
+
+#[test]
+fn a_current_decision_is_brought_up_once_and_only_on_its_subject() {
+    for project in [Project::new(), Project::with_model()] {
+        let old = project.json(&["tell", "--type", "decision", "We keep background jobs in Redis."]);
+        let statement = "We keep background jobs in a Postgres table.";
+        let new = project.json(&["tell", "--type", "decision", statement, "--supersedes", old["path"].as_str().unwrap()]);
+        // Tests with a model share their cache, and so the state of conversations.
+        let conversation = |name: &str| format!("{} {name}", project.root.display());
+        let prompt = "add a table for the background jobs";
+        for other in ["yes, go on", "make the page's background grey", "what is the capital of France?"] {
+            assert!(!say(&project, &conversation("one"), other).contains("Project decisions"), "{other}");
+        }
+        let block = say(&project, &conversation("one"), prompt);
+        assert!(block.contains(&format!("## Project decisions\\n- {} (", new["path"].as_str().unwrap())), "{block}");
+        assert!(block.contains(statement) && !block.contains("Redis"), "{block}");
+        assert!(!say(&project, &conversation("one"), prompt).contains("Project decisions"));
+
+        project.write(".docent/config.yaml", "skill-retrieval: {inject: false}\n");
+        assert!(say(&project, &conversation("two"), prompt).contains(statement));
+        project.write(".docent/config.yaml", "remind: false\n");
+        assert!(!say(&project, &conversation("three"), prompt).contains(statement));
+    }
+}

@@ -30,6 +30,7 @@ mod outputs;
 mod present;
 mod records;
 mod roots;
+mod scans;
 mod search;
 mod sequences;
 mod servers;

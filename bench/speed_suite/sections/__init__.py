@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from ..bench import Bench
 from ..results import Result
-from . import agents, encoder, growth, ingest, large, search
+from . import agents, encoder, growth, ingest, large, projects, search
 
 SECTIONS: dict[str, Callable[[Bench], Result]] = {
+    "tokio": projects.tokio,
+    "kernel": projects.kernel,
     "embed": encoder.embed,
     "rerank": encoder.rerank,
     "ingest": ingest.with_vectors,

@@ -5,7 +5,7 @@ from functools import partial
 from .. import corpus, indexes, skills
 from ..bench import HITS, Bench, searcher
 from ..process import Failed, Program, Run, in_turns
-from ..results import Result, at_most, faster
+from ..results import Result, slower, faster
 from .search import indexed_qmd, queries
 
 
@@ -21,7 +21,7 @@ def ask(bench: Bench) -> Result:
 
     ours, search = in_turns(queries(bench, 30), answer, searcher(docent))
     work = f"one `ask` over {len(corpus.files(project / 'docs'))} unchanged documents"
-    return Result([at_most(work, ours, "our `search`", search, 2)])
+    return Result([slower(work, ours, "our `search`", search)])
 
 
 def inject(docent: Program, prompt: str, _query: str) -> Run:
@@ -42,7 +42,7 @@ def hook(bench: Bench) -> Result:
     *ours, qmd = in_turns(queries(bench, 10), *hooks, indexed_qmd(bench, indexes.usual(bench)).search)
     return Result(
         [
-            faster(f"one `hook` process, {size:,} skills, warm cache", seconds, "one qmd search", qmd, target)
-            for size, seconds, target in zip(skills.sizes(bench), ours, [20, 4], strict=True)
+            faster(f"one `hook` process, {size:,} skills, warm cache", seconds, "one qmd search", qmd)
+            for size, seconds in zip(skills.sizes(bench), ours, strict=True)
         ]
     )

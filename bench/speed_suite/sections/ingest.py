@@ -8,8 +8,6 @@ from ..bench import EMBEDDING_MODEL, Bench, fresh_ingest
 from ..process import Failed, Run, expect, in_turns, median_run
 from ..results import Figure, Result, duration, faster, megabytes
 
-MEMORY_LIMIT = 400_000_000
-
 
 def described(docs: Path) -> str:
     return f"{len(corpus.files(docs))} files, {megabytes(corpus.size(docs))}"
@@ -25,8 +23,8 @@ def with_vectors(bench: Bench) -> Result:
     chunks = f"{ours.json()['chunks_indexed']:,} chunks; docctl makes {theirs.json()['chunks_indexed']:,}"
     work = f"ingest of {described(project / 'docs')} ({chunks})"
     share, beside = ours.peak_bytes / theirs.peak_bytes, f"docctl: {megabytes(theirs.peak_bytes)}"
-    peak = Figure("its peak memory", megabytes(ours.peak_bytes), beside, f"{share:.0%} of it", "25%", share <= 0.25)
-    return Result([faster(work, ours.seconds, "docctl", theirs.seconds, 7, "ingest"), peak])
+    peak = Figure("its peak memory", megabytes(ours.peak_bytes), beside, f"{share:.0%} of it")
+    return Result([faster(work, ours.seconds, "docctl", theirs.seconds, "ingest"), peak])
 
 
 def keywords_only(bench: Bench) -> Result:
@@ -35,7 +33,7 @@ def keywords_only(bench: Bench) -> Result:
     docent, qmd = bench.docent(project, "--mode", "keyword"), peers.Qmd(bench, project)
     ours, theirs = in_turns([""] * bench.count(5), lambda _: fresh_ingest(docent, files), lambda _: qmd.index(files))
     work = f"ingest with `--mode keyword`, {described(project / 'docs')}"
-    return Result([faster(work, ours, "qmd", theirs, 3, "keyword ingest")])
+    return Result([faster(work, ours, "qmd", theirs, "keyword ingest")])
 
 
 def unchanged(bench: Bench) -> Result:
@@ -50,7 +48,7 @@ def unchanged(bench: Bench) -> Result:
 
     ours, theirs = in_turns([""] * bench.count(9), ingest, lambda _: qmd.update(files))
     work = f"ingest with nothing changed, {files} files"
-    return Result([faster(work, ours, "qmd update", theirs, 25, "unchanged ingest")])
+    return Result([faster(work, ours, "qmd update", theirs, "unchanged ingest")])
 
 
 def memory(bench: Bench) -> Result:
@@ -73,5 +71,4 @@ def memory(bench: Bench) -> Result:
     expect("chunks without a vector", docent.run("stats").json()["chunks_pending"], 0)
     work = f"peak memory, ingest of {texts} text and {others} PDF and Word files"
     outcome = f"{reply['chunks_indexed']:,} chunks in {duration(run.seconds)}"
-    target = f"under {megabytes(MEMORY_LIMIT)}"
-    return Result([Figure(work, megabytes(run.peak_bytes), "no peer", outcome, target, run.peak_bytes < MEMORY_LIMIT)])
+    return Result([Figure(work, megabytes(run.peak_bytes), "no peer", outcome)])

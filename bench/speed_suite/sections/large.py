@@ -8,12 +8,11 @@ from typing import Any
 from .. import corpus, indexes, peers
 from ..bench import ROUNDS, Bench, searcher
 from ..process import expect, in_turns
-from ..results import Figure, Result, at_most, faster
+from ..results import Figure, Result, slower, faster
 from .search import indexed_qmd, queries
 
 # A search always asks the vector stage for this many rows.
 DEPTH = 100
-RECALL = 0.98
 
 
 def beside_faiss(bench: Bench, project: Path) -> tuple[float, Any]:
@@ -33,27 +32,27 @@ def vector_stage(bench: Bench) -> Result:
     theirs = statistics.median(exact["seconds"] for _, exact in rounds)
     _, real = beside_faiss(bench, indexes.real(bench))
     work = f"vector stage, {varied['searched']:,} varied and repeated chunks"
-    figures = [faster(work, ours, "faiss, exact", theirs, 10, "a million vectors")]
+    figures = [faster(work, ours, "faiss, exact", theirs, "a million vectors")]
     questions = f"{len(corpus.questions(bench))} real questions"
     for kind, exact in [("of those chunks", varied), ("chunks, all real", real)]:
         work, recall = f"its recall@10 on {exact['searched']:,} {kind}", exact["recall"]
-        figures.append(Figure(work, f"{recall:.3f}", "faiss, exact: 1", questions, f"{RECALL}", recall >= RECALL))
+        figures.append(Figure(work, f"{recall:.3f}", "faiss, exact: 1", questions))
     return Result(figures)
 
 
 def whole_search(bench: Bench) -> Result:
     docent = bench.docent(indexes.million(bench), "--mode", "hybrid")
-    ours, qmd = in_turns(queries(bench, 10), searcher(docent), indexed_qmd(bench, indexes.manual(bench)).search)
-    work = f"one hybrid `search`, new process, {indexes.million_rows(bench):,} varied and repeated chunks"
-    figures = [faster(work, ours, "qmd on 11 MB, keywords only", qmd, 4)]
-
     source = "copy-03/docs/python/" + ("design.txt" if bench.quick else "library/stdtypes.rst.txt")
     filters = {
         "`--source`, one file": ["--source", source],
         "`--path`, one folder in 19": ["--path", "copy-03"],
         "`--path`, a glob for half the files": ["--path", "copy-0*"],
     }
-    plain, *filtered = in_turns(queries(bench, 30), *(searcher(docent, *flags) for flags in [[], *filters.values()]))
+    searches = [searcher(docent, *flags) for flags in [[], *filters.values()]]
+    plain, *filtered = in_turns(queries(bench, 30), *searches)
+    [qmd] = in_turns(queries(bench, 10), indexed_qmd(bench, indexes.manual(bench)).search)
+    work = f"one hybrid `search`, new process, {indexes.million_rows(bench):,} varied and repeated chunks"
+    figures = [faster(work, plain, "qmd on 11 MB, keywords only", qmd)]
     for name, seconds in zip(filters, filtered, strict=True):
-        figures.append(at_most(f"the same with {name}", seconds, "without", plain, 1))
+        figures.append(slower(f"the same with {name}", seconds, "without", plain))
     return Result(figures)

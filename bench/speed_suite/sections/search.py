@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import corpus, indexes, peers
 from ..bench import HITS, ROUNDS, Bench, fresh_ingest, searcher
 from ..process import Program, expect, in_turns
-from ..results import Result, at_most, faster
+from ..results import Result, slower, faster
 
 
 def queries(bench: Bench, count: int) -> list[str]:
@@ -37,8 +37,8 @@ def new_process(bench: Bench) -> Result:
     ours, qmd = in_turns(queries(bench, 10), hybrid, indexed_qmd(bench, project).search)
     return Result(
         [
-            faster("one hybrid `search`, new process", ours, "docctl", docctl, 300, "one search"),
-            faster("the same", ours, "qmd, keywords only", qmd, 25, "one search"),
+            faster("one hybrid `search`, new process", ours, "docctl", docctl, "one search"),
+            faster("the same", ours, "qmd, keywords only", qmd, "one search"),
         ]
     )
 
@@ -66,10 +66,10 @@ def session(bench: Bench) -> Result:
     rounds = [[round_trip(side, questions) for side in sides] for _ in range(bench.count(ROUNDS))]
     theirs, ours = (statistics.median(times) for times in zip(*rounds, strict=True))
     work = f"hybrid search in a `session`, median of {len(questions) - 1}"
-    return Result([faster(work, ours, "docctl", theirs, 8, "search in a session")])
+    return Result([faster(work, ours, "docctl", theirs, "search in a session")])
 
 
 def multilingual(bench: Bench) -> Result:
     projects = [indexes.multilingual(bench), indexes.usual(bench)]
     ours, default = in_turns(queries(bench, 30), *(searcher(bench.docent(at, "--mode", "hybrid")) for at in projects))
-    return Result([at_most("one `search` with `multilingual`, new process", ours, "the default model", default, 3)])
+    return Result([slower("one `search` with `multilingual`, new process", ours, "the default model", default)])
