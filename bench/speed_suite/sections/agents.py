@@ -5,7 +5,7 @@ from functools import partial
 from .. import corpus, indexes, skills
 from ..bench import HITS, Bench, searcher
 from ..process import Failed, Program, Run, in_turns
-from ..results import Result, slower, faster
+from ..results import Result, faster, slower
 from .search import indexed_qmd, queries
 
 

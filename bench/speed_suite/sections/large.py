@@ -8,7 +8,7 @@ from typing import Any
 from .. import corpus, indexes, peers
 from ..bench import ROUNDS, Bench, searcher
 from ..process import expect, in_turns
-from ..results import Figure, Result, slower, faster
+from ..results import Figure, Result, faster, slower
 from .search import indexed_qmd, queries
 
 # A search always asks the vector stage for this many rows.

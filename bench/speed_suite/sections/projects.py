@@ -39,7 +39,7 @@ def asker(docent: Program) -> Asker:
 
 
 def quiet_docent(bench: Bench, project: Path) -> Program:
-    """A background process would disturb the next timing. With this, `ask` only lacks the program that starts one."""
+    """A background process would disturb the next timing. Without `nice` on the path, `ask` cannot start one."""
     for model in (EMBEDDING_MODEL, RERANK_MODEL):
         bench.fetch(model)
     return Program([bench.binary, "--json"], project, bench.environment(PATH=str(only_git(bench))))

@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import corpus, indexes, peers
 from ..bench import HITS, ROUNDS, Bench, fresh_ingest, searcher
 from ..process import Program, expect, in_turns
-from ..results import Result, slower, faster
+from ..results import Result, faster, slower
 
 
 def queries(bench: Bench, count: int) -> list[str]:
