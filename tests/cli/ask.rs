@@ -182,7 +182,11 @@ fn a_suggested_command_works_from_the_callers_folder_on_the_callers_index() {
         run(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()).succeeds().to_owned()
     };
     run(&[&["ingest", ".."], &flags[..]].concat()).succeeds();
-    project.write("docs/leave.txt", "Unused vacation expires in June.");
+    // Only a doubtful answer from a part of a file leads on to `show`.
+    project.write(
+        "docs/leave.txt",
+        "Leave\n=====\n\nUnused vacation expires in June.\n\nPay\n===\n\nIt comes on Fridays.\n",
+    );
     follow("docent ingest ../leave.txt");
     assert!(follow("docent show").contains("June"));
     fs::remove_file(project.path("docs/leave.txt")).unwrap();

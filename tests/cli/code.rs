@@ -69,7 +69,7 @@ fn the_first_ask_cites_a_function_by_its_lines_and_the_other_commands_know_it() 
 
     let id = code["chunk_id"].as_str().unwrap();
     assert_eq!(project.json(&["show", id])["text"], code["text"]);
-    let claim = |quote: &str| json!([{ "chunk_id": id, "quote": quote }]).to_string();
+    let claim = |quote: &str| json!({"citations": [{ "chunk_id": id, "quote": quote }]}).to_string();
     assert_eq!(project.run_with_input(&["verify"], claim("digest.hexdigest()")).code, 0);
     assert_eq!(project.run_with_input(&["verify"], claim("digest.base64()")).code, 32);
     let count = |kind| project.json(&["stats", "--kind", kind])["document_count"].clone();

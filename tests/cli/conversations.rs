@@ -163,7 +163,8 @@ fn a_current_decision_is_brought_up_once_and_only_on_its_subject() {
     for project in [Project::new(), Project::with_model()] {
         let old = project.json(&["tell", "--type", "decision", "We keep background jobs in Redis."]);
         let statement = "We keep background jobs in a Postgres table.";
-        let new = project.json(&["tell", "--type", "decision", statement, "--supersedes", old["path"].as_str().unwrap()]);
+        let new =
+            project.json(&["tell", "--type", "decision", statement, "--supersedes", old["path"].as_str().unwrap()]);
         // Tests with a model share their cache, and so the state of conversations.
         let conversation = |name: &str| format!("{} {name}", project.root.display());
         let prompt = "add a table for the background jobs";

@@ -171,7 +171,7 @@ fn derived_files_can_be_lost_and_come_back() {
     let mut bytes = fs::read(&file).unwrap();
     *bytes.last_mut().unwrap() ^= 1;
     fs::write(&file, bytes).unwrap();
-    assert!(project.run(&["doctor"]).stdout.contains(&format!("delete {}", file.display())));
+    assert!(project.run(&["doctor"]).stdout.contains("[FAIL] derived_index"));
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn nothing_outside_the_glob_or_depth_is_dropped() {
 fn a_missing_folder_keeps_its_documents() {
     let project = Project::new().with_handbook();
     project.json(&["ingest", "docs"]);
-    fs::rename(project.path("docs"), project.path("unmounted")).unwrap();
+    fs::rename(project.path("docs"), project.path("../unmounted")).unwrap();
     project.run(&["ingest", "docs"]).fails(10, "does not exist");
     assert_eq!(project.json(&["ask", "when does vacation expire"])["citations"], json!([]));
     assert_eq!(project.sources().len(), 3);

@@ -134,7 +134,7 @@ fn a_skill_past_a_limit_is_named_and_hides_no_other() {
     add_skill(&project, ".docent/skills/c", &format!("Words.\n{}", deep_yaml()));
     add_skill(&project, ".docent/skills/d", &format!("Words.\n{}", alias_bomb()));
     let lint = REFUSAL.run(&project, &["skills", "lint"], "");
-    for refusal in ["limit of 2 MB", "longer than 64 KB", "deeper than 32 levels", "aliases"] {
+    for refusal in ["limit of 2 MB", "longer than 64 KB", "deeper than the limit of 32 levels", "aliases"] {
         assert!(lint.code == 14 && lint.stdout.contains(refusal), "{refusal}: {lint:?}");
     }
     assert_eq!(REFUSAL.run(&project, &["skill-search", "ship a container"], "").json()["skills"][0]["id"], "deploy");

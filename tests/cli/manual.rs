@@ -95,7 +95,9 @@ fn config_examples_load_without_a_warning() {
 #[test]
 fn the_example_of_a_doc_skill_adds_its_type() {
     let (project, page) = (Project::new(), Page::read(&Path::new(REPOSITORY).join("docs/tell.md")));
-    for (name, text) in ["SKILL.md", "template.md"].into_iter().zip(page.blocks_in("markdown")) {
+    for (name, text) in
+        ["SKILL.md", "template.md"].into_iter().zip(page.blocks_in("markdown").skip_while(|it| !it.starts_with("---")))
+    {
         project.write(&format!(".docent/skills/team/postmortem/{name}"), text);
     }
     assert_eq!(project.json(&["skills", "lint"])["problems"], serde_json::json!([]));

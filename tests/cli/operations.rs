@@ -69,9 +69,9 @@ fn a_filter_that_matches_no_file_is_named_as_the_caller_knows_it() {
     let asked = client.call("ask", json!({"query": "vacation", "path_glob": "dcos", "title": "leave"}));
     let limitations = asked["limitations"].to_string();
     assert!(limitations.contains("no indexed file matches `path_glob` dcos") && !limitations.contains("`title`"));
-    let found = client.call("ask", json!({"query": "vacation"}));
-    let hints = format!("{}{}", asked["next_actions"], found["next_actions"]);
-    assert!(hints.contains("`show`") && hints.contains("`catalog`") && !hints.contains("--"), "{hints}");
+    let lost = client.call("ask", json!({"query": "piano"}));
+    let hints = format!("{}{}", asked["next_actions"], lost["next_actions"]);
+    assert!(hints.contains("without `path_glob`") && hints.contains("`catalog`") && !hints.contains("--"), "{hints}");
     for command in [&["search", "vacation"][..], &["catalog"]] {
         let reply = project.json(&[command, &["--path", "dcos"]].concat());
         assert_eq!(reply["limitations"], json!(["no indexed file matches --path dcos"]));

@@ -94,11 +94,16 @@ fn no_page_is_read_twice_and_its_text_goes_with_its_document() {
 #[test]
 #[ignore = "needs tesseract and pdftoppm"]
 fn a_killed_run_goes_on_with_the_pages_that_are_left() {
-    // The second page kills the worker's parent, which is Docent.
-    let kill = r#"if [ -e "$HOME/pages" ] && mkdir "$HOME/killed"; then kill -9 $(ps -o ppid= -p $PPID); exit; fi;"#;
-    let project = spied_on(Project::new(), kill).with_env("RAYON_NUM_THREADS", "1");
+    let stall = r#"if [ -e "$HOME/pages" ] && mkdir "$HOME/stalled"; then exec sleep 5; fi;"#;
+    let project = spied_on(Project::new(), stall).with_env("RAYON_NUM_THREADS", "1");
     project.write("docs/lease.pdf", fixtures::pdf_drawn(&[picture_of(LEASE, false), picture_of(BOILER, false)], ""));
-    assert_eq!(project.run(&["ingest", "docs", "--ocr"]).code, -1);
+    let mut first = project.command(&["ingest", "docs", "--ocr"]).spawn().unwrap();
+    while !project.home.join("stalled").exists() {
+        assert!(first.try_wait().unwrap().is_none(), "it did not come to a second page");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    first.kill().unwrap();
+    first.wait().unwrap();
     assert_eq!(project.json(&["ingest", "docs", "--ocr"])["files_indexed"], 1);
     assert_eq!((runs(&project), project.found(&["boiler"]).len(), project.found(&["deposit"]).len()), (2, 1, 1));
 }

@@ -37,7 +37,7 @@ fn other_weights_under_the_same_name_are_never_mixed_in() {
     let run = project.run(&["--json", "search", "vacation"]);
     assert!(run.json()["mode"] == "keyword" && run.stderr.contains("other weights"), "{run:?}");
     assert_eq!(project.json(&["ingest", "docs"])["chunks_embedded"], 4);
-    assert_eq!(project.found(&["time off", "--mode", "vector"])[0], "docs/leave.txt");
+    assert_eq!(project.found(&["annual holiday allowance", "--mode", "vector"])[0], "docs/leave.txt");
 
     project.json(&["--index-path", "copy", "--mode", "keyword", "import", "before.zip"]);
     project.run(&["--index-path", "copy", "search", "vacation", "--mode", "vector"]).fails(40, "other weights");

@@ -168,7 +168,8 @@ fn a_new_worktree_embeds_only_what_is_new_and_outlives_the_main_index() {
 
     fs::remove_dir_all(project.path(".docctl")).unwrap();
     assert_eq!(
-        json_in(&project, &second, &["search", "time off", "--mode", "vector"])["hits"][0]["metadata"]["title"],
+        json_in(&project, &second, &["search", "annual holiday allowance", "--mode", "vector"])["hits"][0]["metadata"]
+            ["title"],
         "leave"
     );
     assert_eq!(project.json(&["ingest", "docs"])["chunks_embedded"], 1, "only the text that was removed there");

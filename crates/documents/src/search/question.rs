@@ -87,7 +87,8 @@ impl<'a> Question<'a> {
             counts.iter_mut().zip(reader.word_counts(&part.part, words)?).for_each(|(sum, count)| *sum += count);
         }
         let chunks = parts.iter().map(|part| part.chunk_count).sum();
-        let values = words.iter().zip(&counts).map(|(word, &count)| word.weight * Bm25Params::idf(chunks, count));
+        let values =
+            words.iter().zip(&counts).map(|(word, &count)| word.weight * Bm25Params::PASSAGES.rarity(chunks, count));
         let shares = shares_of(&values.collect::<Vec<_>>());
         let unknown: f32 = shares.iter().zip(&counts).filter(|(_, count)| **count == 0).map(|(share, _)| share).sum();
         Ok((shares, unknown * chunks as f32 / (chunks + CHUNKS_WITH_MOST_WORDS) as f32))

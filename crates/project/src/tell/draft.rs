@@ -66,8 +66,12 @@ impl Draft {
         };
 
         // Words inside a statement never set a status or a link, nor swallow what follows.
-        let is_harmless = shape(&source, &fill(&title, NEUTRAL)?.text) == shape(&source, &fill(NEUTRAL, NEUTRAL)?.text);
-        let title = if is_harmless { title } else { title.replace(['[', ']', '(', ')'], "") };
+        let (untitled, mut title) = (shape(&source, &fill(NEUTRAL, NEUTRAL)?.text), title);
+        for marks in [&['[', ']', '(', ')'][..], &[':']] {
+            if shape(&source, &fill(&title, NEUTRAL)?.text) != untitled {
+                title = title.replace(marks, "");
+            }
+        }
         let neutral = shape(&source, &fill(&title, NEUTRAL)?.text);
         let statement = &request.statement;
         let mut document = fill(&title, statement)?;

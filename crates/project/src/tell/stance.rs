@@ -18,7 +18,9 @@ const CUES: [(&str, &[&str]); 7] = [
         "meeting-notes",
         &[
             "^ WE? AUX? met with|to|about|today|yesterday|and|on|this",
-            "^ WE? AUX? had a|an|the|our * MEETING",
+            "^ WE? AUX? had a|an|the|our ANY? ANY? MEETING",
+            "^ in|at|during * MEETING ,? WE discussed|talked|reviewed|went",
+            "^ ANY? meeting for|on",
             "^ notes|minutes|summary from|of * MEETING",
             "^ ANY? ANY? MEETING notes|minutes|summary :|from|for|of|,",
             "^ ANY? ANY? MEETING :",
@@ -31,7 +33,8 @@ const CUES: [(&str, &[&str]); 7] = [
         &[
             "^ WE AUX? AUX? propose|proposing|suggest|suggesting",
             "^ WE d|would like to propose|suggest",
-            "^ proposal|rfc|proposed|suggestion :",
+            "^ ANY? proposal|rfc|proposed|suggestion :",
+            "^ what if we",
             "^ proposal|rfc to|for",
             "^ proposing|propose",
             "^ request for comments",
@@ -41,7 +44,8 @@ const CUES: [(&str, &[&str]); 7] = [
     (
         "prd",
         &[
-            "^ product? requirements|prd :|for",
+            "^ product? requirements|prd :",
+            "^ product? requirements|prd for * :",
             "^ user story|stories :|for",
             "^ acceptance criteria",
             "^ users|customers|admins need|must|should|want to|be",
@@ -51,8 +55,10 @@ const CUES: [(&str, &[&str]); 7] = [
     (
         "runbook",
         &[
-            "^ runbook|playbook|procedure :|for|to",
-            "^ steps :|to|for",
+            "^ ANY? runbook|playbook|procedure :",
+            "^ runbook|playbook|procedure|steps for|to * * :",
+            "^ steps :",
+            "^ when|if * , * , then",
             "^ how to * :",
             "^ when|if * alert|alarm|pager fires|triggers|goes",
             "^ to * * : 1|first",
@@ -67,7 +73,8 @@ const CUES: [(&str, &[&str]); 7] = [
             "^ WE? AUX? AUX? settled|standardised|standardized|standardising|standardizing|standardise|standardize on",
             "^ WE AUX? AUX? agreed to|on|that|not",
             "^ WE? AUX? AUX? going|went|sticking|staying with",
-            "^ WE will|ll|shall not? use|go|adopt|keep|store|host|stay|stick|standardise|standardize|switch|drop",
+            "^ let s go|stick|stay with",
+            "^ we|team will|ll|shall not? use|go|adopt|keep|store|host|stay|stick|standardise|standardize|switch|drop",
             "^ WE AUX? AUX? switched|switching|moved|moving|migrated|migrating * from * to",
             "^ WE AUX? AUX? switched|switching to",
             "^ WE AUX? AUX? replacing|dropping|replace",
@@ -93,6 +100,7 @@ const CUES: [(&str, &[&str]); 7] = [
             "^ from now on",
             "^ going forward",
             "^ all|every|each|no|any|only * must|may",
+            "^ to always|never ACTION",
             "^ * must|should never|always",
             "^ * must not",
             "^ use * instead|rather",

@@ -6,22 +6,32 @@ use crate::best::{Best, Scored};
 use crate::keys::KeySet;
 use crate::text::{Likeness, Query, QueryWord, Term};
 
-/// BM25's two constants.
+/// BM25's constants.
 #[derive(Clone, Copy, Debug)]
 pub struct Bm25Params {
     /// How slowly repeats of a word stop counting.
     pub k1: f32,
     /// How much a long row is marked down, from 0 to 1.
     pub b: f32,
+    /// A word's rarity is judged as among at least this many rows.
+    pub fewest_rows: usize,
 }
 
 impl Default for Bm25Params {
     fn default() -> Self {
-        Self { k1: 1.2, b: 0.75 }
+        Self { k1: 1.2, b: 0.75, fewest_rows: 0 }
     }
 }
 
 impl Bm25Params {
+    /// In a handful of passages on one subject, its words would be worth nothing beside a word that none has.
+    pub const PASSAGES: Self = Self { k1: 1.2, b: 0.75, fewest_rows: 40 };
+
+    /// What a word is worth that `matching` of `rows` rows have.
+    pub fn rarity(self, rows: usize, matching: usize) -> f32 {
+        Self::idf(rows.max(self.fewest_rows), matching)
+    }
+
     /// Lucene's IDF for a word found in `matching` of `rows` rows.
     pub fn idf(rows: usize, matching: usize) -> f32 {
         (1.0 + (rows.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln()
@@ -30,7 +40,7 @@ impl Bm25Params {
     /// The share of a word's value that `frequency` occurrences earn in a row of `length` words.
     #[inline]
     pub fn saturation(self, frequency: f32, length: f32, mean_length: f32) -> f32 {
-        let Self { k1, b } = self;
+        let Self { k1, b, .. } = self;
         frequency * (k1 + 1.0) / (frequency + k1 * (1.0 - b) + k1 * b / mean_length * length)
     }
 
@@ -66,7 +76,7 @@ impl<'a> Bm25<'a> {
             }
         }
         let mean_length = (total_length as f32 / rows.max(1) as f32).max(1.0);
-        let value = |word: &QueryWord| word.weight * Bm25Params::idf(rows, live.count(word));
+        let value = |word: &QueryWord| word.weight * params.rarity(rows, live.count(word));
         let word_values = query.words().iter().map(value).collect();
         let mut bm25 = Self { query, segments, params, rows, mean_length, word_values, scores: Vec::new() };
         bm25.scores = segments.iter().map(|segment| bm25.score_segment(segment)).collect();

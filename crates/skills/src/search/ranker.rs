@@ -17,7 +17,7 @@ use crate::library::Library;
 use crate::skill::{Origin, Skill};
 
 /// A body that keeps returning to a word is about it, so repeats count for longer there.
-const WHOLE_PARAMS: Bm25Params = Bm25Params { k1: 2.5, b: 0.75 };
+const WHOLE_PARAMS: Bm25Params = Bm25Params { k1: 2.5, b: 0.75, fewest_rows: 0 };
 /// The summary's share of the score for words.
 const SUMMARY_SHARE: f32 = 0.35;
 /// The vector's share of a fused score.

@@ -133,7 +133,7 @@ impl View<'_> {
         probe: &Probe<'_>,
     ) -> Result<(Vec<Candidate>, Vec<f32>)> {
         let (keywords, live) = (searchable.keywords(&self.derived(), entry)?, &searchable.live);
-        let score = || Bm25::score(probe.keywords, keywords, live, Bm25Params::default());
+        let score = || Bm25::score(probe.keywords, keywords, live, Bm25Params::PASSAGES);
         let (bm25, filtered) = if probe.filter.is_empty() {
             (score(), None)
         } else {

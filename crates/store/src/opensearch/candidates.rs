@@ -66,7 +66,8 @@ impl View<'_> {
         let replies = retry(|| self.search_present(target, &bodies))?;
         let [chunks, length] =
             ["chunks", "length"].map(|sum| replies[0]["aggregations"][sum]["value"].as_f64().unwrap_or(0.0));
-        let value = |(word, reply): (&QueryWord, _)| word.weight * Bm25Params::idf(chunks as usize, total(reply));
+        let value =
+            |(word, reply): (&QueryWord, _)| word.weight * Bm25Params::PASSAGES.rarity(chunks as usize, total(reply));
         Ok(Statistics {
             word_values: query.words().iter().zip(&replies[1..]).map(value).collect(),
             frequencies: replies[1..].iter().map(total).collect(),
@@ -138,7 +139,7 @@ impl Statistics {
         for (word, value) in query.words().iter().zip(&self.word_values) {
             let held = word.forms().filter_map(|(term, likeness)| Some((likeness, *frequencies.get(&term.hash())?)));
             let share =
-                |(likeness, frequency)| Bm25Params::default().share(likeness, frequency, length, self.mean_length);
+                |(likeness, frequency)| Bm25Params::PASSAGES.share(likeness, frequency, length, self.mean_length);
             score += value * held.map(share).fold(0.0, f32::max);
         }
         score
