@@ -109,6 +109,7 @@ impl Evidence<'_> {
             ("proper_name", name_share * f32::from(is_named)),
             // A request begins with its verb, and a mention with anything.
             ("opens_with_name", name_share * f32::from(first.is_in_name)),
+            ("name_in_passing", name_share * f32::from(!is_named && !first.is_in_name && in_summary < 2)),
             ("opens_with_summary", f32::from(first.summary > 0.0)),
             ("share_of_best", standing.share_of_best),
             // A single word is covered easily, and each of these sizes brings matches by chance.

@@ -16,6 +16,8 @@ const VECTOR: &str = include_str!("fitted/vector.tsv");
 const UNIT: f32 = 0.01;
 
 const JOINTS: [&str; 5] = ["and", "then", "but", "so", "also"];
+/// A clause that begins with one of these describes something, so its words are mentioned and not asked for.
+const STATEMENT_OPENERS: [&str; 11] = ["the", "a", "an", "our", "each", "every", "when", "if", "where", "why", "there"];
 /// What comes before the verb of a request.
 const PREAMBLES: &str = "please pls plz can could would you u lets let us s now ok okay just go ahead yes yeah i we want \
     need to d like first finally";
@@ -57,7 +59,7 @@ fn number(text: &str) -> f32 {
     text.parse::<i16>().map_or(0.0, f32::from)
 }
 
-/// Words, pairs of words, how each clause begins (`^`) and ends (`$`), and the length. `#` is in every turn.
+/// Words (`=` in a statement), pairs of words, how each clause begins (`^`) and ends (`$`), and the length. `#` is in every turn.
 pub fn cues(request: &str) -> HashSet<String> {
     let mut cues: HashSet<String> = ["#".into()].into_iter().collect();
     let (text, mut length) = (request.to_lowercase(), 0_usize);
@@ -65,7 +67,8 @@ pub fn cues(request: &str) -> HashSet<String> {
         let words = words_of(sentence);
         length += words.len();
         for clause in words.split(|word| JOINTS.contains(word)) {
-            cues.extend(clause.iter().map(|&word| word.to_owned()));
+            let mark = if clause.first().is_some_and(|first| STATEMENT_OPENERS.contains(first)) { "=" } else { "" };
+            cues.extend(clause.iter().map(|word| format!("{mark}{word}")));
             cues.extend(clause.windows(2).map(|pair| pair.join(" ")));
             let opening = clause.iter().position(|word| !PREAMBLES.split(' ').any(|preamble| preamble == *word));
             let Some(rest) = opening.map(|opening| &clause[opening..]) else { continue };
