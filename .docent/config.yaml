@@ -1,3 +1,3 @@
-version: "1.0.0"
-# Not the README: it quotes a question and its answer, and would be cited for it.
-search_paths: [.docent, docs, ARCHITECTURE.md]
+version: "1.1.0"
+# Their decisions and documents are made up, and would be cited as ours.
+exclude: [examples, tests/fixtures, tests/outputs]

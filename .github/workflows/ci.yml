@@ -32,15 +32,19 @@ jobs:
           key: models
       - run: .ci/run
 
-  compile:
+  test:
     strategy:
       fail-fast: false
       matrix:
         os: [macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: Swatinem/rust-cache@v2
-      - run: cargo check --locked --tests
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/huggingface/hub
+          key: models-${{ runner.os }}
+      - run: cargo test --locked --no-fail-fast

@@ -61,7 +61,7 @@ fn offer_model(workspace: &Workspace, context: &Context, dry_run: bool) -> Optio
         return None;
     }
     if !dry_run && (context.host.options.allow_model_download || agrees(&model, context)) {
-        match engine.fetch(&model) {
+        match super::models::fetch_for_ask(&model, context) {
             Ok(_) => return None,
             // The files are written, and search works without the model.
             Err(error) => context.ui.warn(&error.to_string()),

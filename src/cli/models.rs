@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use docent_encoder::{ModelInfo, canonical_name};
 use indicatif::HumanBytes;
 use serde::Serialize;
@@ -22,7 +24,7 @@ enum Action {
     /// Download a model into the Hugging Face cache
     #[command(after_help = "Example:\n  docent models fetch cross-encoder/ms-marco-MiniLM-L6-v2")]
     Fetch {
-        /// A Hugging Face name, or `multilingual` [default: the configured embedding model]
+        /// A Hugging Face name, or `multilingual` [default: the models that `ask` uses]
         name: Option<String>,
     },
 }
@@ -55,14 +57,27 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
             }
         }),
         Action::Fetch { name } => {
-            let name = match name {
-                Some(name) => canonical_name(&name),
-                None => context.workspace()?.model(),
+            let (path, name) = match name.as_deref().map(canonical_name) {
+                Some(name) => (engine.fetch(&name)?, name),
+                None => {
+                    let name = context.workspace()?.model();
+                    (fetch_for_ask(&name, context)?, name)
+                }
             };
-            let path = engine.fetch(&name)?.display().to_string();
+            let path = path.display().to_string();
             context.ui.reply(&Fetched { name, path }, |reply, out| {
                 out.line(format_args!("{} is ready, in {}.", reply.name, reply.path));
             })
         }
     }
+}
+
+/// Downloads `model` and returns its folder. `ask` can do without its second model, so that one's failure only warns.
+pub(super) fn fetch_for_ask(model: &str, context: &Context) -> Result<PathBuf, docent_documents::Error> {
+    let engine = &context.host.engine;
+    let folder = engine.fetch(model)?;
+    if let Err(error) = engine.fetch_second_model(model) {
+        context.ui.warn(&error.to_string());
+    }
+    Ok(folder)
 }

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use crate::common::{DEFAULT_MODEL, Project};
+use crate::common::{DEFAULT_MODEL, Project, RERANKER};
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 const WEIGHTS: &str = "model.safetensors";
-const FETCH: [&str; 2] = ["models", "fetch"];
+const FETCH: [&str; 3] = ["models", "fetch", DEFAULT_MODEL];
 
 #[derive(Clone, Copy)]
 enum Fault {
@@ -151,4 +151,12 @@ fn a_login_page_or_a_cut_download_is_refused_and_the_next_try_works() {
     }
     hub.project.json(&FETCH);
     hub.assert_model_works();
+}
+
+#[test]
+fn a_plain_fetch_wants_both_models_and_can_do_without_the_second() {
+    let run = Project::with_model().run(&["models", "fetch"]);
+    assert!(run.code == 0 && run.stderr.contains(RERANKER), "{run:?}");
+    let run = Project::new().with_models(&[RERANKER, DEFAULT_MODEL]).run(&["models", "fetch"]);
+    assert_eq!((run.code, &*run.stderr), (0, ""));
 }

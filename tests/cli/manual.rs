@@ -110,6 +110,7 @@ fn the_example_of_a_doc_skill_adds_its_type() {
 #[cfg(unix)]
 mod examples {
     use super::*;
+    use crate::common::tree::copy_folder;
     use crate::common::{DEFAULT_MODEL, DOCCTL, DOCENT, RERANKER, Run, pluck};
 
     /// A line with one of these needs a server, a download or the reader's own files, so it is only parsed.
@@ -184,24 +185,21 @@ mod examples {
         assert!(ran >= 30 && parsed >= 5, "only {ran} examples ran and {parsed} were parsed");
     }
 
-    /// Without scores and the count of pending vectors, which depend on the processor.
+    /// Without scores, which depend on the processor.
     fn stable_part(output: &str) -> Vec<&str> {
-        let lines = output.lines().filter(|line| !line.starts_with("note: vectors are still pending"));
-        lines.map(|line| line.split("  score ").next().unwrap()).collect()
+        output.lines().map(|line| line.split("  score ").next().unwrap()).collect()
     }
 
     #[test]
     fn the_readmes_first_command_prints_what_it_shows() {
-        let (project, pages) = (Project::with_model(), pages());
-        let config = Path::new(REPOSITORY).join(".docent/config.yaml");
-        for path in pages.iter().map(|page| &page.path).chain([&config]) {
-            project.write(path.strip_prefix(REPOSITORY).unwrap().to_str().unwrap(), fs::read(path).unwrap());
-        }
+        let (project, pages) = (Project::new().with_models(&[RERANKER, DEFAULT_MODEL]), pages());
         let (command, shown) = pages[0].blocks_in("console").next().unwrap().split_once('\n').unwrap();
-        let command = command.strip_prefix("$ ").unwrap().replace(BUILD_AND_RUN, "docent");
-        // A first `ask` gives vectors only a second, and how far that goes depends on the machine.
-        project.json(&["ingest", "docs", "ARCHITECTURE.md"]);
-        let printed = shell(&project, &command);
+        let (folder, command) = command.strip_prefix("$ cd ").unwrap().split_once(" && ").unwrap();
+        for part in [".docent", "src"] {
+            copy_folder(&Path::new(REPOSITORY).join(folder).join(part), &project.path(part));
+        }
+        project.write("README.md", fs::read(Path::new(REPOSITORY).join(folder).join("README.md")).unwrap());
+        let printed = shell(&project, &command.replace(BUILD_AND_RUN, "docent"));
         assert!(stable_part(&printed) == stable_part(shown), "the README should show:\n{printed}");
     }
 

@@ -12,7 +12,7 @@ use crate::common::{Project, pluck};
 use crate::snapshots::{member, zip_of};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
-pub const VERSIONS: [&str; 1] = ["v1"];
+pub const VERSIONS: [&str; 2] = ["v1", "v2"];
 pub const SOURCES: [&str; 3] = ["docs/backups.md", "docs/leave.txt", "docs/pets.html"];
 
 pub fn fixture(name: &str) -> PathBuf {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use docent_encoder::{Embedder, Models, Prompts, Reranker};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, default_reranker, Embedder, Models, Prompts, Reranker};
 use docent_extract::Extractor;
 use docent_rank::Mode;
 
@@ -70,6 +70,14 @@ impl Engine {
     /// Downloads a model, and returns its folder.
     pub fn fetch(&self, name: &str) -> Result<PathBuf> {
         Ok(self.models.fetch(name, &|file, done, total| self.report(Event::Downloading { file, done, total }))?)
+    }
+
+    /// Downloads the cross-encoder that `ask` reads with, if `model` is the default.
+    pub fn fetch_second_model(&self, model: &str) -> Result<()> {
+        if model == DEFAULT_EMBEDDING_MODEL {
+            self.fetch(default_reranker(model))?;
+        }
+        Ok(())
     }
 
     /// The embedder that `mode` calls for: none for keywords, and none for `auto` where the model is not to be had.

@@ -26,6 +26,8 @@ const MAX_QUESTION_BYTES: usize = 400;
 const READ_OF_EACH_KIND: usize = 4;
 /// Its logits lie within this distance of 0.
 const LOGIT_RANGE: f32 = 11.0;
+/// A chunk with every word of the query has at least this evidence: too little to be trusted, enough to be cited.
+const EVIDENCE_OF_ALL_WORDS: f32 = 0.27;
 
 pub(super) struct Answers<'a> {
     pub question: &'a Question<'a>,
@@ -56,7 +58,9 @@ impl Answers<'_> {
             *seen += 1;
             *seen <= count.max(WEIGHED) || !phrases.is_empty() && phrases.are_in(&located.chunk.text)
         });
-        let mut signals: Vec<Signals> = judged.iter().map(|row| self.signals(row)).collect();
+        let held = |row: &Judged| Wording::of(&row.located, &self.question.terms, &self.shares.0).held;
+        let held: Vec<f32> = judged.iter().map(|row| held(row).share(&self.shares.0)).collect();
+        let mut signals: Vec<Signals> = judged.iter().zip(&held).map(|(row, &held)| self.signals(row, held)).collect();
         let readings = self.read(judged, &signals)?;
         let least = readings.iter().flatten().copied().reduce(f32::min);
         for ((row, signals), reading) in judged.iter().zip(&mut signals).zip(readings) {
@@ -67,23 +71,25 @@ impl Answers<'_> {
             ]);
         }
         record("answers", self.question.text, judged.iter().map(|row| &row.located).zip(&signals));
-        for (row, signals) in judged.iter_mut().zip(&signals) {
-            row.evidence = bounded(WEIGHTS.weigh(signals, f32::from(least.is_some())));
+        for ((row, signals), held) in judged.iter_mut().zip(&signals).zip(held) {
+            let weighed = bounded(WEIGHTS.weigh(signals, f32::from(least.is_some())));
+            // A tenth of what was weighed keeps the order among those that are lifted.
+            row.evidence = weighed.max(EVIDENCE_OF_ALL_WORDS * held * held + weighed / 10.0);
         }
         Ok(())
     }
 
-    fn signals(&self, row: &Judged) -> Signals {
-        let (Question { terms, intent, .. }, (shares, unknown)) = (self.question, &self.shares);
+    /// `held` is the share of the query that the chunk has.
+    fn signals(&self, row: &Judged, held: f32) -> Signals {
+        let (Question { terms, intent, .. }, (_, unknown)) = (self.question, &self.shares);
         let code = f32::from(row.located.document.kind == Kind::Code);
-        let wording = Wording::of(&row.located, terms, shares);
         let has_identifier = terms.words().iter().any(|word| word.weight < 1.0);
         vec![
             ("constant", 1.0),
             ("document", row.evidence * (1.0 - code)),
             ("code", row.evidence * code),
             ("is_code", code),
-            ("words_in_code", code * wording.held.share(shares)),
+            ("words_in_code", code * held),
             ("code_is_asked_for", code * f32::from(intent.asks_for_code())),
             ("workings_are_asked_for", code * f32::from(intent.asks_how_it_works())),
             ("advice_is_asked_for", code * f32::from(intent.asks_for_advice())),
