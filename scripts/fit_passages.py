@@ -120,7 +120,7 @@ def fit(lists: list[tuple[list[Row], float]], left_out: Callable[[str], bool], m
     # A little shrinkage, in proportion to each signal's spread.
     penalty = np.diag(2 * values[is_there > 0].var(axis=0) + 1e-3)
     weights = np.zeros(len(names))
-    for _ in range(60):
+    for _ in range(100):
         scores = values @ weights
         odds = np.exp(scores - scores.max(axis=1, keepdims=True)) * is_there
         chance, wanted = (part / part.sum(axis=1, keepdims=True) for part in (odds, odds * is_wanted))
@@ -128,7 +128,8 @@ def fit(lists: list[tuple[list[Row], float]], left_out: Callable[[str], bool], m
         slope = flat.T @ ((wanted - chance) * counts).ravel() - penalty @ weights
         curve = (flat * (chance * counts).reshape(-1, 1)).T @ flat - (means * counts).T @ means + penalty
         step = np.linalg.solve(curve, slope)
-        weights += step
+        # A full step overshoots while the weights are far off.
+        weights += step / max(1.0, float(np.abs(flat @ step).max()) / 4)
         if np.abs(step).max() < 0.01:
             break
     return dict(zip(names, weights.tolist(), strict=True))

@@ -12,6 +12,10 @@ mod state;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::symlink as link_folder;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as link_folder;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -62,12 +66,18 @@ impl Project {
         Self::new().with_models(&[DEFAULT_MODEL])
     }
 
-    /// Lets the project use the user's Hugging Face cache, into which `names` are downloaded if need be.
+    /// Gives the project these models and no others, from the user's Hugging Face cache. Missing ones are downloaded.
     pub fn with_models(self, names: &[&str]) -> Self {
         // Preparing a model takes a moment, so all tests share one cache folder.
         let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-        let hubs: Vec<_> = names.iter().map(|name| fetch(name, &cache)).collect();
-        self.with_env("HF_HUB_CACHE", &hubs[0]).with_env("XDG_CACHE_HOME", cache)
+        let hub = cache.with_file_name("hubs").join(names.join("+").replace('/', "-"));
+        fs::create_dir_all(&hub).unwrap();
+        for model in names.iter().map(|name| fetch(name, &cache)) {
+            let link = hub.join(model.file_name().unwrap());
+            // Another test may have made it.
+            assert!(link_folder(&model, &link).is_ok() || link.exists());
+        }
+        self.with_env("HF_HUB_CACHE", hub).with_env("XDG_CACHE_HOME", cache)
     }
 
     pub fn with_env(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -175,7 +185,7 @@ fn fetch(name: &str, cache: &Path) -> PathBuf {
             Run::from(command.args(["--json", "models", "fetch", name]).env("XDG_CACHE_HOME", cache).output().unwrap())
                 .json();
         // The snapshot's folder is HUB/models--NAME/snapshots/COMMIT.
-        Path::new(reply["path"].as_str().unwrap()).ancestors().nth(3).unwrap().to_owned()
+        Path::new(reply["path"].as_str().unwrap()).ancestors().nth(2).unwrap().to_owned()
     };
     FETCHED.lock().unwrap().entry(name.into()).or_insert_with(download).clone()
 }
