@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use docent_encoder::{DEFAULT_EMBEDDING_MODEL, default_reranker, Embedder, Models, Prompts, Reranker};
+use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, Models, Prompts, Reranker, default_reranker};
 use docent_extract::Extractor;
 use docent_rank::Mode;
 

@@ -93,9 +93,10 @@ impl Answers<'_> {
             ("code_is_asked_for", code * f32::from(intent.asks_for_code())),
             ("workings_are_asked_for", code * f32::from(intent.asks_how_it_works())),
             ("advice_is_asked_for", code * f32::from(intent.asks_for_advice())),
-            ("setting_is_asked_for", code * f32::from(intent.asks_for_a_setting())),
             ("identifier_is_asked_for", code * f32::from(has_identifier)),
             ("unknown_words", *unknown),
+            ("page_is_aside", (1.0 - code) * f32::from(row.is_aside)),
+            ("code_is_aside", code * f32::from(row.is_aside)),
         ]
     }
 

@@ -41,19 +41,6 @@ const ADVICE: &[&str] = &[
     "i want",
     "i need",
 ];
-const SETTING: &[&str] = &[
-    "default",
-    "limit",
-    "max",
-    "maximum",
-    "min",
-    "minimum",
-    "timeout",
-    "how long",
-    "how many",
-    "how much",
-    "how often",
-];
 const HISTORY: &[&str] = &[
     "when was",
     "when did",
@@ -121,10 +108,6 @@ impl Intent {
 
     pub fn asks_for_advice(&self) -> bool {
         self.has_any(ADVICE)
-    }
-
-    pub fn asks_for_a_setting(&self) -> bool {
-        self.has_any(SETTING)
     }
 
     pub fn asks_for_history(&self) -> bool {

@@ -3,8 +3,8 @@
 use docent_documents::Hit;
 use serde::Serialize;
 
-const MEDIUM: f64 = 0.38;
-const HIGH: f64 = 0.5;
+const MEDIUM: f64 = 0.42;
+const HIGH: f64 = 0.55;
 /// Where a passage from elsewhere comes closer than this, the first one is right hardly more often than not.
 const CLEAR_LEAD: f64 = 0.06;
 

@@ -54,6 +54,7 @@ impl CodeSearch<'_> {
         spread_over_files(&rows, &mut scores);
         put_own_code_first(&rows, &mut scores);
         let judged = |(row, score): (Row, f32)| Judged {
+            is_aside: row.role >= Role::Test && !intent.is_about(row.role),
             located: row.located,
             cosine: row.cosine,
             evidence: weights::evidence(score),
