@@ -110,7 +110,7 @@ fn has_to_go(document: &Document, job: &Job<'_>, kept_out: &KeptOut) -> bool {
         {
             let is_spared = spared.iter().any(|folder| path.starts_with(folder));
             match was_walked {
-                true => was_deleted || path.is_file(),
+                true => was_deleted && !is_spared || path.is_file(),
                 // Of a document that came from elsewhere, it is not known why it is here.
                 false => document.origin == Origin::Here && !is_spared || kept_out.covers(document),
             }

@@ -4,6 +4,8 @@ use docent_documents::Hit;
 use serde::Serialize;
 
 const MEDIUM: f64 = 0.42;
+/// Words alone give right and wrong passages less.
+const MEDIUM_BY_WORDS: f64 = 0.37;
 const HIGH: f64 = 0.55;
 /// Where a passage from elsewhere comes closer than this, the first one is right hardly more often than not.
 const CLEAR_LEAD: f64 = 0.06;
@@ -28,6 +30,7 @@ impl Confidence {
         match first.evidence {
             HIGH.. if !others.iter().any(is_close) => Self::High,
             MEDIUM.. => Self::Medium,
+            MEDIUM_BY_WORDS.. if first.distance.is_none() => Self::Medium,
             _ => Self::Low,
         }
     }

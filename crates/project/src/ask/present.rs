@@ -21,6 +21,8 @@ const PROPOSED: f64 = 0.9;
 /// With this share of the first hit's evidence, another is about as good an answer; with the second, a possible one.
 const AS_GOOD: f64 = 0.8;
 const POSSIBLE: f64 = 0.5;
+/// A decision is a line or two, and so has far fewer of a question's words than the page that it outdates.
+const TOUCHING: f64 = 0.3;
 /// The [`Voice::kinship`] of records on one subject. Decisions are few, so less will do between two of them.
 const KIN: f32 = 0.5;
 const KIN_DECISIONS: f32 = 0.33;
@@ -151,7 +153,7 @@ impl<'a> Present<'a> {
             .hits
             .iter()
             .take(LOOKED_AT)
-            .filter(|hit| hit.evidence >= page.evidence * POSSIBLE)
+            .filter(|hit| hit.evidence >= page.evidence * TOUCHING)
             .cloned()
             .collect::<Vec<_>>()
         {

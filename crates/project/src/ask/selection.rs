@@ -12,6 +12,8 @@ const NOISE: f64 = 0.2;
 const KEYWORD_NOISE: f64 = 0.26;
 /// A hit this much weaker than the best only dilutes the answer.
 const MIN_SHARE_OF_BEST: f64 = 0.55;
+/// One that comes this close to the best is cited with it, however weak both are: it may be the best one's successor.
+const SAFE_SHARE_OF_BEST: f64 = 0.8;
 /// Copies of a passage that differ in a fact show that there is doubt. More of them would show no more.
 const MAX_VARIANTS: usize = 2;
 
@@ -32,7 +34,9 @@ impl<'a> Selection<'a> {
         let mut variants = Vec::new();
         for hit in ranked {
             let noise = if hit.distance.is_some() { NOISE } else { KEYWORD_NOISE };
-            let floor = hits.first().map_or(noise, |best| noise.max(best.evidence * MIN_SHARE_OF_BEST));
+            let floor = hits.first().map_or(noise, |best| {
+                noise.clamp(best.evidence * MIN_SHARE_OF_BEST, best.evidence * SAFE_SHARE_OF_BEST)
+            });
             let source = hit.passage.metadata.source.as_str();
             if hit.evidence < floor || hits.len() >= limit && rival(&hits).is_some() {
                 continue;

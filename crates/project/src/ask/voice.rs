@@ -67,7 +67,8 @@ impl<'a> Voice<'a> {
     pub fn kinship(&self, older: &Voice, question: &Terms) -> f32 {
         let common = &self.subject.core & &older.subject.core;
         let asked = common.intersection(question).count();
-        let passed_over = (&(&older.subject.core & question) - &self.subject.all).len();
+        let only_in = |one: &Voice, other: &Voice| (&(&one.subject.core & question) - &other.subject.all).len();
+        let passed_over = only_in(older, self).max(only_in(self, older));
         let smaller = self.subject.core.len().min(older.subject.core.len());
         if asked == 0 || asked < passed_over { 0.0 } else { common.len() as f32 / smaller as f32 }
     }

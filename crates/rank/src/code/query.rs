@@ -34,7 +34,8 @@ pub struct CodeQuery {
 
 impl CodeQuery {
     pub fn new(text: &str) -> Self {
-        let mut terms = Query::new(text, []);
+        // Only the uses of `Config::parse` spell it in one piece.
+        let mut terms = Query::new(&text.replace("::", " "), []);
         let own_words = terms.words().len();
         let is_telling = |piece: &&str| {
             let word = trimmed(piece).to_lowercase();

@@ -74,6 +74,13 @@ impl Evidence<'_> {
         1.0 / (1.0 + (-WEIGHTS.lines().filter_map(product).sum::<f32>()).exp())
     }
 
+    /// Whether a longer request has nothing of a skill but an ordinary word of its name, and that in passing. The
+    /// summary, the body and the vector would each count that word again.
+    pub fn is_mention(signals: &Signals) -> bool {
+        let value = |name: &str| signals.iter().find(|signal| signal.0 == name).map_or(0.0, |signal| signal.1);
+        value("lone_word") > 0.0 && value("name") > 0.0 && value("brevity") < 0.5
+    }
+
     /// For a skill that the intent models know by its id.
     pub fn of_known(&self, id: &str) -> Option<f32> {
         let mut signals = vec![("known", 1.0), ("called_by_words", *self.intent.by_words.get(id)?)];
@@ -90,6 +97,7 @@ impl Evidence<'_> {
         // The pieces of identifiers repeat what their words say.
         let whole_words = || matches.iter().filter(|found| found.word.weight >= 1.0);
         let in_summary = whole_words().filter(|found| found.summary > 0.0).count();
+        let in_whole = whole_words().filter(|found| found.whole > 0.0).count();
         let in_name = || whole_words().filter(|found| found.is_in_name);
         let name_length = skill.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
         let name_share = (in_name().count() as f32 / name_length.max(1) as f32).min(1.0);
@@ -109,7 +117,7 @@ impl Evidence<'_> {
             ("proper_name", name_share * f32::from(is_named)),
             // A request begins with its verb, and a mention with anything.
             ("opens_with_name", name_share * f32::from(first.is_in_name)),
-            ("name_in_passing", name_share * f32::from(!is_named && !first.is_in_name && in_summary < 2)),
+            ("lone_word", f32::from(in_whole == 1 && !is_named && first.whole == 0.0)),
             ("opens_with_summary", f32::from(first.summary > 0.0)),
             ("share_of_best", standing.share_of_best),
             // A single word is covered easily, and each of these sizes brings matches by chance.

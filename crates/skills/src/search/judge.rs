@@ -14,6 +14,8 @@ use crate::skill::{Origin, Skill};
 
 /// A skill with less than this share of the best one's score is not injected beside it.
 const MIN_SHARE_OF_BEST: f32 = 0.5;
+/// What is left of the evidence of a skill that is only mentioned.
+const MENTION_WORTH: f32 = 0.5;
 /// The share of two descriptions' words that both have, if they are of one skill: under one name, and under two.
 const NAMESAKE_OVERLAP: f32 = 0.4;
 const COPY_OVERLAP: f32 = 0.85;
@@ -33,7 +35,9 @@ impl<'a> Judge<'a> {
         let known = self.evidence.of_known(&skill.id);
         let matched = match known {
             Some(_) if skill.origin == Origin::Bundled => known,
-            _ => self.evidence.signals(skill, standing).map(|signals| self.evidence.weigh(&signals)),
+            _ => self.evidence.signals(skill, standing).map(|signals| {
+                self.evidence.weigh(&signals) * if Evidence::is_mention(&signals) { MENTION_WORTH } else { 1.0 }
+            }),
         };
         let mut evidence = matched.unwrap_or(0.0).max(known.unwrap_or(0.0));
         let is_outscored = standing.share_of_best < MIN_SHARE_OF_BEST && known.is_none_or(|known| known < THRESHOLD);
