@@ -53,3 +53,15 @@ fn there_are_never_more_than_two_next_actions() {
     let reply = project.json(&["ask", "piano", "--path", "docs", "--title", "leave", "--min-score", "0.9"]);
     assert_eq!(reply["next_actions"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_title_in_the_frontmatter_heads_every_section_of_its_page() {
+    let project = Project::with_model();
+    for (folder, title) in [("a", "Heron gateway"), ("b", "Osprey scheduler")] {
+        let page = format!("---\ntitle: {title}\n---\n\nAbout it.\n\n## Limits\n\nA request may take a minute.\n");
+        project.write(&format!("docs/{folder}/index.md"), page);
+    }
+    project.json(&["ingest"]);
+    let hit = &project.json(&["search", "how long may a request to Osprey take?"])["hits"][0];
+    assert_eq!([&hit["citation"], &hit["section"]], ["docs/b/index.md:7-9", "Osprey scheduler > Limits"]);
+}

@@ -8,6 +8,7 @@ use docent_rank::{Language, Mode};
 use docent_store::Collection;
 
 use super::evidence::Judged;
+use super::pages::Pages;
 use super::question::Question;
 use super::weights::{Signals, Weights, bounded, record};
 use super::wording::Wording;
@@ -60,7 +61,9 @@ impl Answers<'_> {
         });
         let held = |row: &Judged| Wording::of(&row.located, &self.question.terms, &self.shares.0).held;
         let held: Vec<f32> = judged.iter().map(|row| held(row).share(&self.shares.0)).collect();
-        let mut signals: Vec<Signals> = judged.iter().zip(&held).map(|(row, &held)| self.signals(row, held)).collect();
+        let pages = Pages::new(&self.question.intent, self.question.language, judged.iter().map(|row| &row.located));
+        let mut signals: Vec<Signals> =
+            judged.iter().zip(&held).map(|(row, &held)| self.signals(row, held, &pages)).collect();
         let readings = self.read(judged, &signals)?;
         let least = readings.iter().flatten().copied().reduce(f32::min);
         for ((row, signals), reading) in judged.iter().zip(&mut signals).zip(readings) {
@@ -80,7 +83,7 @@ impl Answers<'_> {
     }
 
     /// `held` is the share of the query that the chunk has.
-    fn signals(&self, row: &Judged, held: f32) -> Signals {
+    fn signals(&self, row: &Judged, held: f32, pages: &Pages<'_>) -> Signals {
         let (Question { terms, intent, .. }, (_, unknown)) = (self.question, &self.shares);
         let code = f32::from(row.located.document.kind == Kind::Code);
         let has_identifier = terms.words().iter().any(|word| word.weight < 1.0);
@@ -95,8 +98,8 @@ impl Answers<'_> {
             ("advice_is_asked_for", code * f32::from(intent.asks_for_advice())),
             ("identifier_is_asked_for", code * f32::from(has_identifier)),
             ("unknown_words", *unknown),
-            ("page_is_aside", (1.0 - code) * f32::from(row.is_aside)),
-            ("code_is_aside", code * f32::from(row.is_aside)),
+            ("page_is_aside", f32::from(pages.is_aside(&row.located))),
+            ("code_is_aside", f32::from(row.is_aside)),
         ]
     }
 

@@ -30,7 +30,7 @@ pub(super) struct Judged {
     pub located: Located,
     pub cosine: Option<f32>,
     pub evidence: f32,
-    /// Whether it is a test, or a kind of page that is seldom the answer, and was not asked for.
+    /// Whether it is a test, or vendored code, that was not asked for.
     pub is_aside: bool,
 }
 
@@ -96,9 +96,7 @@ impl<'a> Judge<'a> {
         let taken = &rows[..with_ties(count).max(close)];
         let located = taken.iter().map(|row| locate(row.key)).collect::<Result<Vec<_>, _>>()?;
 
-        let pages = Pages::new(&self.question.intent, self.question.language, &located[..close]);
-        let asides: Vec<bool> = located.iter().map(|row| pages.is_aside(row)).collect();
-        let signals = self.signals(&taken[..close], &located[..close], &asides);
+        let signals = self.signals(&taken[..close], &located[..close]);
         record("evidence", self.question.text, located.iter().zip(&signals));
         let weigh = |(row, signals): (&Candidate, &Signals)| bounded(WEIGHTS.weigh(signals, self.trust_in(row)));
         let mut evidence: Vec<f32> = taken.iter().zip(&signals).map(weigh).collect();
@@ -106,9 +104,9 @@ impl<'a> Judge<'a> {
         // The others follow below all of these, in the order of their promise.
         let top = taken[close..].iter().map(|row| self.promise(row)).fold(least.max(f32::MIN_POSITIVE), f32::max);
         evidence.extend(taken[close..].iter().map(|row| self.promise(row) * least / top));
-        let rows = located.into_iter().zip(taken).zip(evidence).zip(asides);
+        let rows = located.into_iter().zip(taken).zip(evidence);
         Ok(rows
-            .map(|(((located, row), evidence), is_aside)| Judged { located, cosine: row.cosine, evidence, is_aside })
+            .map(|((located, row), evidence)| Judged { located, cosine: row.cosine, evidence, is_aside: false })
             .collect())
     }
 
@@ -127,20 +125,21 @@ impl<'a> Judge<'a> {
         share * likeness + (1.0 - share) * bm25
     }
 
-    fn signals(&self, candidates: &[Candidate], located: &[Located], asides: &[bool]) -> Vec<Signals> {
+    fn signals(&self, candidates: &[Candidate], located: &[Located]) -> Vec<Signals> {
         let read = |(candidate, located)| {
             let wording = Wording::of(located, &self.question.terms, &self.shares);
             Read { candidate, located, wording, promise: self.promise(candidate) }
         };
         let all: Vec<Read<'_>> = candidates.iter().zip(located).map(read).collect();
-        all.iter().zip(asides).map(|(one, &is_aside)| self.signals_of(one, &all, is_aside)).collect()
+        let pages = Pages::new(&self.question.intent, self.question.language, located);
+        all.iter().map(|one| self.signals_of(one, &all, &pages)).collect()
     }
 
     fn signals_of(
         &self,
         Read { candidate, located, wording, promise }: &Read<'_>,
         all: &[Read<'_>],
-        is_aside: bool,
+        pages: &Pages<'_>,
     ) -> Signals {
         // A cut often parts a subject from what is said of it.
         let weakest = all.iter().map(|other| other.promise).fold(*promise, f32::min);
@@ -162,7 +161,7 @@ impl<'a> Judge<'a> {
             ("words_in_heading", wording.in_heading),
             ("words_in_names", wording.in_names),
             ("neighbour", neighbour),
-            ("is_aside", promise * f32::from(is_aside)),
+            ("is_aside", promise * f32::from(pages.is_aside(located))),
             ("is_stub", promise * stub),
         ]
     }

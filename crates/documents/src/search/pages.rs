@@ -24,7 +24,12 @@ pub(super) struct Pages<'a> {
 }
 
 impl<'a> Pages<'a> {
-    pub fn new(intent: &'a Intent, asked_in: Option<Language>, candidates: &'a [Located]) -> Self {
+    pub fn new(
+        intent: &'a Intent,
+        asked_in: Option<Language>,
+        candidates: impl IntoIterator<Item = &'a Located>,
+    ) -> Self {
+        let candidates = Vec::from_iter(candidates);
         let language = asked_in.filter(|_| candidates.iter().any(|row| row.document.language() == asked_in));
         Self { intent, language, sources: candidates.iter().map(|row| row.document.source.as_str()).collect() }
     }

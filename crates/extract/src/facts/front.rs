@@ -15,6 +15,10 @@ pub(super) struct Item {
     pub line: usize,
 }
 
+pub(crate) fn title(text: &str) -> Option<String> {
+    items(text).into_iter().find(|item| item.key == "title")?.values.into_iter().next()
+}
+
 pub(super) fn items(text: &str) -> Vec<Item> {
     let mut items = Vec::new();
     match Frontmatter::of(text) {

@@ -7,7 +7,7 @@ mod dates;
 mod derive;
 mod edit;
 mod fields;
-mod front;
+pub(crate) mod front;
 mod gist;
 mod header;
 mod model;

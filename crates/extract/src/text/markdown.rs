@@ -11,6 +11,10 @@ use crate::lines::lines;
 
 pub(super) fn divide(text: &str, builder: &mut Builder) {
     let body = docent_base::Frontmatter::length(text);
+    // A site's generator shows this title as the page's first heading.
+    if let Some(title) = crate::facts::front::title(text) {
+        builder.enter(1, &title);
+    }
     builder.mark(BlockKind::Heading, text, 0..body);
     let mut cutter = Cutter { text, builder, done: body, searched: body };
     let source = without_lone_returns(&text[body..]);

@@ -16,9 +16,9 @@ impl Selection<'_> {
             return self;
         };
         let (least_share, most_bytes) = match self.confidence {
-            Confidence::High => (0.75, 2600),
-            Confidence::Medium => (0.7, 6000),
-            Confidence::Low => (0.7, 2600),
+            Confidence::High => (0.7, 3000),
+            Confidence::Medium => (0.55, 6000),
+            Confidence::Low => (0.55, 3400),
         };
         let mut bytes = 0;
         self.hits.retain(|hit| {

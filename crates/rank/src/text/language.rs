@@ -61,7 +61,11 @@ impl Language {
             .max_by_key(|&(votes, _)| votes);
         voted.filter(|&(votes, _)| votes > 0).map(|(_, language)| language).or_else(|| {
             let allowed = preferred.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
-            let found = whatlang::Detector::with_allowlist(allowed.collect()).detect_lang(&question)?;
+            let found = whatlang::Detector::with_allowlist(allowed.collect()).detect(&question)?;
+            // A few words are too few for trigrams, and one list of names can pass for Latin.
+            let is_expected = Some(found.lang().code()) == expected.first().map(|language| language.detector_code);
+            let found = Some(found.lang())
+                .filter(|_| is_expected || expected.is_empty() || !question.is_ascii() || found.is_reliable())?;
             Self::find(|language| language.detector_code == found.code())
         })
     }
