@@ -36,7 +36,7 @@ COLUMNS = [("words", "_by_vector"), ("model", "_by_vector"), ("model", "nothing"
 # For each source of turns: what a missed skill costs, and what a wrong one does, in all.
 COSTS = {
     "nvidia-skills": (2.0, 1.0),
-    "marketing-skills": (2.0, 1.0),
+    "marketing-skills": (1.5, 2.0),
     "metatool": (0.3, 1.0),
     "conversations": (0.5, 4.0),
     "public": (0.5, 3.0),
@@ -205,6 +205,22 @@ def fit_known(turns: list[Turn], odds: Odds, absent: str) -> dict[str, float]:
     return dict(zip(["known", *names], [*model.intercept_, *model.coef_[0]], strict=True))
 
 
+def print_known(talks: list[Turn], odds: Odds, weights: dict[str, float]) -> None:
+    """How the bundled skills fare in the conversations, and what a stricter or laxer constant would give."""
+    models = {"called_by_words": odds.by_words, "called_by_vector": odds.by_vector}
+    sums = np.array(
+        [sum(weights.get(name, 0) * found[turn.text][2:] for name, found in models.items()) for turn in talks]
+    )
+    wanted = np.array([[id in turn.wanted for id in odds.questions[2:]] for turn in talks])
+    fine = wanted | np.array([[id in turn.fine for id in odds.questions[2:]] for turn in talks])
+    for shift in (-2, -1, 0, 1):
+        fired = sums + weights["known"] + shift > 0
+        given = (fired & wanted).any(axis=1)[wanted.any(axis=1)].mean()
+        right = (fired & fine).any(axis=1)[fired.any(axis=1)].mean()
+        on_chat = fired.any(axis=1)[[turn.is_chat for turn in talks]].mean()
+        print(f"  bundled, {shift:+}: given {given:.3f}, right when fired {right:.3f}, fired on chat {on_chat:.3f}")
+
+
 @dataclass
 class Table:
     """Turns by candidates: their signals, and which are wanted or wrong."""
@@ -308,6 +324,7 @@ def main() -> None:
         weights = fit_evidence(tables)
         columns.append(dict(zip(names, weights, strict=True)) | fit_known(written + talks, odds, absent))
         print(f"\n{mode}, without the signals that end in {absent}")
+        print_known(talks, odds, columns[-1])
         for table in tables:
             injected = table.signals @ weights > 0
             served = (injected & table.wanted).any(axis=1)[table.wants].mean()

@@ -17,7 +17,7 @@ impl Selection<'_> {
         };
         let (least_share, most_bytes) = match self.confidence {
             Confidence::High => (0.7, 3000),
-            Confidence::Medium => (0.55, 6000),
+            Confidence::Medium => (0.55, 8000),
             Confidence::Low => (0.55, 3400),
         };
         let mut bytes = 0;

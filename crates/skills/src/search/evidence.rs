@@ -74,11 +74,12 @@ impl Evidence<'_> {
         1.0 / (1.0 + (-WEIGHTS.lines().filter_map(product).sum::<f32>()).exp())
     }
 
-    /// Whether a longer request has nothing of a skill but an ordinary word of its name, and that in passing. The
+    /// Whether a longer request has nothing of a skill but its name, as an ordinary word in passing. The
     /// summary, the body and the vector would each count that word again.
-    pub fn is_mention(signals: &Signals) -> bool {
+    pub fn is_mention(&self, skill: &Skill, signals: &Signals) -> bool {
         let value = |name: &str| signals.iter().find(|signal| signal.0 == name).map_or(0.0, |signal| signal.1);
-        value("lone_word") > 0.0 && value("name") > 0.0 && value("brevity") < 0.5
+        let has_name = self.query.words().iter().any(|word| word.text.eq_ignore_ascii_case(&skill.name));
+        has_name && value("lone_word") > 0.0 && value("brevity") < 0.5
     }
 
     /// For a skill that the intent models know by its id.

@@ -36,7 +36,8 @@ impl<'a> Judge<'a> {
         let matched = match known {
             Some(_) if skill.origin == Origin::Bundled => known,
             _ => self.evidence.signals(skill, standing).map(|signals| {
-                self.evidence.weigh(&signals) * if Evidence::is_mention(&signals) { MENTION_WORTH } else { 1.0 }
+                self.evidence.weigh(&signals)
+                    * if self.evidence.is_mention(skill, &signals) { MENTION_WORTH } else { 1.0 }
             }),
         };
         let mut evidence = matched.unwrap_or(0.0).max(known.unwrap_or(0.0));
