@@ -12,8 +12,10 @@ const QUESTION: &str = "when does unused leave expire";
 struct Shape {
     texts: &'static str,
     integers: &'static str,
-    others: &'static [(&'static str, fn(&Value) -> bool)],
+    others: &'static [(&'static str, IsOfType)],
 }
+
+type IsOfType = fn(&Value) -> bool;
 
 const INGEST: Shape = Shape {
     texts: "collection embedding_model index_path",

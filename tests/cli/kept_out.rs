@@ -126,7 +126,10 @@ fn an_imported_index_goes_on_as_the_exported_one_would() {
 fn a_large_project_sees_each_change_although_it_skips_the_list_of_documents() {
     let project = Project::new();
     (0..1_100).for_each(|number| _ = project.write(&format!("docs/{number}.md"), "Some words."));
-    let count = || (0..2).map(|_| after_ask(&project).len()).last().unwrap();
+    let count = || {
+        after_ask(&project);
+        after_ask(&project).len()
+    };
     assert_eq!(count(), 1_100);
     fs::remove_file(project.path("docs/7.md")).unwrap();
     assert_eq!(count(), 1_099);

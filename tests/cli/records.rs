@@ -265,7 +265,7 @@ fn two_branches_merge_and_doctor_names_what_is_wrong() {
     assert!(merged.contains("walrus") && merged.contains("zebra") && !merged.contains("<<<"), "{merged}");
     assert_eq!(project.json(&["ask", "Heroku"])["citations"][0]["source"], new["path"]);
     let doctor: Value =
-        serde_json::from_str(&project.run(&["--json", "--mode", "keyword", "doctor"]).succeeds()).unwrap();
+        serde_json::from_str(project.run(&["--json", "--mode", "keyword", "doctor"]).succeeds()).unwrap();
     let (twin, new) = (text(&twin, "path"), text(&new, "path"));
     assert_eq!(
         doctor["warnings"],

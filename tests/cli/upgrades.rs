@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::common::cluster::Shared;
 use crate::common::tree::copy_folder;
 use crate::common::{Project, Run, pluck};
-use crate::versions::{SOURCES, fixture, with_files};
+use crate::versions::{SOURCES, fixture, fixture_of, with_files};
 
 const DATABASE: &str = ".docctl/docent.sqlite3";
 
@@ -123,4 +123,17 @@ fn a_servers_collection_is_upgraded_whole_or_not_at_all() {
     project.write("docs/backups.md", project.read("docs/backups.md").replace("thirty", "ninety"));
     assert_eq!(project.json(&["ingest", "docs"])["chunks_embedded"], 1);
     assert_eq!(project.json(&["doctor"])["ok"], true);
+}
+
+#[test]
+#[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
+fn a_servers_collection_of_format_2_is_searched_and_updated() {
+    let shared = Shared::named("handbook-v2");
+    let project = shared.join(with_files(Project::with_model()));
+    project.run(&["collections", "drop", &shared.name]);
+    shared.replay(&serde_json::from_slice(&fs::read(fixture_of("v2", "server.json")).unwrap()).unwrap());
+    assert_eq!(project.sources(), SOURCES);
+    assert_eq!(project.found(&["annual holiday allowance", "--mode", "vector"])[0], "docs/leave.txt");
+    project.write("docs/backups.md", project.read("docs/backups.md").replace("thirty", "ninety"));
+    assert_eq!(project.json(&["ingest", "docs"])["chunks_embedded"], 1);
 }

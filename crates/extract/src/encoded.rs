@@ -97,8 +97,9 @@ fn run_end(bytes: &[u8], start: usize) -> usize {
     while is_full {
         let next = end + line_break(bytes[end..].iter());
         let length = bytes[next..].iter().take_while(is_base64).count();
-        let is_last = length % 4 == 0 && end - start > 2 * SHORTEST_LINE && bytes.get(next + length) != Some(&b' ');
-        if next == end || length == 0 || length < SHORTEST_LINE && !(is_last && !bytes[..end].ends_with(b"=")) {
+        let is_last =
+            length.is_multiple_of(4) && end - start > 2 * SHORTEST_LINE && bytes.get(next + length) != Some(&b' ');
+        if next == end || length == 0 || length < SHORTEST_LINE && (!is_last || bytes[..end].ends_with(b"=")) {
             break;
         }
         (end, is_full) = (next + length, length >= SHORTEST_LINE);

@@ -102,9 +102,7 @@ impl File {
 }
 
 fn limits() -> Limits {
-    let mut limits = Limits::default();
-    limits.max_decoded_stream_len = MAX_UNPACKED_BYTES as usize;
-    limits
+    Limits { max_decoded_stream_len: MAX_UNPACKED_BYTES as usize, ..Limits::default() }
 }
 
 fn open(bytes: &[u8], password: Option<&str>) -> Result<Document, Error> {

@@ -58,7 +58,7 @@ pub(super) fn fingerprint(content: &[u8], objects: &[Stream]) -> String {
 pub(super) fn render(page: &Page) -> Result<Picture, Error> {
     let scale = DOTS_PER_POINT.min(MAX_SIDE_PIXELS / page.width().max(page.height()));
     let options = RenderOptions::builder().scale(scale).grayscale().background(pdfrum::Color::WHITE).annotations(false);
-    let drawn = page.render_with(AggBackend::default(), &options.build());
+    let drawn = page.render_with(AggBackend, &options.build());
     let drawn = drawn.map_err(|error| Error::damaged(Format::Pdf, error))?;
     let grey = |pixel: &[u8]| ((u16::from(pixel[0]) + 2 * u16::from(pixel[1]) + u16::from(pixel[2])) / 4) as u8;
     Ok(Picture { width: drawn.width() as usize, pixels: drawn.data().chunks_exact(4).map(grey).collect(), scale })
