@@ -234,6 +234,9 @@ def checks(name: str, agent: Agent, place: Place, model: ScriptedModel) -> Itera
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "check", "version": "1"}}
     opening = [{"id": 0, "method": "initialize", "params": hello}, {"method": "notifications/initialized"}]
     for tool in place.exchange(["docent", "mcp"], [*opening, {"id": 1, "method": "tools/list"}])["tools"]:
+        if name == "claude" and "_meta" not in tool:
+            yield f"`{tool['name']}` is named, to be loaded on demand", f"mcp__docent__{tool['name']}" in text_of(first)
+            continue
         offered = [
             node["properties"]
             for node in nodes(docent_tool(first, tool["name"]))

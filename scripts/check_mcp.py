@@ -19,7 +19,7 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 from mcp.types import TextContent, TextResourceContents
 
-TOOLS = ["start", "ask", "tell", "skill_search", "show", "verify"]
+TOOLS = ["start", "ask", "tell", "skill_search", "show", "verify", "catalog"]
 FACT = "Signing keys are rotated every ninety days."
 SKILL = "---\nname: deploy\ndescription: Ship a docker container to production.\n---\nRun `make ship`.\n"
 
@@ -52,7 +52,7 @@ async def refusal(client: Client, tool: str, **arguments: object) -> str:
 
 async def drive(client: Client, root: Path) -> None:
     tools = (await client.list_tools()).tools
-    expect([tool.name for tool in tools] == TOOLS, "the six tools", tools)
+    expect([tool.name for tool in tools] == TOOLS, "the seven tools", tools)
     writers = [tool.name for tool in tools if not (tool.annotations and tool.annotations.read_only_hint)]
     expect(writers == ["tell"], "only tell to write", writers)
     expect("`ask`" in (client.instructions or ""), "instructions", client.instructions)

@@ -59,7 +59,7 @@ fn describe(operation: &Operation, access: Access) -> Option<Tool> {
     let hints = ToolAnnotations::new().read_only(reads).destructive(false).idempotent(reads).open_world(false);
     let tool = Tool::new(operation.name, description, model::object(to_json(&schema)));
     let tool = tool.with_title(title).with_annotations(hints);
-    // Claude Code hides a server's tools until they are searched for, and this is the one that leads to the rest.
+    // Claude Code hides a server's tools until they are searched for, and the three verbs lead to the rest.
     let always_loaded = MetaObject(model::object(json!({"anthropic/alwaysLoad": true})));
-    Some(if operation.name == "ask" { tool.with_meta(always_loaded) } else { tool })
+    Some(if ["start", "ask", "tell"].contains(&operation.name) { tool.with_meta(always_loaded) } else { tool })
 }
