@@ -29,12 +29,13 @@ pub(crate) static OPERATIONS: [Operation; 10] = [
     Operation::new("ask", Schema::of::<AskRequest>, answers::ask).renaming("top_k", "limit").tool(
         "Ask the project",
         "Find what the project's documents and code say. Returns the best passages with citations, the skills that \
-         apply, and what to try next. It updates the index itself. You write the answer.",
+         apply, and what to try next. It updates the index itself. Use it when you do not know the name or the file; \
+         for every use of a name or an exact string, use grep.",
     ),
     Operation::new("tell", Schema::of::<TellRequest>, answers::tell).writing().tool(
         "Write it down",
-        "Write a decision, lesson or note into the project as a Markdown document. Returns its path and the sections \
-         left for you to fill in. It never overwrites.",
+        "Write a decision, lesson or note into the project as a Markdown document. Returns its path, the sections \
+         left to fill in, and `related` records: if one no longer holds, call again with `supersedes`. It deletes nothing.",
     ),
     Operation::new("skill_search", Schema::of::<SkillSearchRequest>, answers::skill_search)
         .tool("Find skills", "Rank the skills for a task, best first. Read one with `show`."),

@@ -65,3 +65,12 @@ fn a_title_in_the_frontmatter_heads_every_section_of_its_page() {
     let hit = &project.json(&["search", "how long may a request to Osprey take?"])["hits"][0];
     assert_eq!([&hit["citation"], &hit["section"]], ["docs/b/index.md:7-9", "Osprey scheduler > Limits"]);
 }
+
+#[test]
+fn neither_an_empty_file_nor_a_version_in_the_question_leads_to_advice() {
+    let project = Project::new().with_handbook();
+    project.write("docs/empty.md", "\n").write("site/index.html", "<div id=app></div>");
+    let reply = project.json(&["--mode", "keyword", "ask", "may v4 backups replace v3 backups?"]);
+    assert_eq!(reply["search_language"], "en");
+    assert!(!reply.to_string().contains("not indexed"), "{reply}");
+}

@@ -50,5 +50,5 @@ fn every_command_of_the_retrieval_skill_works() {
         commands.extend(words.map(String::from));
     }
     commands.dedup();
-    assert_eq!(commands, ["catalog", "stats", "doctor", "ingest", "search", "session", "show", "verify"]);
+    assert_eq!(commands, ["ask", "catalog", "stats", "doctor", "ingest", "search", "session", "show", "verify"]);
 }

@@ -171,3 +171,12 @@ fn copies_that_differ_in_a_fact_are_both_cited() {
         assert!(sources(&reply).len() == 2 && says(&reply, "may disagree") && reply["confidence"] != "high", "{reply}");
     }
 }
+
+#[test]
+fn records_that_two_branches_made_on_one_day_are_said_to_disagree() {
+    let project = Project::new();
+    record(&project, "7-mail-by-postmark", "2024-05-06", "Accepted", "We send mail with Postmark.");
+    record(&project, "7-mail-by-ses", "2024-05-06", "Accepted", "We send mail with SES.");
+    let reply = project.json(&["ask", "how do we send mail?"]);
+    assert!(sources(&reply).len() == 2 && says(&reply, "may disagree"), "{reply}");
+}

@@ -57,8 +57,9 @@ fn paragraphs(text: &str) -> Vec<Paragraph> {
                 match end {
                     TagEnd::Heading(level) => paragraph.level = Some(level),
                     TagEnd::HtmlBlock => paragraph = from_html(source),
-                    // Directives, substitutions and attributes of reStructuredText and AsciiDoc.
-                    TagEnd::Paragraph if !source.starts_with(['.', '|', ':', '=']) => {}
+                    // Directives, substitutions and attributes of reStructuredText and AsciiDoc; MDX's components.
+                    TagEnd::Paragraph
+                        if !source.starts_with(['.', '|', ':', '=']) && !paragraph.text.starts_with('<') => {}
                     _ => continue,
                 }
                 paragraph.text = paragraph.text.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -46,6 +46,9 @@ impl<'a> Advice<'a> {
     pub fn on_refresh(&mut self, refreshed: &Refreshed) {
         let Refreshed { errors, warnings, files_unread, folders_unvisited, untrusted, other_project } = refreshed;
         self.has_unread_files = *files_unread > 0;
+        // Nothing is missed in a file without text, and every later reply would name it.
+        let errors =
+            Vec::from_iter(errors.iter().filter(|failure| failure.error != docent_extract::Error::Empty.to_string()));
         if !errors.is_empty() {
             let causes: Vec<_> =
                 errors.iter().map(|failure| format!("{} ({})", inert_name(&failure.file), failure.error)).collect();

@@ -130,7 +130,8 @@ impl<'a> Present<'a> {
         }
         let Some(first) = self.hits.first() else { return Ok(()) };
         if let Some(at) = self.hits.iter().position(|hit| {
-            Voice::of(&first.passage).is_later_than(&Voice::of(&hit.passage)) && self.is_rival(first, hit)
+            let (own, other) = (Voice::of(&first.passage), Voice::of(&hit.passage));
+            (own.is_later_than(&other) || own.is_as_old_as(&other)) && self.is_rival(first, hit)
         }) {
             self.disputes.push([first.passage.citation.clone(), self.hits[at].passage.citation.clone()]);
             self.hits[1..=at].rotate_right(1);

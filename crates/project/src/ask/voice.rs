@@ -57,6 +57,11 @@ impl<'a> Voice<'a> {
         own > others && (own.0.is_some() && others.0.is_some() || own.0 == others.0 && others.1.is_some())
     }
 
+    /// Whether nothing tells which of two records is the later, as when two branches took one number on one day.
+    pub fn is_as_old_as(&self, other: &Voice) -> bool {
+        self.age() == other.age() && self.age().0.is_some() && record_of(self.passage) != record_of(other.passage)
+    }
+
     fn age(&self) -> (Option<&str>, Option<u32>, Option<&str>, Option<usize>) {
         let number = Serial::of_source(&self.passage.metadata.source).map(|serial| serial.number);
         let time = self.heading.get(..5).filter(|time| time.get(2..3) == Some(":"));

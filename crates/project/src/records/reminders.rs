@@ -11,7 +11,7 @@ const MAX_REMINDERS: usize = 2;
 /// Each costs the hook a run of the model.
 const MAX_COMPARED: usize = 4;
 /// What [`closeness`] must reach.
-const TOUCHED: f32 = 0.36;
+const TOUCHED: f32 = 0.44;
 /// Without the model, a prompt must have this much of a decision's subject, and more than one word of it.
 const TOUCHED_BY_WORDS: f32 = 0.5;
 
@@ -32,6 +32,10 @@ impl Records {
         match model.filter(|_| !near.is_empty()).and_then(|model| cosines(model, request, &texts)) {
             Some(cosines) => {
                 near.iter_mut().zip(cosines).for_each(|((_, score), cosine)| *score = closeness(*score, Some(cosine)));
+                eprintln!(
+                    "DBG {:?}",
+                    near.iter().map(|x| (x.1, subject(x.0).core.intersection(&terms).count())).collect::<Vec<_>>()
+                );
                 near.retain(|&(_, score)| score >= TOUCHED);
                 near.sort_by(|a, b| b.1.total_cmp(&a.1));
             }

@@ -43,7 +43,7 @@ impl Language {
             return Self::find(|language| language.detector_code == found.code());
         }
         let lower = question.to_lowercase();
-        let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let preferred = [&[Self::ENGLISH], expected].concat();
         let others = Stemming::all().filter_map(|stemming| Self::from_code(stemming.code()));
         let votes = |language: Self| {
@@ -63,10 +63,13 @@ impl Language {
             let allowed = preferred.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
             let found = whatlang::Detector::with_allowlist(allowed.collect()).detect(&question)?;
             // A few words are too few for trigrams, and one list of names can pass for Latin.
-            let is_expected = Some(found.lang().code()) == expected.first().map(|language| language.detector_code);
-            let found = Some(found.lang())
-                .filter(|_| is_expected || expected.is_empty() || !question.is_ascii() || found.is_reliable())?;
-            Self::find(|language| language.detector_code == found.code())
+            let is_expected = expected.first().is_some_and(|first| first.detector_code == found.lang().code());
+            let is_doubtful = !is_expected && question.is_ascii() && !found.is_reliable();
+            if is_doubtful {
+                Some(Self::ENGLISH)
+            } else {
+                Self::find(|language| language.detector_code == found.lang().code())
+            }
         })
     }
 
