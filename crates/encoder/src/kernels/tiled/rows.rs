@@ -42,7 +42,8 @@ pub(super) fn quantize<L: Lanes, const ROWS: usize>(lanes: L, rows: &[f32], gain
     for (index, row) in rows.chunks_exact(width).enumerate() {
         let (min, max) = mix(lanes, row, gains, mixed);
         let mut span = RowScale::spanning(min, max);
-        if L::IS_SIGNED {
+        // A flat row is all in its offset, and stays exact.
+        if L::IS_SIGNED && max > min {
             span.offset += 128.0 * span.scale;
         }
         let inverse = 1.0 / span.scale;
