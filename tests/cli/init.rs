@@ -329,3 +329,18 @@ fn doctor_says_whether_each_agents_set_up_works_and_how_to_mend_it() {
         assert!(report.contains(advice) && !report.contains("[OK] claude"), "{report}");
     }
 }
+
+#[test]
+fn what_is_added_after_init_counts_and_removal_names_what_it_leaves() {
+    let project = Project::new();
+    project.json(&["init"]);
+    project.write(".git/config", "[remote \"origin\"]\n\turl = git@github.com:example/example.git\n");
+    project.write(".claude/skills/ops/ship/SKILL.md", "---\nname: ship\ndescription: Ship it.\n---\n");
+    assert_eq!(groups(&project), ["docent", "git", "github", "ops", "project"]);
+
+    project.json(&["tell", "We chose SQLite."]);
+    project.json(&["ask", "SQLite"]);
+    let reply = project.json(&["init", "--remove"]);
+    assert_eq!(pluck(&reply["files"], "/path"), [".docent/config.yaml"]);
+    assert!(pluck(&reply["next_actions"], "")[0].ends_with(": .docctl, .docent/decisions"), "{reply}");
+}

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use docent_base::inert_name;
 use docent_project::older::needs_migration;
-use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, UserDirs, Writer, files};
+use docent_project::{CONFIG_FILE, Error, NEW_CONFIG, OLDER_CONFIG_FILES, UserDirs, Writer, files, is_unedited};
 use serde::Serialize;
 
+use crate::Agent;
 use crate::settings::{self, Part, Program, parts_of};
-use crate::{Agent, survey};
 
 #[derive(Clone, Debug)]
 pub struct InitRequest {
@@ -56,7 +57,7 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
     let removes_all = request.remove && request.agents.is_empty();
     if removes_all && !request.user {
         let config = plan.open(CONFIG_FILE.into())?;
-        if config.new == survey::config_text(root) {
+        if is_unedited(&config.new) {
             config.new.clear();
         }
     }
@@ -66,7 +67,7 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
             next_actions
                 .push("this is a Docent 0.9 project: run `docent migrate`, which also writes the config".into());
         } else if !OLDER_CONFIG_FILES.iter().chain([&CONFIG_FILE]).any(|name| root.join(name).exists()) {
-            plan.open(CONFIG_FILE.into())?.new = survey::config_text(root);
+            plan.open(CONFIG_FILE.into())?.new = NEW_CONFIG.into();
         }
     }
 
@@ -86,6 +87,12 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
         ));
     }
 
+    if removes_all && !request.user {
+        let is_removed =
+            |path: &Path| plan.edits.iter().any(|edit| root.join(&edit.path) == path && edit.new.is_empty());
+        next_actions.extend(leftovers(root, is_removed));
+    }
+
     let mut changes = Vec::new();
     for edit in plan.edits.iter().filter(|edit| edit.old.as_deref().unwrap_or_default() != edit.new) {
         let path = if request.user {
@@ -96,6 +103,17 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
         changes.push(FileChange { path, action: edit.apply(&writer, request.dry_run)? });
     }
     Ok(InitReply { files: changes, dry_run: request.dry_run, warnings: plan.warnings, next_actions })
+}
+
+/// What stays of Docent in the project, as it is the user's or costs time to make again.
+fn leftovers(root: &Path, is_removed: impl Fn(&Path) -> bool) -> Option<String> {
+    let entries = root.join(".docent").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let left = entries.chain([root.join(".docctl")]).filter(|path| path.exists() && !is_removed(path));
+    let mut names: Vec<_> =
+        left.filter_map(|path| Some(inert_name(&files::slashed(path.strip_prefix(root).ok()?)).to_string())).collect();
+    names.sort();
+    (!names.is_empty())
+        .then(|| format!("these were left; delete them if you no longer want them: {}", names.join(", ")))
 }
 
 struct Plan<'a> {

@@ -5,7 +5,6 @@ mod checkup;
 mod init;
 mod migrate;
 mod settings;
-mod survey;
 
 pub use agent::Agent;
 pub use checkup::{AgentCheck, check_agents};

@@ -18,7 +18,9 @@ use serde::Serialize;
 
 use self::convert::Converted;
 use self::privacy::Privacy;
-use crate::survey;
+
+const ALL_SKILLS: &str = "# Which skills are enabled, by id. `*` is one segment, `!` opts out, and the last match wins.\n\
+                          skills:\n  - \"**\"\n";
 
 /// What `migrate` did, or would do.
 #[derive(Debug, Default, Serialize)]
@@ -58,10 +60,9 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     let config_name = config_name.unwrap_or(CONFIG_FILE);
     let config_path = writer.resolve(config_name)?;
     let old_config = files::read_bytes(&config_path, MAX_TEXT_BYTES)?;
-    let skills = config_entries(root, "skills")?.is_empty().then(|| survey::skills_block(root));
-    let config =
-        config::upgrade(&files::decode(&config_path, old_config.as_deref().unwrap_or_default())?, skills.as_deref())
-            .map_err(|fault| Error::fault(&config_path, fault))?;
+    let skills = config_entries(root, "skills")?.is_empty().then_some(ALL_SKILLS);
+    let config = config::upgrade(&files::decode(&config_path, old_config.as_deref().unwrap_or_default())?, skills)
+        .map_err(|fault| Error::fault(&config_path, fault))?;
     if let Some(bytes) = old_config {
         plan.back_up("config.yaml", bytes, &Privacy::of(&config_path, writer.base()))?;
     }
