@@ -38,6 +38,10 @@ impl<'a> Voice<'a> {
     pub fn of(passage: &'a Passage) -> Self {
         let part = record_of(passage).1.map(|part| passage.facts.parts[part].heading.as_str());
         let heading = part.or(passage.facts.heading.as_deref()).unwrap_or_default();
+        if !is_record(passage) {
+            // Only records are compared by their subjects, which take time to work out.
+            return Self { passage, heading, subject: Subject::default() };
+        }
         let is_said = |line: &&str| !(line.starts_with('#') || line.starts_with("- ") && line.contains(": ["));
         let body = passage.text.lines().filter(is_said).collect::<Vec<_>>().join("\n");
         Self { passage, heading, subject: Subject::of(heading, body.trim()) }

@@ -5,6 +5,8 @@ use std::fmt;
 
 use super::stemming::Stemming;
 
+/// About the most that a question has.
+const QUESTION_WORDS: usize = 12;
 /// The detector's ISO 639-3 codes, each followed by its ISO 639-1 code.
 const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat=ca ces=cs cmn=zh cym=cy dan=da deu=de \
     ell=el eng=en epo=eo est=et fin=fi fra=fr guj=gu heb=he hin=hi hrv=hr hun=hu hye=hy ind=id ita=it jav=jv jpn=ja \
@@ -48,7 +50,12 @@ impl Language {
         let others = Stemming::all().filter_map(|stemming| Self::from_code(stemming.code()));
         let votes = |language: Self| {
             let stop_words = stop_words::lookup(language.code).unwrap_or_default();
-            let count = words.iter().filter(|word| stop_words.contains(word)).count();
+            // A set pays for its making only on a long text.
+            let set = Stemming::from_code(language.code).filter(|_| words.len() > QUESTION_WORDS);
+            let count = words
+                .iter()
+                .filter(|word| set.map_or_else(|| stop_words.contains(word), |set| set.is_stop_word(word)))
+                .count();
             // One short word of a language that nobody expects is a coincidence.
             if preferred.contains(&language) || count > 1 { count } else { 0 }
         };

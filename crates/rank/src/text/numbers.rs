@@ -1,6 +1,9 @@
 //! The ways in which people write one number.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 const GROUP_DIGITS: usize = 3;
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{2009}', '\u{202f}'];
@@ -70,8 +73,11 @@ pub(super) fn plain_integer(word: &str) -> Option<Cow<'_, str>> {
 
 /// `thirty` for `30`, and `30` for `thirty`.
 pub(super) fn in_words_or_digits(word: &str) -> Option<&'static str> {
-    let mut pairs = ENGLISH.split(' ').filter_map(|pair| pair.split_once('='));
-    pairs.find_map(|(name, digits)| if word == name { Some(digits) } else { (word == digits).then_some(name) })
+    static OTHER_FORM: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let pairs = ENGLISH.split(' ').filter_map(|pair| pair.split_once('='));
+        pairs.flat_map(|(name, digits)| [(name, digits), (digits, name)]).collect()
+    });
+    OTHER_FORM.get(word).copied()
 }
 
 fn is_digits(text: &str) -> bool {

@@ -25,8 +25,11 @@ pub(super) struct Judge<'a> {
     pub evidence: &'a Evidence<'a>,
     pub stack: &'a Stack<'a>,
     pub uses_triggers: bool,
-    pub injected: Vec<&'a Skill>,
+    pub injected: Vec<Described<'a>>,
 }
+
+/// A skill with the words of its description.
+pub(super) struct Described<'a>(&'a Skill, Query);
 
 impl<'a> Judge<'a> {
     /// The skill's evidence, and why it is left out if it is.
@@ -55,10 +58,13 @@ impl<'a> Judge<'a> {
             _ if is_manual_for_codex(skill) => Withheld::ManualForCodex,
             _ if is_excluded(skill, self.evidence.query) => Withheld::Excluded,
             _ if self.stack.is_foreign(skill, request) => Withheld::OtherStack,
-            _ if self.injected.iter().any(|other| are_near_copies(skill, other)) => Withheld::Duplicate,
             _ => {
-                self.injected.push(skill);
-                return (evidence, None);
+                let described = Described(skill, Query::new(&skill.description, [Language::ENGLISH]));
+                if !self.injected.iter().any(|other| are_near_copies(&described, other)) {
+                    self.injected.push(described);
+                    return (evidence, None);
+                }
+                Withheld::Duplicate
             }
         };
         (evidence, Some(withheld))
@@ -89,14 +95,18 @@ fn is_excluded(skill: &Skill, query: &Query) -> bool {
 }
 
 /// Libraries keep a skill for several agents, in several languages, and as others have edited it.
-fn are_near_copies(a: &Skill, b: &Skill) -> bool {
-    let shared = |own: &Skill, other: &Skill| {
-        let (query, mut found) = (Query::new(&own.description, [Language::ENGLISH]), HashSet::default());
-        query.for_each_match(&other.description, None, |shared| found.extend([shared.word]));
-        found.len() as f32 / query.words().len().max(1) as f32
+fn are_near_copies(Described(a, a_words): &Described, Described(b, b_words): &Described) -> bool {
+    let shared = |words: &Query, other: &Skill| {
+        let mut found = HashSet::default();
+        words.for_each_match(&other.description, None, |shared| found.extend([shared.word]));
+        found.len() as f32 / words.words().len().max(1) as f32
     };
-    let overlap = shared(a, b).min(shared(b, a));
+    let (one_way, are_namesakes) = (shared(a_words, b), a.name.eq_ignore_ascii_case(&b.name));
+    if !are_namesakes && one_way < COPY_OVERLAP {
+        return false;
+    }
+    let overlap = one_way.min(shared(b_words, a));
     let is_translation =
         a.facts.language != b.facts.language || a.description.is_ascii() != b.description.is_ascii() && overlap < 0.2;
-    overlap >= COPY_OVERLAP || a.name.eq_ignore_ascii_case(&b.name) && (overlap >= NAMESAKE_OVERLAP || is_translation)
+    overlap >= COPY_OVERLAP || are_namesakes && (overlap >= NAMESAKE_OVERLAP || is_translation)
 }
