@@ -33,7 +33,12 @@ def embed(bench: Bench) -> Result:
     their_rate = theirs["tokens"] / theirs["seconds"]
     products = bench.example("roofline").run().json()["products_per_second"]
     others = [
-        bench.example("throughput", DOCENT_KERNEL=kernel).run(passages, "--runs", runs).json()
+        typical(
+            [
+                bench.example("throughput", DOCENT_KERNEL=kernel).run(passages, "--runs", runs).json()
+                for _ in range(bench.count(3))
+            ]
+        )
         for kernel in [*filter(products.get, products), "portable"]
         if kernel != best["kernel"]
     ]

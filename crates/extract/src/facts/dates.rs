@@ -1,6 +1,8 @@
 //! Whole days, as people write them. What could be two days (`03/04/2021`) is none.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jiff::civil::Date;
 
@@ -104,7 +106,10 @@ fn is_spacing(gap: &str) -> bool {
 
 fn month_named(word: &str) -> Option<i8> {
     let word = word.starts_with(char::is_alphabetic).then(|| word.to_lowercase())?;
-    MONTHS.iter().position(|names| names.split(' ').any(|name| name == word)).map(|index| index as i8 + 1)
+    static NUMBERS: LazyLock<HashMap<&str, i8>> = LazyLock::new(|| {
+        (1..=12).zip(MONTHS).flat_map(|(month, names)| names.split(' ').map(move |name| (name, month))).collect()
+    });
+    NUMBERS.get(&*word).copied()
 }
 
 fn day(year: &str, month: i8, day: &str) -> Option<Date> {

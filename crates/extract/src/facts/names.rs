@@ -46,12 +46,12 @@ impl Serial {
         let rest = if label.is_empty() { rest } else { rest.trim_start_matches(['-', '_', ' ', '#']) };
         let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let digits = name.len() - rest.len()..name.len() - after.len();
+        let number = name[digits.clone()].parse().ok()?;
         let is_version = after.strip_prefix('.').is_some_and(|next| next.starts_with(|c: char| c.is_ascii_digit()));
         let is_dated = dates_in(rest).first().is_some_and(|(_, range)| range.start == 0);
         if digits.len() > 6 || is_version || is_dated || after.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return None;
         }
-        let number = name[digits.clone()].parse().ok()?;
         let is_year = label.is_empty() && (1990..2100).contains(&number) && digits.len() == 4;
         ((label.is_empty() || type_labelled(&label).is_some()) && !is_year).then_some(Serial { label, number, digits })
     }

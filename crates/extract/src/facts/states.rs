@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::model::{Naming, Relation};
 use super::tokens::{Target, Token, is_unspaced, tokens};
-use super::vocabulary::{AFTER_STATE, LEAD_IN, Meaning, NOTHING, PARTLY, PHRASES};
+use super::vocabulary::{AFTER_STATE, LEAD_IN, Meaning, NOTHING, PARTLY, meaning_of};
 use crate::Status;
 
 /// All that a record's status fields say.
@@ -214,8 +214,7 @@ fn phrase_at(tokens: &[Token]) -> Option<(Meaning, usize)> {
             Token::Word(word) => typed.extend([" ", word]),
             _ => break,
         }
-        let known = PHRASES.iter().find(|(_, phrases)| phrases.split(", ").any(|phrase| phrase == typed));
-        found = known.map(|(meaning, _)| (*meaning, index + 1)).or(found);
+        found = meaning_of(&typed).map(|meaning| (meaning, index + 1)).or(found);
     }
     found
 }

@@ -1,5 +1,8 @@
 //! The words with which records name their fields, states and links. All are in lower case.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::model::Relation;
 use crate::Status;
 
@@ -25,7 +28,7 @@ pub(super) enum Key {
     Other,
 }
 
-pub(super) const PHRASES: [(Meaning, &str); 12] = [
+const PHRASES: [(Meaning, &str); 12] = [
     (
         Meaning::State(Some(Status::Accepted)),
         "accepted, approved, adopted, final, implemented, active, decided, agreed, ratified, in effect, in force, \
@@ -120,14 +123,23 @@ pub(super) fn key_named(name: &str) -> Key {
     let lower = name.to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let name = words.join(" ");
-    let has_name = |names: &str| names.split(", ").any(|known| known == name);
-    if let Some((key, _)) = KEYS.iter().find(|(_, names)| has_name(names)) {
+    static NAMED: LazyLock<HashMap<&str, Key>> = LazyLock::new(|| by_phrase(&KEYS));
+    if let Some(key) = NAMED.get(&*name) {
         return *key;
     }
-    match PHRASES.iter().find(|(meaning, names)| matches!(meaning, Meaning::Link(_)) && has_name(names)) {
-        Some((Meaning::Link(relation), _)) => Key::Link(*relation),
+    match meaning_of(&name) {
+        Some(Meaning::Link(relation)) => Key::Link(relation),
         _ if name == "partially superseded by" => Key::Link(Relation::AmendedBy),
         _ if name == "partially supersedes" => Key::Link(Relation::Amends),
         _ => Key::Other,
     }
+}
+
+pub(super) fn meaning_of(phrase: &str) -> Option<Meaning> {
+    static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| by_phrase(&PHRASES));
+    MEANINGS.get(phrase).copied()
+}
+
+fn by_phrase<T: Copy>(table: &[(T, &'static str)]) -> HashMap<&'static str, T> {
+    table.iter().flat_map(|&(value, phrases)| phrases.split(", ").map(move |phrase| (phrase, value))).collect()
 }
