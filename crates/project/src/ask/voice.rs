@@ -78,7 +78,9 @@ impl<'a> Voice<'a> {
         let asked = common.intersection(question).count();
         let only_in = |one: &Voice, other: &Voice| (&(&one.subject.core & question) - &other.subject.all).len();
         let passed_over = only_in(older, self).max(only_in(self, older));
-        let smaller = self.subject.core.len().min(older.subject.core.len());
-        if asked == 0 || asked < passed_over { 0.0 } else { common.len() as f32 / smaller as f32 }
+        // A short note has half of its words in common with anything that names its subject.
+        let (own, others) = (self.subject.core.len(), older.subject.core.len());
+        let size = if self.is_decision() { own.min(others) } else { own };
+        if asked == 0 || asked < passed_over { 0.0 } else { common.len() as f32 / size as f32 }
     }
 }
