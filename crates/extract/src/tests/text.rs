@@ -44,7 +44,7 @@ fn markdown_has_headings_listings_and_rows() {
     assert_eq!(
         blocks(&extract(Format::Markdown, text).unwrap()),
         [
-            (Heading, "", "---\ntitle: T\n---"),
+            (Heading, "T", "---\ntitle: T\n---"),
             (Heading, "The x tool", "# The *`x`* tool {#id}"),
             (Code, "The x tool", "```sh\n# not a heading\n\nls\n```"),
             (Heading, linux, "Linux\n-----"),
