@@ -176,6 +176,8 @@ fn a_current_decision_is_brought_up_once_and_only_on_its_subject() {
         assert!(block.contains(statement) && !block.contains("Redis"), "{block}");
         assert!(!say(&project, &conversation("one"), prompt).contains("Project decisions"));
 
+        assert_eq!(project.run_with_input(&["hook"], prompt).stderr, "");
+
         project.write(".docent/config.yaml", "skill-retrieval: {inject: false}\n");
         assert!(say(&project, &conversation("two"), prompt).contains(statement));
         project.write(".docent/config.yaml", "remind: false\n");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::common::cluster::Shared;
 use crate::common::tree::copy_folder;
@@ -99,14 +99,19 @@ fn a_reader_of_the_earlier_release_finishes_its_transaction_and_then_sees_the_ne
     assert_eq!(number("PRAGMA user_version"), 2);
 }
 
+/// A project on a cluster that holds the fixture's collection of this format.
+fn with_recorded_collection(version: &str) -> (Shared, Project) {
+    let shared = Shared::named(&format!("handbook-{version}"));
+    let project = shared.join(with_files(Project::with_model()));
+    project.run(&["collections", "drop", &shared.name]);
+    shared.replay(&serde_json::from_slice(&fs::read(fixture_of(version, "server.json")).unwrap()).unwrap());
+    (shared, project)
+}
+
 #[test]
 #[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_servers_collection_is_upgraded_whole_or_not_at_all() {
-    let shared = Shared::named("handbook-v1");
-    let project = shared.join(with_files(Project::with_model()));
-    project.run(&["collections", "drop", &shared.name]);
-    let requests: Value = serde_json::from_slice(&fs::read(fixture("server.json")).unwrap()).unwrap();
-    shared.replay(&requests);
+    let (shared, project) = with_recorded_collection("v1");
     let format = || shared.request("GET", "docent-handbook-v1-*/_mapping", "").to_string().contains(r#""format":2"#);
 
     let run = failing_at_the_last_step(&project, &["--json", "search", "vacation", "--mode", "keyword"]);
@@ -128,10 +133,7 @@ fn a_servers_collection_is_upgraded_whole_or_not_at_all() {
 #[test]
 #[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_servers_collection_of_format_2_is_searched_and_updated() {
-    let shared = Shared::named("handbook-v2");
-    let project = shared.join(with_files(Project::with_model()));
-    project.run(&["collections", "drop", &shared.name]);
-    shared.replay(&serde_json::from_slice(&fs::read(fixture_of("v2", "server.json")).unwrap()).unwrap());
+    let (_shared, project) = with_recorded_collection("v2");
     assert_eq!(project.sources(), SOURCES);
     assert_eq!(project.found(&["annual holiday allowance", "--mode", "vector"])[0], "docs/leave.txt");
     project.write("docs/backups.md", project.read("docs/backups.md").replace("thirty", "ninety"));

@@ -129,8 +129,9 @@ impl<'a> Present<'a> {
             self.put(later, 0);
         }
         let Some(first) = self.hits.first() else { return Ok(()) };
+        let own = Voice::of(&first.passage);
         if let Some(at) = self.hits.iter().position(|hit| {
-            let (own, other) = (Voice::of(&first.passage), Voice::of(&hit.passage));
+            let other = Voice::of(&hit.passage);
             (own.is_later_than(&other) || own.is_as_old_as(&other)) && self.is_rival(first, hit)
         }) {
             self.disputes.push([first.passage.citation.clone(), self.hits[at].passage.citation.clone()]);

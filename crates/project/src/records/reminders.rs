@@ -32,10 +32,6 @@ impl Records {
         match model.filter(|_| !near.is_empty()).and_then(|model| cosines(model, request, &texts)) {
             Some(cosines) => {
                 near.iter_mut().zip(cosines).for_each(|((_, score), cosine)| *score = closeness(*score, Some(cosine)));
-                eprintln!(
-                    "DBG {:?}",
-                    near.iter().map(|x| (x.1, subject(x.0).core.intersection(&terms).count())).collect::<Vec<_>>()
-                );
                 near.retain(|&(_, score)| score >= TOUCHED);
                 near.sort_by(|a, b| b.1.total_cmp(&a.1));
             }

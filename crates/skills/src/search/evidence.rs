@@ -26,6 +26,10 @@ const FILLERS: &str = "hi hello hey thanks thank please yes yeah yep ok okay sur
 /// What is known of a match, by name.
 pub type Signals = Vec<(&'static str, f32)>;
 
+fn value_of(signals: &Signals, name: &str) -> Option<f32> {
+    signals.iter().find(|signal| signal.0 == name).map(|signal| signal.1)
+}
+
 /// Judges the skills of one library against one request.
 pub(super) struct Evidence<'a> {
     pub request: &'a str,
@@ -60,8 +64,7 @@ struct Match<'a> {
 impl Evidence<'_> {
     /// From 0 to 1.
     pub fn weigh(&self, signals: &Signals) -> f32 {
-        let value = |name: &str| signals.iter().find(|signal| signal.0 == name).map(|signal| signal.1);
-        let has = |name| value(name).is_some();
+        let has = |name| value_of(signals, name).is_some();
         let column = if has("called_by_vector") || has("cosine") && has("chat_by_vector") {
             2
         } else {
@@ -69,7 +72,7 @@ impl Evidence<'_> {
         };
         let product = |line: &str| {
             let (name, weights) = line.split_once('\t')?;
-            Some(value(name)? * weights.split('\t').nth(column)?.parse::<f32>().ok()?)
+            Some(value_of(signals, name)? * weights.split('\t').nth(column)?.parse::<f32>().ok()?)
         };
         1.0 / (1.0 + (-WEIGHTS.lines().filter_map(product).sum::<f32>()).exp())
     }
@@ -77,7 +80,7 @@ impl Evidence<'_> {
     /// Whether a longer request has nothing of a skill but its name, as an ordinary word in passing. The
     /// summary, the body and the vector would each count that word again.
     pub fn is_mention(&self, skill: &Skill, signals: &Signals) -> bool {
-        let value = |name: &str| signals.iter().find(|signal| signal.0 == name).map_or(0.0, |signal| signal.1);
+        let value = |name: &str| value_of(signals, name).unwrap_or(0.0);
         let has_name = self.query.words().iter().any(|word| word.text.eq_ignore_ascii_case(&skill.name));
         has_name && value("lone_word") > 0.0 && value("brevity") < 0.5
     }
