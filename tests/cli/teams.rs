@@ -169,8 +169,13 @@ fn a_reader_gets_one_whole_version_while_two_machines_rewrite_it() {
 #[ignore = "needs the cluster that DOCENT_TEST_SERVER names"]
 fn a_writer_that_dies_midway_leaves_one_whole_version() {
     let (shared, [writer, reader]) = machines();
-    let await_leftovers = || assert!((0..100).any(|_| integrity(&reader).contains("unfinished")));
     writer.write("docs/a.md", chapters("walrus", 12)).json(&["ingest", "docs"]);
+    let index = integrity(&reader).split(' ').next().unwrap().to_owned();
+    // The cluster's own refresh can fall within a write, and show the next writer only a part of it.
+    let await_leftovers = || {
+        shared.request("POST", &format!("{index}/_refresh"), "");
+        assert!(integrity(&reader).contains("unfinished"));
+    };
     let walrus = version_seen(&reader);
     // Enough chunks to take every candidate's place.
     writer.write("docs/a.md", chapters("heron row row", 300));
@@ -185,7 +190,6 @@ fn a_writer_that_dies_midway_leaves_one_whole_version() {
     await_leftovers();
     assert!((0..100).any(|_| version_seen(&reader) == walrus));
     writer.write("docs/b.md", "Kelp.").json(&["ingest", "docs"]);
-    let index = integrity(&reader).split(' ').next().unwrap().to_owned();
     assert!(integrity(&reader).contains("unfinished"), "they might have been a write in progress");
 
     // Two days pass.
