@@ -1,6 +1,6 @@
 """Fits the weights by which the hook decides, and writes them to crates/skills/src/search/fitted/.
 
-    cargo build --example signals
+    cargo build --release --example signals
     python3 scripts/fit_hook.py SETS LIBRARY [--work DIR] [--write]
 
 Needs scikit-learn and the default model. SETS holds conversations.jsonl, no-skill.jsonl, and nvidia-skills,
@@ -75,7 +75,7 @@ def observe(work: Path, root: Path | None, turns: list[Turn]) -> list[Any]:
     prompts = "".join(f"{json.dumps(turn.text)}\n" for turn in turns)
     file = work / f"{root.name if root else 'cues'}-{hashlib.sha256(prompts.encode()).hexdigest()[:12]}.jsonl"
     if not file.exists():
-        command = [REPOSITORY / "target/debug/examples/signals", work / "cache", *([root] if root else [])]
+        command = [REPOSITORY / "target/release/examples/signals", work / "cache", *([root] if root else [])]
         file.write_bytes(subprocess.run(command, input=prompts.encode(), stdout=subprocess.PIPE, check=True).stdout)
     return rows(file)
 
