@@ -24,9 +24,9 @@ TABLE = Path(__file__).parent.parent / "crates/documents/src/search/code/weights
 MODES = ["keyword", "hybrid"]
 # As in search/code/mod.rs.
 REPEAT_COST = 0.4
-# A commit's subject is the least like what an agent asks.
-KIND_WEIGHTS = {"commits": 1.0, "described": 2.0, "code": 3.0}
-OTHER_KIND_WEIGHT = 1.5
+# A commit's subject is the least like what `search` is given, and `ask` has further signals for whole questions.
+KIND_WEIGHTS = {"commits": 1.0, "described": 2.0, "code": 1.0}
+OTHER_KIND_WEIGHT = 0.5
 PENALTY = 0.25
 # A weight is at least 0 unless it is here. The labels name hardly any test, build file or vendored file, and would
 # have them never found.

@@ -42,7 +42,7 @@ pub use lookup::{Cited, Lookup};
 pub use passage::{About, Metadata, Passage};
 pub use place::Place;
 pub use remove::{DropReply, RemoveReply};
-pub use search::{Hit, MAX_HITS, MAX_QUERY_BYTES, SearchReply, SearchRequest, check_count};
+pub use search::{Hit, MAX_HITS, MAX_QUERY_BYTES, SearchReply, SearchRequest, check_count, odds};
 pub use settings::{SearchScope, Settings};
 pub use show::ShowReply;
 pub use snapshot::{ExportReply, ImportReply, ImportRequest};

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Status;
+use crate::{Status, push_plain_words};
+
+/// So much of a chunk of code is embedded, which is about 200 tokens. Half of it finds the right chunk less often.
+const EMBEDDED_CODE_BYTES: usize = 900;
 
 /// A piece of a file's text, where it lies, and what is known of it. The serialised form is part of the stored formats.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +49,11 @@ pub struct Code {
     /// The names whose definitions begin in it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub defines: Vec<String>,
-    /// The words that are embedded in place of its text.
+    /// The words of its file's name and folder, which are embedded before its own.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    /// The words that are embedded in place of all those, for code that is not worth a vector of its own.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub gist: String,
     /// Whether its file says that a program wrote it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -57,7 +64,13 @@ impl Chunk {
     /// The text that is embedded. A document's name stays out of it, so that a rename costs no vectors.
     pub fn embedded_text(&self) -> String {
         match &self.code {
-            Some(code) if code.gist.is_empty() => self.text.clone(),
+            Some(code) if code.gist.is_empty() => {
+                let mut words = code.path.clone();
+                for text in [&self.section, &self.context].into_iter().flatten().chain([&self.text]) {
+                    push_plain_words(&mut words, text, EMBEDDED_CODE_BYTES);
+                }
+                words
+            }
             Some(code) => code.gist.clone(),
             None => self.text_in_section(),
         }

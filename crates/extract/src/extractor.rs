@@ -80,8 +80,7 @@ impl Extractor {
     /// failed under a lower one, is read again.
     pub fn pipeline(&self, format: Format) -> u32 {
         match format {
-            Format::Code => 1,
-            Format::Markdown | Format::Text | Format::AsciiDoc => 2,
+            Format::Code | Format::Markdown | Format::Text | Format::AsciiDoc => 2,
             Format::Html | Format::Docx | Format::Pptx | Format::Xlsx => 2,
             Format::Pdf => {
                 PDF_PIPELINE + u32::from(self.ocr.as_ref().is_some_and(|ocr| ocr.is_on) && tesseract::is_installed())

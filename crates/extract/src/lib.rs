@@ -28,6 +28,7 @@ mod numerals;
 mod ocr;
 mod office;
 mod pdf;
+mod plain_words;
 mod reading;
 mod scans;
 mod shown;
@@ -49,6 +50,7 @@ pub use facts::{anchor, annotate, dates_in, gists, is_decision_folder, is_gist_h
 pub use format::{EXTENSIONS, Format, Kind};
 pub use languages::{Content, content_of, hides_code, is_foreign_folder, is_secret_text};
 pub use limits::MAX_FILE_BYTES;
+pub use plain_words::{path_words, push_plain_words};
 pub use reading::Reading;
 pub use scans::{Ocr, OcrPages, OcrProgress};
 pub use shown::without_markup;

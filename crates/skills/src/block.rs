@@ -8,7 +8,8 @@ use crate::file::FILE_NAME;
 use crate::skill::Skill;
 
 const NAME_CHARS: usize = 80;
-const DESCRIPTION_CHARS: usize = 400;
+/// A description says first what its skill does. The rest is mostly on when to use it, which has been decided.
+const DESCRIPTION_CHARS: usize = 200;
 const PATH_CHARS: usize = 1024;
 
 /// A Markdown list of `skills` and their paths, without a final line end. No skill can add a line of its own.

@@ -104,9 +104,10 @@ impl Collection {
         }
     }
 
-    /// The share of chunks that are known not to be English.
+    /// The share of chunks that are known not to be English. Latin is a project's filler text, and does not count.
     pub fn foreign_share(&self) -> f32 {
-        let foreign: usize = self.languages.iter().filter(|(code, _)| *code != "en").map(|(_, chunks)| chunks).sum();
+        let foreign = self.languages.iter().filter(|(code, _)| !["en", "la"].contains(&code.as_str()));
+        let foreign: usize = foreign.map(|(_, chunks)| chunks).sum();
         foreign as f32 / self.chunk_count.max(1) as f32
     }
 }

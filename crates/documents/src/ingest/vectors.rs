@@ -20,7 +20,7 @@ const BRIEF_BUDGET: Duration = Duration::from_secs(1);
 /// A refresh does not start on more chunks than this, if a process in the background will.
 const BRIEF_CHUNKS: usize = 100;
 /// More code than this is embedded only by an `ingest`: it would keep a core busy for more than ten minutes.
-const MAX_UNASKED_CODE_CHUNKS: usize = 60_000;
+const MAX_UNASKED_CODE_CHUNKS: usize = 40_000;
 /// From this share of other languages on, an English model is the wrong choice.
 const FOREIGN_SHARE_TO_ADVISE: f32 = 0.25;
 

@@ -5,7 +5,8 @@
 
 use std::sync::LazyLock;
 
-use docent_rank::{Language, Mode};
+use docent_encoder::Embedder;
+use docent_rank::{Language, Mode, Quantized, VectorQuery};
 use docent_store::{Candidate, Candidates, Collection, Located};
 
 use super::pages::Pages;
@@ -14,7 +15,7 @@ use super::weights::{Signals, Weights, bounded, record};
 use super::wording::Wording;
 use crate::error::Result;
 
-static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| Weights::parse(include_str!("evidence.tsv")));
+static WEIGHTS: LazyLock<Weights<2>> = LazyLock::new(|| Weights::parse(include_str!("evidence.tsv")));
 
 /// What is left of the trust in a vector for text in a language that the model does not know: names and loan words.
 const FOREIGN_WORTH: f32 = 0.15;
@@ -30,8 +31,31 @@ pub(super) struct Judged {
     pub located: Located,
     pub cosine: Option<f32>,
     pub evidence: f32,
+    /// Whether the cosine is part of the evidence.
+    pub includes_vector: bool,
     /// Whether it is a test, or vendored code, that was not asked for.
     pub is_aside: bool,
+}
+
+impl Judged {
+    pub fn place(&self) -> (&str, usize) {
+        (&self.located.document.source, self.located.position)
+    }
+}
+
+/// Gives a cosine to those of `rows` that keywords found ahead of their vectors, and returns how many they were.
+pub(super) fn embed_the_pending<'a>(
+    rows: impl IntoIterator<Item = &'a mut Judged>,
+    embedder: &Embedder,
+    query: &VectorQuery,
+) -> Result<usize> {
+    let pending: Vec<_> = rows.into_iter().filter(|row| row.cosine.is_none()).collect();
+    let texts: Vec<String> = pending.iter().map(|row| row.located.chunk.embedded_text()).collect();
+    if !texts.is_empty() {
+        let vectors = embedder.embed_passages(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+        pending.into_iter().zip(vectors).for_each(|(row, vector)| row.cosine = query.cosine(&Quantized::new(&vector)));
+    }
+    Ok(texts.len())
 }
 
 /// What is known of the embedding model.
@@ -40,6 +64,17 @@ pub(super) struct ModelTraits {
     pub is_multilingual: bool,
     /// The cosine that shows nothing.
     pub unrelated_cosine: f32,
+}
+
+impl ModelTraits {
+    /// How well it knows the language of the question and of `documents`, from 0 to 1.
+    pub fn fluency(self, question: &Question<'_>, documents: &Collection) -> f32 {
+        // A manual's translations may outnumber it, and are not what an English question is after.
+        let is_asked_in_english = question.language == Some(Language::ENGLISH);
+        let is_fluent =
+            self.is_multilingual || is_asked_in_english && documents.languages().contains(&Language::ENGLISH);
+        if is_fluent { 1.0 } else { 1.0 - (1.0 - FOREIGN_WORTH) * documents.foreign_share() }
+    }
 }
 
 pub(super) struct Judge<'a> {
@@ -70,13 +105,10 @@ impl<'a> Judge<'a> {
         model: ModelTraits,
     ) -> Self {
         let (shares, total_value) = (shares_of(word_values), word_values.iter().sum::<f32>().max(f32::MIN_POSITIVE));
-        let foreign = if model.is_multilingual { 0.0 } else { part.foreign_share() };
-        let is_asked_in_english = question.language == Some(Language::ENGLISH) && foreign < 0.5;
-        let foreign = if is_asked_in_english { 0.0 } else { foreign };
         // A model hardly tells `.env` from `env`, or one error code from the next.
         let words = question.terms.words().iter().zip(&shares);
         let literal: f32 = words.filter(|(word, _)| word.is_literal).map(|(_, share)| share).sum();
-        let trust = (1.0 - (1.0 - FOREIGN_WORTH) * foreign) * (1.0 - literal);
+        let trust = model.fluency(question, part) * (1.0 - literal);
         Self { question, mode, shares, total_value, trust, unrelated_cosine: model.unrelated_cosine }
     }
 
@@ -98,16 +130,20 @@ impl<'a> Judge<'a> {
 
         let signals = self.signals(&taken[..close], &located[..close]);
         record("evidence", self.question.text, located.iter().zip(&signals));
-        let weigh = |(row, signals): (&Candidate, &Signals)| bounded(WEIGHTS.weigh(signals, self.trust_in(row)));
+        let weigh = |(row, signals): (&Candidate, &Signals)| bounded(WEIGHTS.blend(signals, 1, self.trust_in(row)));
         let mut evidence: Vec<f32> = taken.iter().zip(&signals).map(weigh).collect();
         let least = evidence.iter().copied().fold(1.0, f32::min).next_down().max(0.0);
         // The others follow below all of these, in the order of their promise.
         let top = taken[close..].iter().map(|row| self.promise(row)).fold(least.max(f32::MIN_POSITIVE), f32::max);
         evidence.extend(taken[close..].iter().map(|row| self.promise(row) * least / top));
-        let rows = located.into_iter().zip(taken).zip(evidence);
-        Ok(rows
-            .map(|((located, row), evidence)| Judged { located, cosine: row.cosine, evidence, is_aside: false })
-            .collect())
+        let judged = |((located, &Candidate { cosine, .. }), evidence)| Judged {
+            located,
+            cosine,
+            evidence,
+            includes_vector: cosine.is_some(),
+            is_aside: false,
+        };
+        Ok(located.into_iter().zip(taken).zip(evidence).map(judged).collect())
     }
 
     fn trust_in(&self, row: &Candidate) -> f32 {

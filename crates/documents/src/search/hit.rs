@@ -33,3 +33,8 @@ impl Hit {
         Self { passage, rank, score: evidence, distance: None, rerank_score: None, vector_rank: None, evidence }
     }
 }
+
+/// Six decimals, which is all that 32-bit arithmetic has to give.
+pub(super) fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}

@@ -60,6 +60,32 @@ const HISTORY: &[&str] = &[
     "release notes",
     "history",
 ];
+const VALUE: &[&str] = &[
+    "default",
+    "defaults",
+    "max",
+    "maximum",
+    "minimum",
+    "limit",
+    "how many",
+    "how much",
+    "how long",
+    "how big",
+    "how often",
+];
+const VERSION: &[&str] = &["version", "versions", "oldest", "latest", "newest"];
+const REQUIREMENTS: &[&str] = &[
+    "minimum",
+    "target",
+    "targets",
+    "require",
+    "requires",
+    "required",
+    "depend",
+    "depends",
+    "dependency",
+    "dependencies",
+];
 const LICENCE: &[&str] = &["license", "licence", "licensed", "licensing", "copyright", "warranty", "liability"];
 
 pub(super) struct Intent {
@@ -108,6 +134,18 @@ impl Intent {
 
     pub fn asks_for_advice(&self) -> bool {
         self.has_any(ADVICE)
+    }
+
+    pub fn asks_for_a_value(&self) -> bool {
+        self.has_any(VALUE)
+    }
+
+    pub fn asks_for_a_number(&self) -> bool {
+        self.asks_for_a_value() || self.has_any(VERSION)
+    }
+
+    pub fn asks_for_requirements(&self) -> bool {
+        self.has_any(VERSION) || self.has_any(REQUIREMENTS)
     }
 
     pub fn asks_for_history(&self) -> bool {

@@ -4,15 +4,20 @@ use std::ops::Range;
 
 use docent_extract::Kind;
 
-use super::hit::Hit;
+use super::answers::combined;
+use super::hit::{Hit, rounded};
 use crate::error::Result;
 use crate::freshness::Effort;
 use crate::index::Index;
 use crate::passage::{About, Passage};
 
 /// A neighbour joins a hit if it has this share of the hit's evidence.
-const MIN_SHARE: f64 = 0.8;
+const MIN_SHARE: f64 = 0.65;
 const MAX_BYTES: usize = 1600;
+/// A definition that was cut is longer than one chunk may be.
+const MAX_CODE_BYTES: usize = 2600;
+/// So many of the best hits may come first with their neighbours.
+const CONTENDERS: usize = 5;
 
 impl Index {
     /// Lets each of the first `count` of `hits` take in its neighbours among the later ones, except where one
@@ -26,7 +31,7 @@ impl Index {
         let mut lookup = None;
         let mut at = 0;
         while at < hits.len().min(count) {
-            let (positions, taken) = run_around(hits, at, &stands_alone);
+            let (positions, taken) = run_around(hits, at, at == 0, &stands_alone);
             if !taken.is_empty() {
                 let lookup = match &mut lookup {
                     Some(lookup) => lookup,
@@ -37,6 +42,11 @@ impl Index {
                     let About { section, context, detached, ocr, .. } = joined.about;
                     hits[at].passage =
                         Passage { about: About { section, context, detached, ocr, ..old.about.clone() }, ..joined };
+                    // It keeps its place, which the standing of records may have given it.
+                    let ceiling = hits[..at].last().map_or(1.0, |before| before.evidence.max(hits[at].evidence));
+                    let evidence = evidence_of_run(hits, at, &taken).min(ceiling);
+                    hits[at].score = rounded(hits[at].score + evidence - hits[at].evidence).min(1.0);
+                    hits[at].evidence = evidence;
                     hits.retain(|hit| !taken.contains(&hit.passage.id));
                 }
             }
@@ -46,12 +56,32 @@ impl Index {
     }
 }
 
+/// Three short sections in a row that all match are a likelier answer than one passage that matches a little better.
+pub(super) fn put_best_run_first(hits: &mut [Hit]) {
+    let together = |at: usize| evidence_of_run(hits, at, &run_around(hits, at, true, |_| false).1);
+    let best = (0..hits.len().min(CONTENDERS)).rev().max_by(|&a, &b| together(a).total_cmp(&together(b)));
+    if let Some(best) = best {
+        hits[..=best].rotate_right(1);
+    }
+}
+
+fn evidence_of_run(hits: &[Hit], at: usize, taken: &[String]) -> f64 {
+    let others = hits.iter().filter(|hit| taken.contains(&hit.passage.id));
+    combined(others.chain([&hits[at]]).map(|hit| hit.evidence))
+}
+
 /// The positions that the hit at `at` would have, and the ids of the hits that it would take in.
-fn run_around(hits: &[Hit], at: usize, stands_alone: impl Fn(&Passage) -> bool) -> (Range<usize>, Vec<String>) {
+fn run_around(
+    hits: &[Hit],
+    at: usize,
+    is_first: bool,
+    stands_alone: impl Fn(&Passage) -> bool,
+) -> (Range<usize>, Vec<String>) {
     let Hit { passage: own, evidence, .. } = &hits[at];
     let (mut positions, mut bytes, mut taken) = (own.position..own.position + 1, own.text.len(), Vec::new());
     // Only the best passage of a document is worth the bytes of the next section.
-    let crosses_sections = at == 0 && own.about.kind == Kind::Document;
+    let crosses_sections = is_first && own.about.kind == Kind::Document;
+    let max_bytes = if own.about.kind == Kind::Code { MAX_CODE_BYTES } else { MAX_BYTES };
     let may_join = |Hit { passage, evidence: theirs, .. }: &&Hit| {
         passage.metadata.source == own.metadata.source
             && *theirs >= evidence * MIN_SHARE
@@ -64,7 +94,7 @@ fn run_around(hits: &[Hit], at: usize, stands_alone: impl Fn(&Passage) -> bool) 
     let others: Vec<&Passage> = hits[at + 1..].iter().filter(may_join).map(|hit| &hit.passage).collect();
     while let Some(next) = others.iter().find(|other| {
         (other.position == positions.end || other.position + 1 == positions.start)
-            && bytes + other.text.len() <= MAX_BYTES
+            && bytes + other.text.len() <= max_bytes
     }) {
         positions = positions.start.min(next.position)..positions.end.max(next.position + 1);
         bytes += next.text.len();

@@ -17,19 +17,21 @@ use std::collections::HashMap;
 
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder, MULTILINGUAL, default_reranker};
 use docent_extract::Kind;
-use docent_rank::{Language, Mode, Quantized, Query, VectorQuery};
+use docent_rank::{Language, Mode, Query, VectorQuery};
 use docent_store::{Collection, Kinds, Probe};
 use serde::Serialize;
 
 use self::answers::Answers;
 use self::code::CodeSearch;
-use self::evidence::{Judge, Judged, ModelTraits};
+use self::evidence::{Judge, Judged, ModelTraits, embed_the_pending};
+use self::hit::rounded;
 use self::question::Question;
 use crate::error::{Error, Result};
 use crate::freshness::Effort;
 use crate::index::{Index, Opened};
 use crate::passage::Passage;
 
+pub use self::answers::odds;
 pub use self::hit::Hit;
 pub use self::request::{MAX_HITS, MAX_QUERY_BYTES, SearchRequest, check_count};
 pub(crate) const PENDING_WARNING: &str =
@@ -92,9 +94,9 @@ impl Index {
             (Mode::Auto, None) => Mode::Keyword,
             (mode, _) => mode,
         };
-        // What an endpoint's model makes of a word cannot be known.
-        let vocabulary = embedder.as_deref().filter(|_| self.settings.endpoint.is_none());
-        let question = Question::new(&request.query, &parts, &*opened.reader, vocabulary, mode)?;
+        // An endpoint does not show its vocabulary, and is sent no text that only a search has touched.
+        let local_model = embedder.as_deref().filter(|_| self.settings.endpoint.is_none());
+        let question = Question::new(&request.query, &parts, &*opened.reader, local_model, mode)?;
         let vector = embedder.as_ref().map(|embedder| embedder.embed_query(&question.as_meant())).transpose()?;
         vector.iter().try_for_each(|vector| opened.collection.accept_width(vector.len()))?;
         let vector = vector.map(|vector| VectorQuery::new(&vector));
@@ -115,20 +117,31 @@ impl Index {
             judged.extend(judge.best(candidates, request.depth())?);
         }
         if mode != Mode::Vector && (request.is_question || parts.len() > 1) {
-            let wants_reader = request.is_question && !request.rerank && mode == Mode::Hybrid;
-            let reader = wants_reader.then(|| self.second_reader(&question, &opened.collection)).flatten();
-            let shares = question.shares(&parts, &*opened.reader)?;
-            Answers { question: &question, shares, reader: reader.as_deref() }.weigh(&mut judged, request.depth())?;
+            let wants_reranker = request.is_question && !request.rerank && mode == Mode::Hybrid;
+            let reranker = wants_reranker.then(|| self.second_reader(&question, &opened.collection)).flatten();
+            let answers = Answers {
+                question: &question,
+                shares: question.shares(&parts, &*opened.reader)?,
+                trust: model.fluency(&question, &opened.collection),
+                unrelated_cosine: model.unrelated_cosine,
+                embedder: local_model.zip(vector.as_ref()).filter(|_| request.is_question),
+                reranker: reranker.as_deref(),
+            };
+            answers.weigh(&mut judged, request.depth())?;
         }
         let mut limitations = Vec::from_iter(question.notes());
         if mode != Mode::Vector && !quoted::put_phrases_first(&question.phrases, &mut judged) {
             limitations.push(quoted::NOT_FOUND.into());
         }
         if let (Mode::Vector, Some(embedder), Some(vector)) = (mode, &embedder, &vector) {
+            // Every hit needs a distance.
             embed_the_pending(&mut judged, embedder, vector)?;
         }
         let mut hits = self.hits(judged, request, mode, &opened)?;
         self.settle(&*opened.reader, hits.iter_mut().map(|hit| &mut hit.passage))?;
+        if request.is_question && !request.rerank && question.phrases.is_empty() {
+            joining::put_best_run_first(&mut hits);
+        }
 
         Ok(SearchReply {
             limitations: [limitations, self.limitations_of(&*opened.reader, &filter)?].concat(),
@@ -158,8 +171,7 @@ impl Index {
             _ => f64::from(row.evidence),
         };
         // Ties are broken by place, not by the order of ingest, so equal collections give equal results.
-        let place = |row: &Judged| (row.located.document.source.clone(), row.located.position);
-        judged.sort_by(|a, b| score(b).total_cmp(&score(a)).then_with(|| place(a).cmp(&place(b))));
+        judged.sort_by(|a, b| score(b).total_cmp(&score(a)).then_with(|| a.place().cmp(&b.place())));
         judged.retain(|row| request.min_score.is_none_or(|floor| rounded(score(row)) >= floor));
         judged.truncate(request.depth());
 
@@ -207,22 +219,6 @@ fn traits(embedder: &Embedder) -> Result<ModelTraits> {
     Ok(ModelTraits { is_multilingual: embedder.is_multilingual(), unrelated_cosine })
 }
 
-/// In `vector` mode every hit needs a distance, so the few that keywords found ahead of their vectors get one now.
-fn embed_the_pending(judged: &mut [Judged], embedder: &Embedder, query: &VectorQuery) -> Result<()> {
-    let mut pending: Vec<_> = judged.iter_mut().filter(|row| row.cosine.is_none()).collect();
-    if !pending.is_empty() {
-        let texts: Vec<String> = pending.iter().map(|row| row.located.chunk.embedded_text()).collect();
-        let vectors = embedder.embed_passages(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
-        pending.iter_mut().zip(vectors).for_each(|(row, vector)| row.cosine = query.cosine(&Quantized::new(&vector)));
-    }
-    Ok(())
-}
-
 fn distance(cosine: f32) -> f64 {
     rounded(2.0 - 2.0 * f64::from(cosine))
-}
-
-/// Six decimals, which is all that 32-bit arithmetic has to give.
-fn rounded(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6
 }

@@ -1,4 +1,4 @@
-//! Tables of what each signal counts. `scripts/fit_passages.py` writes them.
+//! Tables of what each signal counts. `scripts/fit_passages.py` and `scripts/fit_code.py` write them.
 
 use std::io::Write;
 
@@ -10,26 +10,32 @@ const RECORD_VARIABLE: &str = "DOCENT_SIGNALS";
 
 pub(super) type Signals = Vec<(&'static str, f32)>;
 
-/// Each signal's name, its weight without a model, and its weight with one.
-pub(super) struct Weights(Vec<(&'static str, f32, f32)>);
+/// Each signal's name and its weights. The first of those is for use without a model.
+pub(super) struct Weights<const COLUMNS: usize>(Vec<(&'static str, [f32; COLUMNS])>);
 
-impl Weights {
+impl<const COLUMNS: usize> Weights<COLUMNS> {
     pub fn parse(table: &'static str) -> Self {
         let row = |line: &'static str| {
-            let mut cells = line.split('\t');
-            Some((cells.next()?, cells.next()?.parse().ok()?, cells.next()?.parse().ok()?))
+            let (name, cells) = line.split_once('\t')?;
+            let weights: Option<Vec<f32>> = cells.split('\t').map(|cell| cell.parse().ok()).collect();
+            Some((name, weights?.try_into().ok()?))
         };
-        Self(table.lines().skip(1).map(|line| row(line).expect("a row has a name and two weights")).collect())
+        Self(table.lines().skip(1).map(|line| row(line).expect("a row has a name and a weight a column")).collect())
     }
 
-    /// `trust` is how far the model counts, from 0 to 1. `signals` may be the table's first few.
-    pub fn weigh(&self, signals: &[(&str, f32)], trust: f32) -> f32 {
+    /// `signals` may be the table's first few.
+    pub fn weigh(&self, signals: &[(&str, f32)], column: usize) -> f32 {
         let mut sum = 0.0;
-        for ((name, value), (listed, without, with)) in signals.iter().zip(&self.0) {
+        for ((name, value), (listed, weights)) in signals.iter().zip(&self.0) {
             debug_assert_eq!(name, listed);
-            sum += value * (without + trust * (with - without));
+            sum += value * weights[column];
         }
         sum
+    }
+
+    /// `trust` is how far `column` counts against the first, from 0 to 1.
+    pub fn blend(&self, signals: &[(&str, f32)], column: usize, trust: f32) -> f32 {
+        (1.0 - trust) * self.weigh(signals, 0) + trust * self.weigh(signals, column)
     }
 }
 

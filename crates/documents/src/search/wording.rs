@@ -33,6 +33,8 @@ pub(super) struct Wording {
     pub held: Held,
     /// In the best sentence, read under those names.
     pub in_one_sentence: f32,
+    /// The same, of the sentences that have a number.
+    pub beside_a_number: f32,
     pub in_order: f32,
     /// In the nearest heading.
     pub in_heading: f32,
@@ -59,7 +61,7 @@ impl Wording {
         let mut above = read(chunk.context.as_deref().unwrap_or(""));
         above.add(&in_names);
 
-        let (mut held, mut in_one_sentence, mut length) = (above.clone(), 0f32, 0);
+        let (mut held, mut in_one_sentence, mut beside_a_number, mut length) = (above.clone(), 0f32, 0f32, 0);
         let mut matches = Vec::new();
         for sentence in sentences(&chunk.text) {
             let mut in_sentence = above.clone();
@@ -69,11 +71,23 @@ impl Wording {
                 matches.push(Match { place: before + found.place, ..found });
             });
             in_one_sentence = in_one_sentence.max(in_sentence.share(shares));
+            if has_number(sentence) {
+                beside_a_number = beside_a_number.max(in_sentence.share(shares));
+            }
             held.add(&in_sentence);
         }
         let (in_heading, in_names) = (in_heading.share(shares), in_names.share(shares));
-        Self { held, in_one_sentence, in_order: in_order(&matches, query, shares), in_heading, in_names, length }
+        let in_order = in_order(&matches, query, shares);
+        Self { held, in_one_sentence, beside_a_number, in_order, in_heading, in_names, length }
     }
+}
+
+/// Not the number of a list's item, nor one inside a name or an address.
+fn has_number(sentence: &str) -> bool {
+    let is_number = |word: &str| {
+        word.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '#' || c == 'v').starts_with(char::is_numeric)
+    };
+    sentence.split_whitespace().skip(1).any(is_number)
 }
 
 /// Each pair of words that follow each other in the query and in the text counts half of their shares.

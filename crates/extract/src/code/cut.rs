@@ -5,12 +5,11 @@
 
 use std::ops::Range;
 
-use super::gist::gist;
 use super::header::Shape;
 use super::lines::{Line, Part, size};
 use super::outline::Definition;
 use crate::limits::MAX_HEADING_CHARS;
-use crate::{Chunk, Code};
+use crate::{Chunk, Code, path_words};
 
 /// A function of up to this size stays whole. Only a single line makes a longer chunk.
 pub(super) const CHUNK_BYTES: usize = 1600;
@@ -21,7 +20,6 @@ const OWN_CHUNK_BYTES: usize = 100;
 const OWN_BLOCK_BYTES: usize = 250;
 /// Less than this between two definitions, such as a closing brace, joins one of them.
 const SCRAP_BYTES: usize = 60;
-const MAX_GIST_NAMES: usize = 4;
 const MAX_GAP_BYTES: usize = 256;
 const MAX_SIGNATURE_LINES: usize = 8;
 const MAX_SIGNATURE_BYTES: usize = 300;
@@ -36,11 +34,10 @@ pub(super) struct Cutter<'a> {
     pub text: &'a str,
     pub lines: &'a [Line<'a>],
     pub definitions: &'a [Definition],
-    /// The file's name without its extension.
-    pub stem: &'a str,
+    pub source: &'a str,
     pub is_generated: bool,
     /// If not, its chunks share one vector, which is of the file's name.
-    pub is_own: bool,
+    pub is_embedded: bool,
 }
 
 impl Cutter<'_> {
@@ -173,19 +170,15 @@ impl Cutter<'_> {
         let names = around.iter().rev().flat_map(|definition| &definition.header.path);
         let names: Vec<&str> = names.map(|name| &name[..name.floor_char_boundary(MAX_HEADING_CHARS)]).collect();
         let elsewhere = around.iter().find(|definition| !lines.contains(&definition.line));
-        let mut topic = vec![self.stem];
-        let is_embedded = self.is_own && names.first() != Some(&"tests");
-        if is_embedded {
-            topic.extend(&names[names.len().saturating_sub(2)..]);
-            topic.extend(defines.iter().take(if names.is_empty() { MAX_GIST_NAMES } else { 0 }).map(String::as_str));
-        }
-        let gist = gist(&topic, if is_embedded { &self.lines[lines.clone()] } else { &[] });
+        let path = path_words(self.source);
+        let is_embedded = self.is_embedded && names.first() != Some(&"tests");
+        let (path, gist) = if is_embedded { (path, String::new()) } else { (String::new(), path) };
         Chunk {
             text: self.text[self.lines[lines.start].start..self.lines[lines.end - 1].end()].to_owned(),
             section: (!names.is_empty()).then(|| names.join(" > ")),
             lines: Some([lines.start as u32 + 1, lines.end as u32]),
             context: elsewhere.map(|definition| self.signature(definition)),
-            code: Some(Code { defines, gist, is_generated: self.is_generated }),
+            code: Some(Code { defines, path, gist, is_generated: self.is_generated }),
             ..Chunk::default()
         }
     }

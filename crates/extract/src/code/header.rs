@@ -124,6 +124,8 @@ fn worded(line: &str, setting: Setting) -> Option<Header> {
         return match shape {
             Shape::Value if rest.starts_with('(') => Header::new(names[names.len() - 1], Shape::Function),
             Shape::Value => assigned(name, rest, true),
+            // `def self.[](key)`
+            Shape::Function if *name == "self" => Header::new(rest.split(['(', ' ']).next()?, shape),
             // `mod name;` only says that there is one.
             _ if !setting.has_body && (shape == Shape::Scope || matches!(*word, "mod" | "module")) => None,
             _ => Header::new(name, shape),
@@ -205,12 +207,16 @@ fn typed(line: &str, setting: Setting) -> Option<Header> {
         let name = name_at(selector.trim_start(), false)?.0.split(':').next()?;
         return Header::new(name, if setting.has_body { Shape::Function } else { Shape::Scope });
     }
-    let Opening { mut names, rest } = Opening::of(line, false);
+    let Opening { mut names, mut rest } = Opening::of(line, false);
     if is_statement(&names, line) {
         return None;
     }
     let is_clause = |word: &&str| matches!(*word, "extends" | "implements" | "with" | "where" | "on" | "permits");
-    names.truncate(names.iter().skip(1).position(is_clause).map_or(names.len(), |at| at + 1));
+    if let Some(at) = names.iter().skip(1).position(is_clause) {
+        names.truncate(at + 1);
+        // The commas of `implements A, B` make no list of variables.
+        rest = rest.trim_start_matches(',');
+    }
     if names.len() > 1 && names.last() == Some(&"final") {
         names.pop();
     }

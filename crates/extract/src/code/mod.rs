@@ -4,7 +4,6 @@
 //! its end by indentation, and [`cut`] makes the chunks.
 
 mod cut;
-mod gist;
 mod header;
 mod lines;
 mod outline;
@@ -61,10 +60,10 @@ pub(crate) fn read(source: &str, bytes: &[u8]) -> Result<(Vec<Chunk>, Vec<String
         return not_source("holds a private key");
     }
     let warning = withhold_long_lines(&mut lines);
-    let stem = Path::new(source).file_stem().and_then(|stem| stem.to_str()).unwrap_or(source);
-    let is_own = !is_generated && Role::of_file(source) == Role::Own;
-    let chunks =
-        cut::Cutter { text: &text, lines: &lines, definitions: &definitions, stem, is_generated, is_own }.chunks();
+    let is_embedded = !is_generated && Role::of_file(source) <= Role::Example;
+    let cutter =
+        cut::Cutter { text: &text, lines: &lines, definitions: &definitions, source, is_generated, is_embedded };
+    let chunks = cutter.chunks();
     match warning {
         None if chunks.is_empty() => not_source("empty"),
         Some(_) if chunks.is_empty() => not_source(&format!("only lines of more than {MAX_CODE_LINE_BYTES} bytes")),

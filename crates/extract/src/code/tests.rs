@@ -65,7 +65,7 @@ fn definitions_are_found_with_their_comments_in_any_language() {
         ),
         (
             "a.java",
-            "public class A<T> extends B implements C {\n  @Override\n  public <U> List<U>[] go(int a) throws E {\n    return null;\n  }\n}",
+            "public class A<T> extends B implements C, D {\n  @Override\n  public <U> List<U>[] go(int a) throws E {\n    return null;\n  }\n}",
             "A 1-6, A.go 2-5",
         ),
         (
@@ -93,6 +93,7 @@ fn definitions_are_found_with_their_comments_in_any_language() {
             "class A < B\n  def self.valid?(a)\n    puts <<~TEXT\nend\n    TEXT\n  rescue E\n    nil\n  end\nend",
             "A 1-9, A.valid 2-8",
         ),
+        ("a.rb", "def self.[](key)\n  nil\nend", "[] 1-3"),
         (
             "a.php",
             "<?php\nfinal class A\n{\n    #[Pure]\n    public static function go(): void\n    {\n        $a = 1;\n    }\n}",
@@ -160,10 +161,16 @@ fn a_function_of_3000_lines_is_cut_and_each_part_has_its_signature() {
 }
 
 #[test]
-fn only_the_names_and_comments_of_the_project_s_own_code_are_embedded() {
+fn the_words_of_a_test_are_not_embedded() {
     let text = "// Signs a cookie.\nfunction signHTTPCookie(value) {\n  return hmac(value, secret_key);\n}";
     let embedded = ["lib/session.js", "test/session.js"].map(|source| chunks(source, text)[0].embedded_text());
-    assert_eq!(embedded, ["session sign http cookie signs cookie value hmac secret key", "session"]);
+    assert_eq!(
+        embedded,
+        [
+            "lib session js sign HTTP Cookie Signs a cookie function sign HTTP Cookie value return hmac value secret key",
+            "test session js"
+        ]
+    );
 }
 
 #[test]

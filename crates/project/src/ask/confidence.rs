@@ -1,14 +1,12 @@
 //! How sure `ask` is. `scripts/fit_passages.py` shows what other thresholds would give.
 
-use docent_documents::Hit;
+use docent_documents::{Hit, odds};
 use serde::Serialize;
 
-const MEDIUM: f64 = 0.42;
-/// Words alone give right and wrong passages less.
-const MEDIUM_BY_WORDS: f64 = 0.37;
-const HIGH: f64 = 0.55;
-/// Where a passage from elsewhere comes closer than this, the first one is right hardly more often than not.
-const CLEAR_LEAD: f64 = 0.06;
+/// From this evidence on, the first passage is about as likely to be the answer as that there is none.
+const MEDIUM: f64 = 0.5;
+/// The chance that it is the answer, and neither another passage nor none.
+const HIGH: f64 = 0.68;
 
 /// How likely the first citation is to hold the answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,16 +20,26 @@ pub enum Confidence {
     Low,
 }
 
-impl Confidence {
-    /// `hits` are best first, without copies.
-    pub(super) fn of(hits: &[&Hit]) -> Self {
-        let Some((first, others)) = hits.split_first() else { return Self::Low };
-        let is_close = |other: &&Hit| first.evidence - other.evidence < CLEAR_LEAD;
-        match first.evidence {
-            HIGH.. if !others.iter().any(is_close) => Self::High,
-            MEDIUM.. => Self::Medium,
-            MEDIUM_BY_WORDS.. if first.distance.is_none() => Self::Medium,
-            _ => Self::Low,
+/// The odds of all the passages that could be the answer, and of there being none.
+#[derive(Clone, Copy)]
+pub(super) struct Field(f64);
+
+impl Field {
+    /// `hits` have no copies.
+    pub fn of<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Self {
+        Self(1.0 + hits.into_iter().map(|hit| odds(hit.evidence)).sum::<f64>())
+    }
+
+    /// How likely one of them is to be the answer.
+    pub fn chance(self, hit: &Hit) -> f64 {
+        odds(hit.evidence) / self.0
+    }
+
+    pub fn confidence(self, first: Option<&Hit>) -> Confidence {
+        match first {
+            Some(first) if self.chance(first) >= HIGH => Confidence::High,
+            Some(first) if first.evidence >= MEDIUM => Confidence::Medium,
+            _ => Confidence::Low,
         }
     }
 }

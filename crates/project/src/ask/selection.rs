@@ -3,17 +3,17 @@
 use docent_documents::Hit;
 use docent_extract::Status;
 
-use super::confidence::Confidence;
+use super::confidence::{Confidence, Field};
 use super::likeness::{Likeness, Wording};
 
 /// Below this evidence a hit is noise.
 const NOISE: f64 = 0.2;
-/// Without a vector to speak against it, a word that matches by chance scores more.
-const KEYWORD_NOISE: f64 = 0.26;
 /// A hit this much weaker than the best only dilutes the answer.
 const MIN_SHARE_OF_BEST: f64 = 0.55;
 /// One that comes this close to the best is cited with it, however weak both are: it may be the best one's successor.
 const SAFE_SHARE_OF_BEST: f64 = 0.8;
+/// So many hits bear on the confidence, however few are cited.
+const WEIGHED: usize = 12;
 /// Copies of a passage that differ in a fact show that there is doubt. More of them would show no more.
 const MAX_VARIANTS: usize = 2;
 
@@ -23,6 +23,7 @@ pub(crate) struct Selection<'a> {
     /// The sources whose hits were good enough, but are no longer in their files.
     pub stale_sources: Vec<&'a str>,
     pub confidence: Confidence,
+    pub(super) field: Field,
     /// Pairs of citations that may disagree, the one that is cited first before the other.
     pub disputes: Vec<[String; 2]>,
 }
@@ -33,12 +34,11 @@ impl<'a> Selection<'a> {
         let (mut hits, mut stale_sources, mut wordings) = (Vec::<&Hit>::new(), Vec::new(), Vec::new());
         let mut variants = Vec::new();
         for hit in ranked {
-            let noise = if hit.distance.is_some() { NOISE } else { KEYWORD_NOISE };
-            let floor = hits.first().map_or(noise, |best| {
-                noise.clamp(best.evidence * MIN_SHARE_OF_BEST, best.evidence * SAFE_SHARE_OF_BEST)
+            let floor = hits.first().map_or(NOISE, |best| {
+                NOISE.clamp(best.evidence * MIN_SHARE_OF_BEST, best.evidence * SAFE_SHARE_OF_BEST)
             });
             let source = hit.passage.metadata.source.as_str();
-            if hit.evidence < floor || hits.len() >= limit && rival(&hits).is_some() {
+            if hit.evidence < floor || hits.len() >= limit.max(WEIGHED) && rival(&hits).is_some() {
                 continue;
             }
             if hit.passage.stale == Some(true) {
@@ -55,14 +55,15 @@ impl<'a> Selection<'a> {
                 hits.push(hit);
             }
         }
-        let confidence = Confidence::of(&hits);
+        let field = Field::of(hits.iter().copied());
+        let confidence = field.confidence(hits.first().copied());
         // One file does not get all the places.
         if let Some(other) = rival(&hits).filter(|_| limit > 2 && hits.len() > limit && rival(&hits[..limit]).is_none())
         {
             hits[limit - 1] = other;
         }
         hits.truncate(limit);
-        Self { hits, stale_sources, confidence, disputes: Vec::new() }.with_disputes(variants)
+        Self { hits, stale_sources, confidence, field, disputes: Vec::new() }.with_disputes(variants)
     }
 
     /// Adds those of `disputes` that are about its hits. No answer is sure that is disputed, or does not hold.

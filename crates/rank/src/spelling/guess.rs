@@ -140,6 +140,10 @@ fn plain_words(text: &str) -> Vec<String> {
     plain
 }
 
+fn is_vowel(letter: char) -> bool {
+    "aeiouy".contains(letter) || !letter.is_ascii()
+}
+
 fn joins_compounds(term: &Term) -> bool {
     term.stemming().is_some_and(Stemming::joins_compounds)
 }
@@ -175,7 +179,9 @@ impl Inquiry {
             let (head, tail) = word.text.split_at(at);
             let [head, tail] = [head, tail].map(|part| query.word(part, Kind::Word));
             let after = letters - before;
-            if before >= MIN_CORE_LETTERS && (is_compound || after <= MAX_ENDING_LETTERS) {
+            // An ending is a syllable: `dockerize` is about Docker, but `openssl` is not about what opens.
+            let is_ending = after <= MAX_ENDING_LETTERS && word.text[at..].contains(is_vowel);
+            if before >= MIN_CORE_LETTERS && (is_compound || is_ending) {
                 self.propose(Relation::Shorter(after), vec![head.clone()]);
             }
             if is_compound && after >= MIN_CORE_LETTERS {

@@ -10,6 +10,7 @@ use docent_extract::Role;
 use docent_rank::{CodeQuery, Mode, VectorQuery};
 use docent_store::{Candidate, Candidates, Filter, Part, Probe, Reader};
 
+pub(super) use self::signals::is_comment;
 use self::signals::{Intent, Row};
 use super::evidence::Judged;
 use crate::error::Result;
@@ -57,6 +58,7 @@ impl CodeSearch<'_> {
             is_aside: row.role >= Role::Test && !intent.is_about(row.role),
             located: row.located,
             cosine: row.cosine,
+            includes_vector: has_vectors,
             evidence: weights::evidence(score),
         };
         Ok(rows.into_iter().zip(scores).map(judged).collect())

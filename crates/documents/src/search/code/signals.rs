@@ -7,12 +7,17 @@ use docent_extract::{Content, Role, content_of};
 use docent_rank::{CodeQuery, Held, Matcher, definition_keyword};
 use docent_store::Located;
 
+use crate::search::weights::Signals;
+
 const DECLARATIONS: [&str; 4] = [".h", ".d.ts", ".pyi", ".mli"];
 const COMMENT_STARTS: [&str; 8] = ["//", "# ", "/*", "* ", "-- ", ";;", "% ", "\"\"\""];
 /// A chunk of many small definitions is known by this many of them.
 const MAX_NAMES: usize = 12;
 
-pub(super) type Signals = Vec<(&'static str, f32)>;
+/// `line` has no white space at its start.
+pub(in crate::search) fn is_comment(line: &str) -> bool {
+    COMMENT_STARTS.iter().any(|start| line.starts_with(start))
+}
 
 pub(super) struct Row {
     pub located: Located,
@@ -103,7 +108,7 @@ impl Reader<'_> {
             let held = self.matcher.read(line);
             in_text = in_text | held;
             best_line = best_line.max(self.matcher.share(held.exact));
-            if COMMENT_STARTS.iter().any(|start| line.starts_with(start)) {
+            if is_comment(line) {
                 (in_comments, has_comment) = (in_comments | held.exact, true);
             }
         }

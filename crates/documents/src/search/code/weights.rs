@@ -5,27 +5,19 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 
-use super::signals::{Row, Signals};
+use super::signals::Row;
+use crate::search::weights::{Signals, Weights};
 
 /// A signal, its weight without vectors and its weight with them, in the order of the signals.
-const TABLE: &str = include_str!("weights.tsv");
+static WEIGHTS: LazyLock<Weights<2>> = LazyLock::new(|| Weights::parse(include_str!("weights.tsv")));
 /// The score that is evidence of one half, and how slowly evidence grows around it.
 const MIDDLE: f32 = 9.0;
 const SPREAD: f32 = 8.0;
 /// Names a file to which each search adds its candidates' signals, for fitting.
 const RECORD_VARIABLE: &str = "DOCENT_CODE_SIGNALS";
 
-static WEIGHTS: LazyLock<Vec<(&str, [f32; 2])>> = LazyLock::new(|| {
-    let row = |line: &'static str| {
-        let mut cells = line.split('\t');
-        Some((cells.next()?, [cells.next()?.parse().ok()?, cells.next()?.parse().ok()?]))
-    };
-    TABLE.lines().skip(1).map(|line| row(line).expect("a row has a name and two weights")).collect()
-});
-
 pub(super) fn weigh(signals: &Signals, has_vectors: bool) -> f32 {
-    debug_assert!(signals.iter().map(|(name, _)| name).eq(WEIGHTS.iter().map(|(name, _)| name)));
-    signals.iter().zip(&*WEIGHTS).map(|((_, value), (_, weights))| value * weights[usize::from(has_vectors)]).sum()
+    WEIGHTS.weigh(signals, usize::from(has_vectors))
 }
 
 /// From 0 to 1, on about the scale that documents have.
