@@ -74,7 +74,8 @@ fn agrees(model: &str, context: &Context) -> bool {
     if context.ui.json || !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return false;
     }
-    eprint!("Download {} now, to search by meaning as well as by keywords? [y/N] ", model.escape_debug());
+    let models = context.host.engine.second_model(model).map_or(String::new(), |second| format!(" and {second}"));
+    eprint!("Download {}{models} now, to search by meaning as well as by keywords? [y/N] ", model.escape_debug());
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }

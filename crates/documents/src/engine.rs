@@ -72,12 +72,13 @@ impl Engine {
         Ok(self.models.fetch(name, &|file, done, total| self.report(Event::Downloading { file, done, total }))?)
     }
 
-    /// Downloads the cross-encoder that `ask` reads with, if `model` is the default.
+    /// The cross-encoder that `ask` reads with, if `model` is the default.
+    pub fn second_model(&self, model: &str) -> Option<&'static str> {
+        (model == DEFAULT_EMBEDDING_MODEL).then(|| default_reranker(DEFAULT_EMBEDDING_MODEL))
+    }
+
     pub fn fetch_second_model(&self, model: &str) -> Result<()> {
-        if model == DEFAULT_EMBEDDING_MODEL {
-            self.fetch(default_reranker(model))?;
-        }
-        Ok(())
+        self.second_model(model).into_iter().try_for_each(|name| self.fetch(name).map(drop))
     }
 
     /// The embedder that `mode` calls for: none for keywords, and none for `auto` where the model is not to be had.

@@ -22,6 +22,12 @@ impl KeySet {
         starts.zip(ends).map(|(start, end)| start..end).collect()
     }
 
+    /// The keys that are in both sets.
+    #[must_use]
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self::from_iter([self.complement().0, other.complement().0].concat()).complement()
+    }
+
     /// Whether `key` is in the set.
     pub fn contains(&self, key: u64) -> bool {
         self.0.get(self.0.partition_point(|range| range.end <= key)).is_some_and(|range| range.contains(&key))
@@ -130,6 +136,8 @@ mod tests {
                 assert_eq!((set.contains(key), set.complement().contains(key)), (listed, !listed));
             }
             let keys: Vec<u64> = (0..45).filter(|_| rng.bool()).collect();
+            let shared = set.intersection(&keys.iter().copied().collect());
+            assert!((0..45).all(|key| shared.contains(key) == (set.contains(key) && keys.contains(&key))));
             let [stored] = Blob::pack(*b"example1", &[bytemuck::cast_slice(&keys)]).unpack(*b"example1").unwrap();
             let stored = Keys::new(stored).unwrap();
             assert!((0..45).all(|key| stored.row_of(key) == keys.binary_search(&key).ok()));

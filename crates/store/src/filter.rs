@@ -93,6 +93,14 @@ impl Filter {
         })
     }
 
+    /// Whether it asks about paths alone, and names no folder that they must lie in.
+    pub(crate) fn tries_every_source(&self) -> bool {
+        self.0.iter().all(|condition| match condition {
+            Condition::Within(paths) => paths.folders().is_none(),
+            other => matches!(other, Condition::Outside(_)),
+        })
+    }
+
     /// Whether a document's names are all that it asks about.
     pub(crate) fn is_about_names(&self) -> bool {
         let is_about_path = |condition: &Condition| matches!(condition, Condition::Within(_) | Condition::Outside(_));

@@ -107,8 +107,9 @@ impl<'a> Judge<'a> {
         let (shares, total_value) = (shares_of(word_values), word_values.iter().sum::<f32>().max(f32::MIN_POSITIVE));
         // A model hardly tells `.env` from `env`, or one error code from the next.
         let words = question.terms.words().iter().zip(&shares);
-        let literal: f32 = words.filter(|(word, _)| word.is_literal).map(|(_, share)| share).sum();
-        let trust = model.fluency(question, part) * (1.0 - literal);
+        // A literal spelling counts half, as an echo of its words, and here it stands for them too.
+        let literal: f32 = words.filter(|(word, _)| word.is_literal).map(|(_, share)| 2.0 * share).sum();
+        let trust = model.fluency(question, part) * (1.0 - literal).max(0.0);
         Self { question, mode, shares, total_value, trust, unrelated_cosine: model.unrelated_cosine }
     }
 

@@ -4,7 +4,7 @@ use docent_documents::{Hit, odds};
 use serde::Serialize;
 
 /// From this evidence on, the first passage is about as likely to be the answer as that there is none.
-const MEDIUM: f64 = 0.5;
+const MEDIUM: f64 = 0.52;
 /// The chance that it is the answer, and neither another passage nor none.
 const HIGH: f64 = 0.68;
 

@@ -8,6 +8,8 @@ use super::likeness::{Likeness, Wording};
 
 /// Below this evidence a hit is noise.
 const NOISE: f64 = 0.2;
+/// Without a vector to speak against it, a word that matches by chance scores more.
+const KEYWORD_NOISE: f64 = 0.33;
 /// A hit this much weaker than the best only dilutes the answer.
 const MIN_SHARE_OF_BEST: f64 = 0.55;
 /// One that comes this close to the best is cited with it, however weak both are: it may be the best one's successor.
@@ -34,8 +36,9 @@ impl<'a> Selection<'a> {
         let (mut hits, mut stale_sources, mut wordings) = (Vec::<&Hit>::new(), Vec::new(), Vec::new());
         let mut variants = Vec::new();
         for hit in ranked {
-            let floor = hits.first().map_or(NOISE, |best| {
-                NOISE.clamp(best.evidence * MIN_SHARE_OF_BEST, best.evidence * SAFE_SHARE_OF_BEST)
+            let noise = if ranked[0].distance.is_some() { NOISE } else { KEYWORD_NOISE };
+            let floor = hits.first().map_or(noise, |best| {
+                noise.clamp(best.evidence * MIN_SHARE_OF_BEST, best.evidence * SAFE_SHARE_OF_BEST)
             });
             let source = hit.passage.metadata.source.as_str();
             if hit.evidence < floor || hits.len() >= limit.max(WEIGHED) && rival(&hits).is_some() {

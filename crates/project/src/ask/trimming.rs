@@ -7,7 +7,7 @@ const USUAL_LIMIT: usize = 5;
 /// About what a citation's other keys take.
 const BYTES_BESIDE_TEXT: usize = 400;
 /// A citation is worth 1,000 bytes if it has this chance of being the answer.
-const CHANCE_PER_KILOBYTE: f64 = 0.045;
+const CHANCE_PER_KILOBYTE: f64 = 0.047;
 
 impl Selection<'_> {
     /// A sure answer needs little company, and a hopeless one little room. What has a bearing on which statement holds

@@ -54,8 +54,15 @@ impl Workspace {
             ];
             answer(TurnReply { block: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), conversation });
         };
+        // The default model needs a few milliseconds once all is prepared, and then there is nothing to wait for.
+        let is_ready = self.model() == DEFAULT_EMBEDDING_MODEL && self.host.engine.models().is_prepared(&self.model());
+        let embedder = is_ready.then(|| self.quick_embedder(deadline)).flatten();
+        if let Some(embedder) = embedder.as_ref().filter(|model| library.fill_vectors(model, Some(Instant::now())) == 0)
+        {
+            return reply(&library, Some(embedder));
+        }
         reply(&library, None);
-        if let Some(embedder) = self.quick_embedder(deadline) {
+        if let Some(embedder) = embedder.or_else(|| self.quick_embedder(deadline)) {
             library.fill_vectors(&embedder, Some(deadline));
             reply(&library, Some(&embedder));
         }

@@ -34,6 +34,9 @@ const DISPLACING: [&str; 16] = [
     "remove",
     "retire",
 ];
+/// What may stand between those and the name, in this order.
+const BEFORE_A_NAME: [&str; 8] =
+    ["the use of ", "our use of ", "use of ", "support for ", "use ", "using ", "on ", "in "];
 /// With one of these, "from" does the same.
 const MOVING: [&str; 4] = ["mov", "switch", "migrat", "chang"];
 /// The share of a name's terms that a text must have to be about it.
@@ -125,20 +128,28 @@ pub(crate) fn displaced_by(text: &str) -> Vec<Terms> {
         for cue in DISPLACING.into_iter().chain(moves.then_some("from")) {
             let Some(at) = lower.find(&format!(" {cue} ")) else { continue };
             let is_denied = [" not ", " never ", "n't "].iter().any(|denial| lower[..=at].contains(denial));
-            let mut words =
-                spaced[at + cue.len() + 2..].split(' ').filter(|word| !matches!(*word, "use" | "using" | "on" | "in"));
-            let name = match words.next() {
-                // "The gem" names nothing by itself.
-                Some("the" | "a" | "an" | "our" | "all") => {
-                    words.next().filter(|word| !word.starts_with(char::is_lowercase))
-                }
-                first => first,
-            };
-            let name = name.map(terms_of).filter(|name| !is_denied && !name.is_empty() && !names.contains(name));
+            let name = terms_of(&name_opening(&spaced[at + cue.len() + 2..]));
+            let name = Some(name).filter(|name| !is_denied && !name.is_empty() && !names.contains(name));
             names.extend(name);
         }
     }
     names
+}
+
+/// The name that `text` begins with: one word, or several with capitals.
+fn name_opening(text: &str) -> String {
+    let text = BEFORE_A_NAME.iter().fold(text, |text, words| text.strip_prefix(words).unwrap_or(text));
+    let bare = ["the ", "a ", "an ", "our ", "all "].iter().find_map(|article| text.strip_prefix(article));
+    let mut name = Vec::new();
+    for word in bare.unwrap_or(text).split(' ') {
+        let is_proper = !word.starts_with(char::is_lowercase);
+        // "The gem" names nothing by itself.
+        name.extend((is_proper || name.is_empty() && bare.is_none()).then_some(word));
+        if !is_proper || !word.ends_with(char::is_alphanumeric) {
+            break;
+        }
+    }
+    name.join(" ")
 }
 
 /// Whether `page` still speaks of one of `names` as present, and does not know all of what has taken their place.
@@ -147,4 +158,23 @@ pub(crate) fn is_outdated(page: &str, names: &[Terms], newer: &Subject) -> bool 
     let is_old = |term: &u64| names.iter().any(|name| name.contains(term));
     let is_behind = newer.core.iter().any(|term| !is_old(term) && !terms.contains(term));
     is_behind && names.iter().any(|name| share(name, &terms) >= NAMED && !own.contains(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_done_away_with_has_its_whole_name() {
+        for (decision, name) in [
+            ("Stop using Google Analytics on all pages.", "Google Analytics"),
+            ("We drop support for Python 2.", "Python"),
+            ("Drop the use of the Rack Attack gem.", "Rack Attack"),
+            ("Move from Redis, Postgres being there anyway, to a table.", "Redis"),
+            ("Use pnpm instead of yarn today.", "yarn"),
+        ] {
+            assert_eq!(displaced_by(decision), [terms_of(name)], "{decision}");
+        }
+        assert!(displaced_by("Remove the gem.").is_empty());
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! Terms are stored as sorted 64-bit hashes, and a posting is one `u32`: the row above eight bits of frequency.
 
+use std::cmp::Ordering;
+
 use super::dictionary::Dictionary;
 use crate::blob::{Blob, Damaged};
 use crate::keys::Keys;
@@ -9,6 +11,8 @@ use crate::text::ANALYSIS_VERSION;
 
 /// Holds the versions of the layout and of the analysis, so that older segments are refused, and so rebuilt.
 pub(super) const TAG: [u8; 8] = [b'd', b'c', b'n', b't', b'k', b'w', 2, ANALYSIS_VERSION as u8];
+/// A term that is not found by so many guesses is looked for by halving.
+const GUESSES: usize = 12;
 const FREQUENCY_BITS: u32 = 8;
 const MAX_FREQUENCY: u32 = (1 << FREQUENCY_BITS) - 1;
 pub(super) const MAX_ROWS: usize = 1 << (u32::BITS - FREQUENCY_BITS);
@@ -96,13 +100,21 @@ impl KeywordSegment {
 
     pub(super) fn postings(&self, term_hash: u64) -> &[Posting] {
         let (mut low, mut high) = (0, self.hashes.len() / size_of::<u64>());
-        while low < high {
-            let middle = low.midpoint(high);
-            match self.hashes.number::<u64>(middle).cmp(&term_hash) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Equal => return self.postings_at(middle),
-                std::cmp::Ordering::Greater => high = middle,
+        // Hashes are spread evenly, so guessing a place reads one or two pages where halving would read many.
+        let per_hash = high as f64 / u64::MAX as f64;
+        let mut guess = term_hash as f64 * per_hash;
+        for step in 0.. {
+            if low >= high {
+                break;
             }
+            let at = if step < GUESSES { (guess as usize).clamp(low, high - 1) } else { low.midpoint(high) };
+            let found = self.hashes.number::<u64>(at);
+            match found.cmp(&term_hash) {
+                Ordering::Less => low = at + 1,
+                Ordering::Equal => return self.postings_at(at),
+                Ordering::Greater => high = at,
+            }
+            guess = at as f64 + (term_hash as f64 - found as f64) * per_hash;
         }
         &[]
     }

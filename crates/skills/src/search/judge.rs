@@ -1,7 +1,7 @@
 //! Which of the skills that match are worth an agent's attention unasked.
 
 use docent_base::yaml;
-use docent_rank::{Language, Query};
+use docent_rank::{Language, Query, Term};
 use foldhash::HashSet;
 
 use super::evidence::{Evidence, Standing, THRESHOLD};
@@ -29,7 +29,14 @@ pub(super) struct Judge<'a> {
 }
 
 /// A skill with the words of its description.
-pub(super) struct Described<'a>(&'a Skill, Query);
+pub(super) struct Described<'a>(&'a Skill, HashSet<u64>);
+
+impl<'a> Described<'a> {
+    fn new(skill: &'a Skill) -> Self {
+        let words = Query::new(&skill.description, [Language::ENGLISH]);
+        Self(skill, words.words().iter().flat_map(|word| &word.terms).map(Term::hash).collect())
+    }
+}
 
 impl<'a> Judge<'a> {
     /// The skill's evidence, and why it is left out if it is.
@@ -59,7 +66,7 @@ impl<'a> Judge<'a> {
             _ if is_excluded(skill, self.evidence.query) => Withheld::Excluded,
             _ if self.stack.is_foreign(skill, request) => Withheld::OtherStack,
             _ => {
-                let described = Described(skill, Query::new(&skill.description, [Language::ENGLISH]));
+                let described = Described::new(skill);
                 if !self.injected.iter().any(|other| are_near_copies(&described, other)) {
                     self.injected.push(described);
                     return (evidence, None);
@@ -96,16 +103,8 @@ fn is_excluded(skill: &Skill, query: &Query) -> bool {
 
 /// Libraries keep a skill for several agents, in several languages, and as others have edited it.
 fn are_near_copies(Described(a, a_words): &Described, Described(b, b_words): &Described) -> bool {
-    let shared = |words: &Query, other: &Skill| {
-        let mut found = HashSet::default();
-        words.for_each_match(&other.description, None, |shared| found.extend([shared.word]));
-        found.len() as f32 / words.words().len().max(1) as f32
-    };
-    let (one_way, are_namesakes) = (shared(a_words, b), a.name.eq_ignore_ascii_case(&b.name));
-    if !are_namesakes && one_way < COPY_OVERLAP {
-        return false;
-    }
-    let overlap = one_way.min(shared(b_words, a));
+    let overlap = a_words.intersection(b_words).count() as f32 / a_words.len().max(b_words.len()).max(1) as f32;
+    let are_namesakes = a.name.eq_ignore_ascii_case(&b.name);
     let is_translation =
         a.facts.language != b.facts.language || a.description.is_ascii() != b.description.is_ascii() && overlap < 0.2;
     overlap >= COPY_OVERLAP || are_namesakes && (overlap >= NAMESAKE_OVERLAP || is_translation)

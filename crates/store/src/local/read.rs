@@ -140,7 +140,7 @@ impl View<'_> {
             // A glob is tried on every source, which takes about as long as the scoring.
             thread::scope(|threads| {
                 let scoring = threads.spawn(score);
-                let filtered: KeySet = self.ranges_matching(entry, probe.filter)?.into_iter().collect();
+                let filtered = KeySet::from_iter(self.ranges_matching(entry, probe.filter)?).intersection(live);
                 Ok::<_, Error>((scoring.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), Some(filtered)))
             })?
         };
@@ -220,8 +220,11 @@ impl View<'_> {
         Ok(found.into_iter().flatten().collect())
     }
 
-    /// The keys of the chunks that pass `filter`.
+    /// The keys of the chunks that pass `filter`, and perhaps some that no chunk has any more.
     fn ranges_matching(&self, entry: &Entry, filter: &Filter) -> Result<Vec<Range<u64>>> {
+        if filter.tries_every_source() {
+            return self.ranges_by_source(entry, filter);
+        }
         if filter.is_about_names() {
             return self.narrowed(entry, filter, "first_key, source, chunks", |row| {
                 let first = row.get::<_, i64>(0)? as u64;
@@ -234,6 +237,18 @@ impl View<'_> {
             Ok(Vec::from_iter(filter.positions(&document).into_iter().map(|run| key(run.start)..key(run.end))))
         })?;
         Ok(ranges.concat())
+    }
+
+    /// Reads only the index of sources, a fraction of the table. A document's keys end before the next one's begin.
+    fn ranges_by_source(&self, entry: &Entry, filter: &Filter) -> Result<Vec<Range<u64>>> {
+        let query = "SELECT first_key, source FROM documents WHERE collection = ?1";
+        let mut starts = select(self.sql(), query, [entry.id], |row| {
+            Ok((row.get::<_, i64>(0)? as u64, filter.admits_source(row.get_ref(1)?.as_str().unwrap_or_default())))
+        })?;
+        starts.sort();
+        starts.dedup_by_key(|(_, passes)| *passes);
+        let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([entry.next_key as u64]);
+        Ok(starts.iter().zip(ends).filter(|((_, passes), _)| *passes).map(|((start, _), end)| *start..end).collect())
     }
 }
 

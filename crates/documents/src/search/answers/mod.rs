@@ -39,7 +39,7 @@ const LOGIT_RANGE: f32 = 11.0;
 /// Words alone often choose the wrong kind, so this many of each get the vector that they lack.
 const EMBEDDED_OF_EACH_KIND: usize = 4;
 /// A chunk with every word of the query has at least this evidence: too little to be trusted, enough to be cited.
-const EVIDENCE_OF_ALL_WORDS: f32 = 0.27;
+const EVIDENCE_OF_ALL_WORDS: f32 = 0.33;
 
 /// How much likelier a passage with this evidence is to answer the question than that no passage does.
 pub fn odds(evidence: f64) -> f64 {
