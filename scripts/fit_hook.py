@@ -22,6 +22,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import hstack
 from scipy.special import expit, logsumexp, softmax
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -31,6 +32,8 @@ FITTED = REPOSITORY / "crates/skills/src/search/fitted"
 SETS = ["nvidia-skills", "marketing-skills", "metatool"]
 FOLDS = 5
 CANDIDATES = 8
+# Beside the cues, a vector has this length. With more, the cues would do less well where there is no model.
+VECTOR_SCALE = 1.2
 # Without a model, with any model, and with the default one: the candidates to use, and the signals that are absent.
 COLUMNS = [("words", "_by_vector"), ("model", "_by_vector"), ("model", "nothing")]
 # For each source of turns: what a missed skill costs, and what a wrong one does, in all.
@@ -38,12 +41,14 @@ COSTS = {
     "nvidia-skills": (2.0, 1.0),
     "marketing-skills": (1.5, 2.0),
     "metatool": (0.3, 1.0),
-    "conversations": (0.5, 4.0),
+    "conversations": (0.5, 6.0),
     "public": (0.5, 3.0),
     "own": (1.0, 4.0),
 }
 # A wrong skill beside the right one costs this share of one that stands alone.
 BESIDE = 0.02
+# Our own turns are easier than unseen ones, so the fit is too bold. These signals lose so much of their weight.
+CAUTION = {"known": 1.0, "under_way": 0.5}
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Turn:
 
 @dataclass
 class Odds:
-    """The intent models' answers for each text, from models that were not fitted on it."""
+    """The two parts of the intent model's answers for each text, from a model that was not fitted on it."""
 
     questions: list[str]
     by_words: dict[str, Any] = field(default_factory=dict)
@@ -146,13 +151,13 @@ def joined(turns: list[Turn]) -> list[Turn]:
     return pairs
 
 
-def fit_heads(inputs: Any, answers: Any, softness: float) -> Any:
+def fit_heads(inputs: Any, answers: Any) -> Any:
     """For each question, a constant and weights. Rare questions are made to count as if they were commoner."""
     heads = []
     for answer in answers.T:
         weight = {True: ((~answer).sum() / answer.sum()) ** 0.5, False: 1.0}
         model = LogisticRegression(
-            C=softness, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1
+            C=10, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1
         )
         model.fit(inputs, answer)
         heads.append(np.concatenate([model.intercept_, model.coef_[0]]))
@@ -165,24 +170,16 @@ def fit_intents(work: Path, turns: list[Turn], others: list[Turn], bundled: list
     answers = np.array([[turn.is_chat, bool(turn.wanted), *(id in turn.wanted for id in bundled)] for turn in turns])
     cues = [dict.fromkeys(set(row["cues"]) - {"#"}, len(row["cues"]) ** -0.25) for row in seen]
     vocabulary = DictVectorizer().fit(cues[: len(turns)])
-    words = vocabulary.transform(cues)
-    words.indices, words.indptr = words.indices.astype(np.int32), words.indptr.astype(np.int32)
-    folds, heads = np.array([turn.fold for turn in turns] + [-1] * len(others)), []
-    for inputs, softness, found in [
-        (words, 10, odds.by_words),
-        (np.array([row["vector"] for row in seen]), 10, odds.by_vector),
-    ]:
-        for fold in [*range(FOLDS), -1]:
-            fitted = np.flatnonzero((folds != fold) & (folds >= 0))
-            weights, held = fit_heads(inputs[fitted], answers[fitted], softness), np.flatnonzero(folds == fold)
-            found.update(
-                zip(
-                    [(turns + others)[at].text for at in held],
-                    inputs[held] @ weights[:, 1:].T + weights[:, 0],
-                    strict=True,
-                )
-            )
-        heads.append(np.rint(weights * 100).astype(int))
+    words, vectors = vocabulary.transform(cues), VECTOR_SCALE * np.array([row["vector"] for row in seen])
+    inputs, split = hstack([words, vectors]).tocsr(), 1 + words.shape[1]
+    inputs.indices, inputs.indptr = inputs.indices.astype(np.int32), inputs.indptr.astype(np.int32)
+    folds = np.array([turn.fold for turn in turns] + [-1] * len(others))
+    for fold in [*range(FOLDS), -1]:
+        fitted, held = np.flatnonzero((folds != fold) & (folds >= 0)), np.flatnonzero(folds == fold)
+        weights, texts = fit_heads(inputs[fitted], answers[fitted]), [(turns + others)[at].text for at in held]
+        odds.by_words.update(zip(texts, words[held] @ weights[:, 1:split].T + weights[:, 0], strict=True))
+        odds.by_vector.update(zip(texts, vectors[held] @ weights[:, split:].T, strict=True))
+    heads = [np.rint(part * 100).astype(int) for part in (weights[:, :split], VECTOR_SCALE * weights[:, split:])]
     lines = ["\t".join(odds.questions)]
     for cue, column in zip(["#", *vocabulary.feature_names_], heads[0].T, strict=True):
         if kept := [f"{question}:{weight}" for question, weight in enumerate(column) if abs(weight) >= 20]:
@@ -193,28 +190,37 @@ def fit_intents(work: Path, turns: list[Turn], others: list[Turn], bundled: list
     return odds, {"words.tsv": "\n".join(lines), "vector.tsv": "\n".join(vector)}
 
 
+def known_signals(turn: Turn, odds: Odds, at: int) -> dict[str, float]:
+    """For the bundled skill whose question is the one `at`."""
+    signals = {"known": 1.0}
+    for part, found in [("words", odds.by_words[turn.text]), ("vector", odds.by_vector[turn.text])]:
+        signals |= {f"called_by_{part}": found[at], f"known_chat_by_{part}": found[0]}
+        signals |= {f"known_request_by_{part}": found[1]}
+    return signals
+
+
 def fit_known(turns: list[Turn], odds: Odds, absent: str) -> dict[str, float]:
-    """How the two intent models add up for a bundled skill."""
-    models = {"called_by_words": odds.by_words, "called_by_vector": odds.by_vector}
-    names = [name for name in models if not name.endswith(absent)]
+    """How the intent model's answers add up for a bundled skill."""
     pairs = [(turn, at, id) for turn in turns for at, id in enumerate(odds.questions) if at > 1 and id not in turn.fine]
-    inputs = [[models[name][turn.text][at] for name in names] for turn, at, _ in pairs]
-    model = LogisticRegression(class_weight={True: 1.5, False: 1}).fit(
-        inputs, [id in turn.wanted for turn, _, id in pairs]
+    signals = [known_signals(turn, odds, at) for turn, at, _ in pairs]
+    names = [name for name in signals[0] if name != "known" and not name.endswith(absent)]
+    model = LogisticRegression().fit(
+        [[values[name] for name in names] for values in signals], [id in turn.wanted for turn, _, id in pairs]
     )
     return dict(zip(["known", *names], [*model.intercept_, *model.coef_[0]], strict=True))
 
 
 def print_known(talks: list[Turn], odds: Odds, weights: dict[str, float]) -> None:
     """How the bundled skills fare in the conversations, and what a stricter or laxer constant would give."""
-    models = {"called_by_words": odds.by_words, "called_by_vector": odds.by_vector}
-    sums = np.array(
-        [sum(weights.get(name, 0) * found[turn.text][2:] for name, found in models.items()) for turn in talks]
-    )
+
+    def total(turn: Turn, at: int) -> float:
+        return sum(weights.get(name, 0) * value for name, value in known_signals(turn, odds, at).items())
+
+    sums = np.array([[total(turn, at) for at in range(2, len(odds.questions))] for turn in talks])
     wanted = np.array([[id in turn.wanted for id in odds.questions[2:]] for turn in talks])
     fine = wanted | np.array([[id in turn.fine for id in odds.questions[2:]] for turn in talks])
-    for shift in (-2, -1, 0, 1):
-        fired = sums + weights["known"] + shift > 0
+    for shift in (-1, -0.5, 0, 0.5, 1):
+        fired = sums + shift > 0
         given = (fired & wanted).any(axis=1)[wanted.any(axis=1)].mean()
         right = (fired & fine).any(axis=1)[fired.any(axis=1)].mean()
         on_chat = fired.any(axis=1)[[turn.is_chat for turn in talks]].mean()
@@ -322,7 +328,9 @@ def main() -> None:
             for (source, _, turns), found in zip(runs, seen, strict=True)
         ]
         weights = fit_evidence(tables)
-        columns.append(dict(zip(names, weights, strict=True)) | fit_known(written + talks, odds, absent))
+        fitted = dict(zip(names, weights, strict=True)) | fit_known(written + talks, odds, absent)
+        columns.append({name: weight - CAUTION.get(name, 0) for name, weight in fitted.items()})
+        weights = np.array([columns[-1][name] for name in names])
         print(f"\n{mode}, without the signals that end in {absent}")
         print_known(talks, odds, columns[-1])
         for table in tables:

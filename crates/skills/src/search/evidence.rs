@@ -87,8 +87,16 @@ impl Evidence<'_> {
 
     /// For a skill that the intent models know by its id.
     pub fn of_known(&self, id: &str) -> Option<f32> {
-        let mut signals = vec![("known", 1.0), ("called_by_words", *self.intent.by_words.get(id)?)];
-        signals.extend(self.intent.by_vector.get(id).map(|&odds| ("called_by_vector", odds)));
+        let Intent { by_words, by_vector } = self.intent;
+        let mut signals = vec![("known", 1.0), ("called_by_words", *by_words.get(id)?)];
+        let others = [
+            ("called_by_vector", by_vector.get(id)),
+            ("known_chat_by_words", by_words.get(CHAT)),
+            ("known_request_by_words", by_words.get(REQUEST)),
+            ("known_chat_by_vector", by_vector.get(CHAT)),
+            ("known_request_by_vector", by_vector.get(REQUEST)),
+        ];
+        signals.extend(others.into_iter().filter_map(|(name, odds)| Some((name, *odds?))));
         Some(self.weigh(&signals))
     }
 

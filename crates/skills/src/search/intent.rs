@@ -1,20 +1,26 @@
 //! What kind of turn a request is: chat, a call for some skill, or a call for one of the bundled ones.
 //!
-//! Two linear models answer each of these questions with its log odds, one from the wording and one from the default
-//! model's vector. `scripts/fit_hook.py` writes their weights.
+//! A linear model answers each of these questions with its log odds, in two parts: one from the wording and one from
+//! the default model's vector. `scripts/fit_hook.py` writes its weights.
+
+use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashSet};
 
 pub(super) const CHAT: &str = "chat";
 pub(super) const REQUEST: &str = "request";
 
-/// The questions, and then a line for each cue: the cue, and the number and weight of each question that it bears on.
+/// The questions, the constants, and then the cues in order, each with the number and weight of each question that it
+/// bears on.
 const WORDS: &str = include_str!("fitted/words.tsv");
-/// A line for each question: its name, its constant, and its weights.
+/// A line for each question: its name and its weights.
 const VECTOR: &str = include_str!("fitted/vector.tsv");
 /// The files hold hundredths.
 const UNIT: f32 = 0.01;
 
+const SHORT_CLAUSE_WORDS: usize = 4;
+/// So much of a word is the same in its other forms, and in most slips.
+const BEGINNING_BYTES: usize = 4;
 const JOINTS: [&str; 5] = ["and", "then", "but", "so", "also"];
 /// A clause that begins with one of these describes something, so its words are mentioned and not asked for.
 const STATEMENT_OPENERS: [&str; 11] = ["the", "a", "an", "our", "each", "every", "when", "if", "where", "why", "there"];
@@ -32,20 +38,24 @@ pub(super) struct Intent {
 impl Intent {
     pub fn of(request: &str, vector: Option<&[f32]>) -> Self {
         let cues = cues(request);
-        let mut lines = WORDS.lines();
-        let questions: Vec<&str> = lines.next().unwrap_or_default().split('\t').collect();
-        let mut sums = vec![0.0; questions.len()];
-        for (cue, weights) in lines.filter_map(|line| line.split_once('\t')).filter(|(cue, _)| cues.contains(*cue)) {
-            // A long turn has many cues, and each says less.
-            let value = if cue == "#" { 1.0 } else { (cues.len() as f32).powf(-0.25) };
-            for (question, weight) in weights.split(' ').filter_map(|pair| pair.split_once(':')) {
-                sums[number(question) as usize] += value * UNIT * number(weight);
+        let mut lines = WORDS.splitn(3, '\n');
+        let [questions, constants, sorted] = std::array::from_fn(|_| lines.next().unwrap_or_default());
+        let questions: Vec<&str> = questions.split('\t').collect();
+        let total = |lines: &mut dyn Iterator<Item = &str>| {
+            let mut sums = vec![0.0; questions.len()];
+            for (question, weight) in lines.flat_map(|line| line.split(' ')).filter_map(|pair| pair.split_once(':')) {
+                sums[number(question) as usize] += number(weight);
             }
-        }
+            sums
+        };
+        // A long turn has many cues, and each says less.
+        let value = (cues.len() as f32).powf(-0.25);
+        let of_cues = total(&mut cues.iter().filter_map(|cue| look_up(sorted, cue)));
+        let constants = total(&mut constants.strip_prefix("#\t").into_iter());
+        let sums = constants.into_iter().zip(of_cues).map(|(constant, sum)| UNIT * (constant + value * sum));
         let answer = |vector: &[f32], line: &'static str| {
             let (question, weights) = line.split_once('\t').unwrap_or_default();
-            let products =
-                weights.split(' ').zip([1.0].iter().chain(vector)).map(|(weight, value)| number(weight) * value);
+            let products = weights.split(' ').zip(vector).map(|(weight, value)| number(weight) * value);
             (question, UNIT * products.sum::<f32>())
         };
         Self {
@@ -55,11 +65,26 @@ impl Intent {
     }
 }
 
+/// The rest of the line of a sorted table that begins with `key` and a tab.
+fn look_up<'a>(mut table: &'a str, key: &str) -> Option<&'a str> {
+    loop {
+        let start = table[..table.floor_char_boundary(table.len() / 2)].rfind('\n').map_or(0, |end| end + 1);
+        let (line, later) = table[start..].split_once('\n')?;
+        let (found, rest) = line.split_once('\t')?;
+        table = match found.cmp(key) {
+            Ordering::Less => later,
+            Ordering::Equal => return Some(rest),
+            Ordering::Greater => &table[..start],
+        };
+    }
+}
+
 fn number(text: &str) -> f32 {
     text.parse::<i16>().map_or(0.0, f32::from)
 }
 
-/// Words (`=` in a statement), pairs of words, how each clause begins (`^`) and ends (`$`), and the length. `#` is in every turn.
+/// Words (`=` in a statement, `!` in a short clause), their beginnings (`~`), pairs of words, how each clause begins (`^`)
+/// and ends (`$`), and the length. `#` is in every turn.
 pub fn cues(request: &str) -> HashSet<String> {
     let mut cues: HashSet<String> = ["#".into()].into_iter().collect();
     let (text, mut length) = (request.to_lowercase(), 0_usize);
@@ -69,6 +94,8 @@ pub fn cues(request: &str) -> HashSet<String> {
         for clause in words.split(|word| JOINTS.contains(word)) {
             let mark = if clause.first().is_some_and(|first| STATEMENT_OPENERS.contains(first)) { "=" } else { "" };
             cues.extend(clause.iter().map(|word| format!("{mark}{word}")));
+            cues.extend(clause.iter().filter(|_| clause.len() <= SHORT_CLAUSE_WORDS).map(|word| format!("!{word}")));
+            cues.extend(clause.iter().filter_map(|word| Some(format!("~{}", word.get(..BEGINNING_BYTES)?))));
             cues.extend(clause.windows(2).map(|pair| pair.join(" ")));
             let opening = clause.iter().position(|word| !PREAMBLES.split(' ').any(|preamble| preamble == *word));
             let Some(rest) = opening.map(|opening| &clause[opening..]) else { continue };
@@ -94,4 +121,18 @@ fn words_of(sentence: &str) -> Vec<&str> {
         }
     }
     words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cue_of_the_table_is_found() {
+        let sorted = WORDS.splitn(3, '\n').last().unwrap();
+        for (cue, weights) in sorted.lines().map(|line| line.split_once('\t').unwrap()) {
+            assert_eq!(look_up(sorted, cue), Some(weights), "{cue}");
+        }
+        assert_eq!(look_up(sorted, "no such cue"), None);
+    }
 }
