@@ -12,10 +12,16 @@ from ..results import Figure, Result, faster, speedup
 LAYERS, HIDDEN, INTERMEDIATE = 6, 384, 1536
 
 
-def roofline(products_per_second: float, passage_tokens: float) -> float:
+def roofline(products_per_second: float, passage_tokens: float, is_reranker: bool = False) -> float:
     """Tokens a second if the cores did nothing but the model's products. Attention's have 16 bits and cost double."""
     linear, attention = 4 * HIDDEN**2 + 2 * HIDDEN * INTERMEDIATE, 2 * HIDDEN * passage_tokens
-    return products_per_second / (LAYERS * (linear + 2 * attention))
+    layer = linear + 2 * attention
+    # Of a reranker's last layer, all tokens but the first need only their keys and values.
+    return products_per_second / ((LAYERS - 1) * layer + (2 * HIDDEN**2 if is_reranker else layer))
+
+
+def share_of_roofline(work: str, rate: float, limit: float) -> Figure:
+    return Figure(work, f"{rate:,.0f} tokens/s", f"its roofline: {limit:,.0f}", f"{rate / limit:.0%} of it")
 
 
 def typical(runs: list[Any]) -> Any:
@@ -50,7 +56,7 @@ def embed(bench: Bench) -> Result:
         figures.append(speedup(work, shown, "onnxruntime int8", f"{their_rate:,.0f}", rate / their_rate, label))
         if ours["kernel"] in products:
             limit = roofline(products[ours["kernel"]], ours["tokens"] / len(json.loads(passages.read_text())))
-            figures.append(Figure("the same", shown, f"its roofline: {limit:,.0f}", f"{rate / limit:.0%} of it"))
+            figures.append(share_of_roofline("the same", rate, limit))
     return Result(figures)
 
 
@@ -60,4 +66,10 @@ def rerank(bench: Bench) -> Result:
     ours = bench.example("throughput").run(passages, "--rerank", query, "--runs", runs).json()
     expect("passages scored", theirs["scored"], len(json.loads(passages.read_text())))
     work = f"reranking {theirs['scored']} passages, {ours['tokens']:,} tokens"
-    return Result([faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")])
+    figures = [faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")]
+    if products := bench.example("roofline").run().json()["products_per_second"].get("avx2"):
+        program = bench.example("throughput", DOCENT_KERNEL="avx2")
+        avx2 = typical([program.run(passages, "--rerank", query, "--runs", runs).json() for _ in range(bench.count(3))])
+        limit = roofline(products, avx2["tokens"] / theirs["scored"], is_reranker=True)
+        figures.append(share_of_roofline("the same, `avx2` kernel", avx2["tokens_per_second"], limit))
+    return Result(figures)
