@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
-use std::{iter, panic, thread};
+use std::{panic, thread};
 
 use docent_project::{Conversation, Host, TurnReply, note_hook_call};
 use docent_setup::Agent;
@@ -41,13 +41,18 @@ pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
             let _ = sender.send(Err(reason));
         }
     });
-    let latest = iter::from_fn(|| answers.recv_timeout(LIMIT.saturating_sub(started.elapsed())).ok()).last();
-    match latest.unwrap_or_else(|| Err("there was no answer in time".into())) {
-        Ok(TurnReply { block, conversation }) if block.is_empty() => {
+    let mut latest: Answer = Err("there was no answer in time".into());
+    while !latest.as_ref().is_ok_and(|reply| reply.is_last)
+        && let Ok(answer) = answers.recv_timeout(LIMIT.saturating_sub(started.elapsed()))
+    {
+        latest = answer;
+    }
+    match latest {
+        Ok(TurnReply { block, conversation, .. }) if block.is_empty() => {
             context.ui.trace(|| "nothing is injected; `docent skill-search --explain PROMPT` says why".into());
             end_turn(conversation, started);
         }
-        Ok(TurnReply { block, conversation }) => {
+        Ok(TurnReply { block, conversation, .. }) => {
             if io::stdout().write_all((block + "\n").as_bytes()).is_ok() {
                 end_turn(conversation, started);
             }
@@ -83,7 +88,11 @@ fn work(agent: Option<Agent>, host: &Host, deadline: Instant, answers: &Sender<A
         if !reply.block.is_empty() {
             reply.block = event.envelope(agent, &reply.block);
         }
-        let _ = answers.send(Ok(reply));
+        let is_last = reply.is_last;
+        // The process is about to end, and freeing a large library would only hold that up.
+        if answers.send(Ok(reply)).is_ok() && is_last {
+            thread::sleep(END);
+        }
     });
     Ok(())
 }

@@ -12,12 +12,19 @@ from ..results import Figure, Result, faster, speedup
 LAYERS, HIDDEN, INTERMEDIATE = 6, 384, 1536
 
 
-def roofline(products_per_second: float, passage_tokens: float, is_reranker: bool = False) -> float:
-    """Tokens a second if the cores did nothing but the model's products. Attention's have 16 bits and cost double."""
+def roofline(kernel: str, products: dict[str, float], passage_tokens: float, is_reranker: bool = False) -> float:
+    """Tokens a second if the cores did nothing but the model's products."""
     linear, attention = 4 * HIDDEN**2 + 2 * HIDDEN * INTERMEDIATE, 2 * HIDDEN * passage_tokens
-    layer = linear + 2 * attention
+    # Attention's have 16 bits. They cost double, but for AVX2, whose 8-bit products pass through 16 bits anyway.
+    layer = linear + (1 if kernel == "avx2" else 2) * attention
     # Of a reranker's last layer, all tokens but the first need only their keys and values.
-    return products_per_second / ((LAYERS - 1) * layer + (2 * HIDDEN**2 if is_reranker else layer))
+    return products[kernel] / ((LAYERS - 1) * layer + (2 * HIDDEN**2 if is_reranker else layer))
+
+
+def peak_products(bench: Bench) -> dict[str, float]:
+    """By kernel, the most products a second that any round reaches."""
+    rounds = [bench.example("roofline").run().json()["products_per_second"] for _ in range(bench.count(3))]
+    return {kernel: max(rates[kernel] for rates in rounds) for kernel, rate in rounds[0].items() if rate}
 
 
 def share_of_roofline(work: str, rate: float, limit: float) -> Figure:
@@ -37,7 +44,7 @@ def embed(bench: Bench) -> Result:
         our_runs.append(bench.example("throughput").run(passages, "--runs", runs).json())
     theirs, best = typical(their_runs), typical(our_runs)
     their_rate = theirs["tokens"] / theirs["seconds"]
-    products = bench.example("roofline").run().json()["products_per_second"]
+    products = peak_products(bench)
     others = [
         typical(
             [
@@ -45,7 +52,7 @@ def embed(bench: Bench) -> Result:
                 for _ in range(bench.count(3))
             ]
         )
-        for kernel in [*filter(products.get, products), "portable"]
+        for kernel in [*products, "portable"]
         if kernel != best["kernel"]
     ]
     figures = []
@@ -55,7 +62,7 @@ def embed(bench: Bench) -> Result:
         work, shown = f"bulk embedding, {THREADS} threads, `{ours['kernel']}` kernel", f"{rate:,.0f} tokens/s"
         figures.append(speedup(work, shown, "onnxruntime int8", f"{their_rate:,.0f}", rate / their_rate, label))
         if ours["kernel"] in products:
-            limit = roofline(products[ours["kernel"]], ours["tokens"] / len(json.loads(passages.read_text())))
+            limit = roofline(ours["kernel"], products, ours["tokens"] / len(json.loads(passages.read_text())))
             figures.append(share_of_roofline("the same", rate, limit))
     return Result(figures)
 
@@ -67,9 +74,9 @@ def rerank(bench: Bench) -> Result:
     expect("passages scored", theirs["scored"], len(json.loads(passages.read_text())))
     work = f"reranking {theirs['scored']} passages, {ours['tokens']:,} tokens"
     figures = [faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")]
-    if products := bench.example("roofline").run().json()["products_per_second"].get("avx2"):
+    if "avx2" in (products := peak_products(bench)):
         program = bench.example("throughput", DOCENT_KERNEL="avx2")
         avx2 = typical([program.run(passages, "--rerank", query, "--runs", runs).json() for _ in range(bench.count(3))])
-        limit = roofline(products, avx2["tokens"] / theirs["scored"], is_reranker=True)
+        limit = roofline("avx2", products, avx2["tokens"] / theirs["scored"], is_reranker=True)
         figures.append(share_of_roofline("the same, `avx2` kernel", avx2["tokens_per_second"], limit))
     return Result(figures)

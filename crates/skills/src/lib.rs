@@ -27,5 +27,7 @@ pub use file::SkillFile;
 pub use library::{Library, Settings};
 pub use lint::{lint, lint_folder};
 pub use problem::{Level, Problem};
-pub use search::{Explanation, Hit, Ranking, Search, Withheld, WordScore, cues, request_in, spaced_words};
+pub use search::{
+    Explanation, Hit, Ranking, Search, Withheld, WordScore, cues, request_in, spaced_words, vector_of_prompt,
+};
 pub use skill::{Origin, Skill};

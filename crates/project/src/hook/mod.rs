@@ -2,11 +2,12 @@
 
 mod conversation;
 
+use std::thread;
 use std::time::Instant;
 
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Embedder};
 use docent_rank::Mode;
-use docent_skills::{Library, Search, Skill, describe, one_line, request_in};
+use docent_skills::{Library, Search, Skill, describe, one_line, request_in, vector_of_prompt};
 
 pub use self::conversation::{Conversation, last_hook_call, note_hook_call};
 use crate::Workspace;
@@ -26,13 +27,15 @@ pub struct TurnReply {
     pub block: String,
     /// As it stands if the block is given.
     pub conversation: Conversation,
+    /// Whether it is certain that no better reply follows.
+    pub is_last: bool,
 }
 
 impl Workspace {
     /// Gives `answer` the reply to `prompt`. Downloads nothing.
     ///
-    /// It answers by keywords first and then, where it can, again with the model, so that a caller who cannot wait
-    /// has something. No indexing or embedding starts after `deadline`.
+    /// While the model or vectors have to be prepared, it answers by keywords first and then again, so that a caller who
+    /// cannot wait has something. No indexing or embedding starts after `deadline`.
     pub fn answer_turn(
         &self,
         prompt: &str,
@@ -41,31 +44,46 @@ impl Workspace {
         mut answer: impl FnMut(TurnReply),
     ) {
         let injects = self.config.skill_retrieval.inject;
-        let mut library =
-            if injects { Library::open(&self.skill_settings(&[]), Some(deadline)) } else { Library::default() };
-        let records = self.config.remind.then(|| self.records(&[], Some(deadline)));
-        // A record that was not read yet may retire one that was.
-        let records = records.filter(|records| records.is_complete);
-        let mut reply = |library: &Library, embedder: Option<&Embedder>| {
+        let (mut library, records, (ready, vector)) = thread::scope(|threads| {
+            let model = threads.spawn(|| {
+                let ready = self.ready_embedder();
+                let vector = ready.as_ref().filter(|_| injects).and_then(|model| vector_of_prompt(prompt, model));
+                (ready, vector)
+            });
+            let library = injects.then(|| Library::open(&self.skill_settings(&[]), Some(deadline)));
+            let records = self.config.remind.then(|| self.records(&[], Some(deadline)));
+            // A record that was not read yet may retire one that was.
+            (
+                library.unwrap_or_default(),
+                records.filter(|records| records.is_complete),
+                model.join().unwrap_or_default(),
+            )
+        });
+        let mut reply = |library: &Library, embedder: Option<&Embedder>, is_last: bool| {
             let mut conversation = conversation.clone();
+            let search = Search { vector: vector.as_deref(), ..self.skill_query(prompt, 0, embedder) };
             let sections = [
-                self.skills_section(library, prompt, embedder, &mut conversation),
+                self.skills_section(library, search, &mut conversation),
                 records.as_ref().and_then(|records| decisions_section(records, prompt, embedder, &mut conversation)),
             ];
-            answer(TurnReply { block: sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"), conversation });
+            let block = sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+            answer(TurnReply { block, conversation, is_last });
         };
-        // The default model needs a few milliseconds once all is prepared, and then there is nothing to wait for.
-        let is_ready = self.model() == DEFAULT_EMBEDDING_MODEL && self.host.engine.models().is_prepared(&self.model());
-        let embedder = is_ready.then(|| self.quick_embedder(deadline)).flatten();
-        if let Some(embedder) = embedder.as_ref().filter(|model| library.fill_vectors(model, Some(Instant::now())) == 0)
-        {
-            return reply(&library, Some(embedder));
+        if ready.as_ref().is_some_and(|model| library.fill_vectors(model, Some(Instant::now())) == 0) {
+            return reply(&library, ready.as_ref(), true);
         }
-        reply(&library, None);
-        if let Some(embedder) = embedder.or_else(|| self.quick_embedder(deadline)) {
+        reply(&library, None, false);
+        if let Some(embedder) = ready.or_else(|| self.quick_embedder(deadline)) {
             library.fill_vectors(&embedder, Some(deadline));
-            reply(&library, Some(&embedder));
+            reply(&library, Some(&embedder), true);
         }
+    }
+
+    /// The default model, if it is prepared. It then needs a few milliseconds, which any caller can wait.
+    fn ready_embedder(&self) -> Option<Embedder> {
+        let (models, model) = (self.host.engine.models(), self.model());
+        let is_ready = self.mode() != Mode::Keyword && model == DEFAULT_EMBEDDING_MODEL && models.is_prepared(&model);
+        is_ready.then(|| models.embedder(&model).ok())?
     }
 
     fn quick_embedder(&self, deadline: Instant) -> Option<Embedder> {
@@ -75,17 +93,10 @@ impl Workspace {
         (self.mode() != Mode::Keyword && is_quick()).then(|| models.embedder(&model).ok())?
     }
 
-    fn skills_section(
-        &self,
-        library: &Library,
-        prompt: &str,
-        embedder: Option<&Embedder>,
-        conversation: &mut Conversation,
-    ) -> Option<String> {
+    fn skills_section(&self, library: &Library, search: Search<'_>, conversation: &mut Conversation) -> Option<String> {
         let manual = library.skills().iter().filter(|skill| skill.is_manual()).count();
-        let candidates = self.config.skill_retrieval.top_k.saturating_add(manual + SPARE_CANDIDATES);
-        let search =
-            Search { is_under_way: conversation.is_under_way(), ..self.skill_query(prompt, candidates, embedder) };
+        let top_k = self.config.skill_retrieval.top_k.saturating_add(manual + SPARE_CANDIDATES);
+        let search = Search { top_k, is_under_way: conversation.is_under_way(), ..search };
         let mut hits = library.search_with(&search).hits;
         self.keep_to_the_hooks_limits(&mut hits);
         let mut skills: Vec<&Skill> = hits.iter().filter(|hit| hit.is_injected()).map(|hit| hit.skill).collect();

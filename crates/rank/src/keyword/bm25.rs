@@ -4,7 +4,7 @@ use super::rows::LiveRows;
 use super::segment::{KeywordSegment, Posting};
 use crate::best::{Best, Scored};
 use crate::keys::KeySet;
-use crate::text::{Likeness, Query, QueryWord, Term};
+use crate::text::{Likeness, Query, QueryWord};
 
 /// BM25's constants.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,9 @@ impl Bm25Params {
     }
 }
 
+/// The postings of those forms of a word that a segment has.
+type Lists<'a> = Vec<(&'a [Posting], Likeness)>;
+
 /// The scores of every row for one query.
 pub struct Bm25<'a> {
     query: &'a Query,
@@ -60,6 +63,8 @@ pub struct Bm25<'a> {
     rows: usize,
     mean_length: f32,
     word_values: Vec<f32>,
+    /// By segment and word.
+    lists: Vec<Vec<Lists<'a>>>,
     /// By segment and row; empty for a segment without a match.
     scores: Vec<Vec<f32>>,
 }
@@ -78,16 +83,17 @@ impl<'a> Bm25<'a> {
         let mean_length = (total_length as f32 / rows.max(1) as f32).max(1.0);
         let value = |word: &QueryWord| word.weight * params.rarity(rows, live.count(word));
         let word_values = query.words().iter().map(value).collect();
-        let mut bm25 = Self { query, segments, params, rows, mean_length, word_values, scores: Vec::new() };
-        bm25.scores = segments.iter().map(|segment| bm25.score_segment(segment)).collect();
+        let lists = segments.iter().map(|segment| query.words().iter().map(|word| lists_of(word, segment)).collect());
+        let lists = lists.collect();
+        let mut bm25 = Self { query, segments, params, rows, mean_length, word_values, lists, scores: Vec::new() };
+        bm25.scores =
+            segments.iter().zip(&bm25.lists).map(|(segment, lists)| bm25.score_segment(segment, lists)).collect();
         bm25
     }
 
-    fn score_segment(&self, segment: &KeywordSegment) -> Vec<f32> {
+    fn score_segment(&self, segment: &KeywordSegment, lists: &[Lists<'_>]) -> Vec<f32> {
         let (mut scores, mut best_shares) = (Vec::new(), Vec::new());
-        for (word, value) in self.query.words().iter().zip(&self.word_values) {
-            let lists = word.forms().map(|(term, likeness)| (segment.postings(term.hash()), likeness));
-            let lists: Vec<_> = lists.filter(|(list, _)| !list.is_empty()).collect();
+        for (lists, value) in lists.iter().zip(&self.word_values) {
             if lists.is_empty() {
                 continue;
             }
@@ -102,7 +108,7 @@ impl<'a> Bm25<'a> {
                 continue;
             }
             best_shares.resize(scores.len(), 0f32);
-            for &(list, likeness) in &lists {
+            for &(list, likeness) in lists {
                 for &posting in list {
                     if let Some(best) = best_shares.get_mut(posting.row()) {
                         *best = best.max(self.share(posting, likeness, sums));
@@ -146,15 +152,16 @@ impl<'a> Bm25<'a> {
     pub fn explain(&self, key: u64) -> Vec<(&'a str, f32)> {
         let Some((index, row)) = self.locate(key) else { return Vec::new() };
         let segment = &self.segments[index];
-        let share_of = |(term, likeness): (&Term, Likeness)| {
-            let list = segment.postings(term.hash());
+        let share_of = |&(list, likeness): &(&[Posting], Likeness)| {
             let posting = list[list.binary_search_by_key(&row, |posting| posting.row()).ok()?];
             Some(self.share(posting, likeness, segment.length_sums()))
         };
-        let score = |(word, value): (&'a QueryWord, &f32)| {
-            Some((word.text.as_str(), value * word.forms().filter_map(share_of).reduce(f32::max)?))
-        };
-        self.query.words().iter().zip(&self.word_values).filter_map(score).collect()
+        let mut scores = Vec::new();
+        for ((word, value), lists) in self.query.words().iter().zip(&self.word_values).zip(&self.lists[index]) {
+            let best = lists.iter().filter_map(share_of).reduce(f32::max);
+            scores.extend(best.map(|share| (word.text.as_str(), value * share)));
+        }
+        scores
     }
 
     /// Each query word's weight times its IDF: what one occurrence scores in a row of average length.
@@ -170,4 +177,9 @@ impl<'a> Bm25<'a> {
     fn locate(&self, key: u64) -> Option<(usize, usize)> {
         self.segments.iter().enumerate().find_map(|(index, segment)| Some((index, segment.keys.row_of(key)?)))
     }
+}
+
+fn lists_of<'a>(word: &QueryWord, segment: &'a KeywordSegment) -> Lists<'a> {
+    let lists = word.forms().map(|(term, likeness)| (segment.postings(term.hash()), likeness));
+    lists.filter(|(list, _)| !list.is_empty()).collect()
 }

@@ -14,9 +14,18 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
                 _ => true,
             }
         };
-        let end = rest.match_indices(['.', '?', '!', '\n', '。', '？', '！', '।', '؟']).find(ends_here);
+        let end = marks(rest).find(ends_here);
         let (sentence, after) = rest.split_at(end.map_or(rest.len(), |(at, mark)| at + mark.len()));
         rest = after;
         (!sentence.is_empty()).then_some(sentence)
+    })
+}
+
+/// As `match_indices` would find them, but without decoding the many characters that cannot be one.
+fn marks(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let may_begin_one = |byte: u8| matches!(byte, b'.' | b'?' | b'!' | b'\n' | 0xc0..);
+    text.bytes().enumerate().filter(move |&(_, byte)| may_begin_one(byte)).filter_map(|(at, _)| {
+        let after = text[at..].strip_prefix(['.', '?', '!', '\n', '。', '？', '！', '।', '؟'])?;
+        Some((at, &text[at..text.len() - after.len()]))
     })
 }

@@ -12,6 +12,8 @@ mod tests;
 mod trigger;
 mod withheld;
 
+use docent_encoder::Embedder;
+
 pub use self::intent::cues;
 pub use self::prompt::request_in;
 use self::ranker::Ranker;
@@ -26,7 +28,8 @@ impl Library {
         let ranker = Ranker::new(self, search);
         let request = if search.is_prompt { request_in(search.query) } else { String::new() };
         let text = if request.is_empty() { search.query } else { &request };
-        let mut rankings: Vec<_> = prompt::parts(text).iter().map(|part| ranker.rank(part)).collect();
+        let mut known = search.vector;
+        let mut rankings: Vec<_> = prompt::parts(text).iter().map(|part| ranker.rank(part, known.take())).collect();
         let mode = rankings[0].mode;
         let mut hits = if rankings.len() == 1 { rankings.remove(0).hits } else { merge(rankings, search.top_k) };
         if request.is_empty() {
@@ -34,6 +37,12 @@ impl Library {
         }
         Ranking { mode, hits }
     }
+}
+
+/// The first vector that a search for `prompt` needs. It takes no library, so it can be computed while one is opened.
+pub fn vector_of_prompt(prompt: &str, embedder: &Embedder) -> Option<Vec<f32>> {
+    let request = Some(request_in(prompt)).filter(|request| !request.is_empty())?;
+    embedder.embed_query(prompt::parts(&request).first()?).ok()
 }
 
 /// The best hits of a prompt's parts. A part counts as much as it calls for any skill, so pasted noise counts little.

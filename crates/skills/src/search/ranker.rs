@@ -59,12 +59,13 @@ impl<'a, 's> Ranker<'a, 's> {
         }
     }
 
-    pub fn rank(&self, request: &str) -> Ranking<'a> {
+    pub fn rank(&self, request: &str, vector: Option<&[f32]>) -> Ranking<'a> {
         let query = Query::new(request, self.languages.iter().copied());
         let summary = Bm25::score(&query, &self.summary, &self.live, Bm25Params::default());
         let whole = Bm25::score(&query, &self.whole, &self.live, WHOLE_PARAMS);
         let embedder = self.search.embedder.filter(|_| !self.vectors.is_empty());
-        let vector = embedder.and_then(|embedder| embedder.embed_query(request).ok());
+        let vector =
+            embedder.and_then(|embedder| vector.map(<[f32]>::to_vec).or_else(|| embedder.embed_query(request).ok()));
         let mode = match self.search.mode {
             _ if vector.is_none() => Mode::Keyword,
             Mode::Vector => Mode::Vector,

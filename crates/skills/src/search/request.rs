@@ -18,6 +18,8 @@ pub struct Search<'a> {
     pub top_k: usize,
     /// The model that [`crate::Library::fill_vectors`] was given. Without it, ranking is by keywords.
     pub embedder: Option<&'a Embedder>,
+    /// What [`super::vector_of_prompt`] gave for `query` and `embedder`, if the caller has it already.
+    pub vector: Option<&'a [f32]>,
     /// [`Mode::Vector`] ranks by cosine alone, and [`Mode::Keyword`] ignores the model.
     pub mode: Mode,
     /// Ranks only the skills that this accepts.
@@ -39,6 +41,7 @@ impl<'a> Search<'a> {
             query,
             top_k,
             embedder,
+            vector: None,
             mode: Mode::Auto,
             within: None,
             explain: false,
