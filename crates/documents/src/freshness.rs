@@ -30,7 +30,7 @@ pub(crate) enum Effort {
 }
 
 /// What was found of a document's file.
-pub(crate) enum Found {
+pub(crate) enum FileState {
     /// It is the file that the chunks were made from, here.
     Vouched,
     /// It has changed or gone.
@@ -52,22 +52,22 @@ pub(crate) struct Standing {
 }
 
 impl Index {
-    pub(crate) fn look_for_file(&self, document: &Document, root: &Root, effort: Effort) -> Found {
+    pub(crate) fn look_for_file(&self, document: &Document, root: &Root, effort: Effort) -> FileState {
         let path = root.path(&document.source);
         let Some(metadata) = fs::metadata(&path).ok().filter(Metadata::is_file) else {
-            return if document.seen.is_some() { Found::Changed } else { Found::Absent };
+            return if document.seen.is_some() { FileState::Changed } else { FileState::Absent };
         };
         let is_large = metadata.len() > MAX_QUICK_BYTES;
         let is_trusted = document.origin == Origin::Here && (effort != Effort::Thorough || is_large);
         if is_trusted && document.seen.is_some_and(|seen| Stamp::of(&metadata).is_still(seen.version)) {
-            return Found::Vouched;
+            return FileState::Vouched;
         }
         let bytes = (metadata.len() <= MAX_FILE_BYTES).then(|| fs::read(&path).ok()).flatten();
         let Some(bytes) = bytes.filter(|bytes| ids::content_hash(bytes) == document.content_hash) else {
-            return Found::Changed;
+            return FileState::Changed;
         };
         if is_trusted {
-            return Found::Vouched;
+            return FileState::Vouched;
         }
         // A cloned index chooses its root, and so could have us check another file than the one that a citation opens.
         let is_misled = self.settings.index_folder.is_none() && root.0 != self.settings.project_root;
@@ -82,15 +82,15 @@ impl Index {
         });
         match reading {
             Some(reading) => {
-                Found::Read { has_stored_pipeline: reading.pipeline == document.pipeline, chunks: reading.chunks }
+                FileState::Read { has_stored_pipeline: reading.pipeline == document.pipeline, chunks: reading.chunks }
             }
-            None if document.origin == Origin::Here => Found::Vouched,
-            None => Found::Unread,
+            None if document.origin == Origin::Here => FileState::Vouched,
+            None => FileState::Unread,
         }
     }
 }
 
-impl Found {
+impl FileState {
     /// The file's text, if it was read.
     pub fn text(&self) -> Option<String> {
         if let Self::Read { chunks, .. } = self { Some(words(chunks)) } else { None }

@@ -7,7 +7,7 @@ use docent_extract::Chunk;
 use docent_store::{Condition, Document, Kinds, ids};
 
 use crate::error::{Error, Result};
-use crate::freshness::{Effort, Found};
+use crate::freshness::{Effort, FileState};
 use crate::index::{Index, Opened};
 use crate::passage::Passage;
 use crate::place::Place;
@@ -20,7 +20,7 @@ pub struct Lookup<'a> {
     index: &'a Index,
     opened: Opened<'a>,
     effort: Effort,
-    files: HashMap<String, Found>,
+    files: HashMap<String, FileState>,
 }
 
 /// What a name stands for.
@@ -108,7 +108,7 @@ impl Lookup<'_> {
         Passage::new(document, positions, chunk, self.file(document))
     }
 
-    fn file(&mut self, document: &Document) -> &Found {
+    fn file(&mut self, document: &Document) -> &FileState {
         let look = || self.index.look_for_file(document, &self.opened.root, self.effort);
         self.files.entry(document.source.clone()).or_insert_with(look)
     }

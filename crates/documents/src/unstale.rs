@@ -3,7 +3,7 @@
 use docent_store::Filter;
 
 use crate::error::Result;
-use crate::freshness::{Effort, Found};
+use crate::freshness::{Effort, FileState};
 use crate::index::Index;
 use crate::search::{SearchReply, SearchRequest};
 
@@ -29,7 +29,7 @@ impl Index {
         let mut sources = Vec::new();
         for &kind in request.filters.kind.unwrap_or_default().each() {
             for document in opened.reader.documents(&self.part(kind), &Filter::default())? {
-                if matches!(self.look_for_file(&document, &opened.root, Effort::Glance), Found::Changed) {
+                if matches!(self.look_for_file(&document, &opened.root, Effort::Glance), FileState::Changed) {
                     sources.push(document.source);
                 }
             }

@@ -19,13 +19,13 @@ impl Section {
 }
 
 /// Appends sections to a file in the making. A failure to write is kept for the end.
-pub(crate) struct Writer<'a> {
+pub(crate) struct SectionWriter<'a> {
     sink: &'a mut dyn Write,
     position: usize,
     outcome: io::Result<()>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> SectionWriter<'a> {
     pub fn new(sink: &'a mut dyn Write) -> Self {
         Self { sink, position: 0, outcome: Ok(()) }
     }

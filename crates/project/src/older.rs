@@ -13,12 +13,12 @@ pub(crate) const BACKUPS: &str = ".docent/backup";
 pub const BACKUP: &str = ".docent/backup/v0.9";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum OlderKind {
     Template,
     Runbook,
 }
 
-impl Kind {
+impl OlderKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Template => "template",
@@ -34,9 +34,9 @@ pub fn needs_migration(root: &Path) -> Result<bool, Error> {
 }
 
 /// The runbooks and templates, each as a path below `.docent` or the backup.
-pub fn sources(root: &Path) -> Result<Vec<(Kind, String)>, Error> {
+pub fn sources(root: &Path) -> Result<Vec<(OlderKind, String)>, Error> {
     let mut sources = Vec::new();
-    for kind in [Kind::Template, Kind::Runbook] {
+    for kind in [OlderKind::Template, OlderKind::Runbook] {
         let mut paths = BTreeSet::new();
         for base in [".docent", BACKUP].map(|base| root.join(base)) {
             let folder = format!("{}s", kind.name());

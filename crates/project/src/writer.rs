@@ -13,13 +13,13 @@ const DRAFT_NAME: &str = ".docent-draft";
 const LOCK_WAIT: Duration = Duration::from_secs(60);
 
 /// The sole right to change files below a folder.
-pub struct Writer {
+pub struct FolderWriter {
     base: PathBuf,
     confined: bool,
     _lock: File,
 }
 
-impl Writer {
+impl FolderWriter {
     /// For a project, whose links come with a clone and must not lead out of it.
     pub fn in_project(root: &Path) -> Result<Self, Error> {
         Self::new(root, true)

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::Agent;
-use crate::settings::{self, Part, Program, in_home, parts_of};
+use crate::settings::{self, Program, Registration, in_home, parts_of};
 
 /// Settings that switch Docent off: the agent, the file in the project or the home folder, the key and its value.
 const SWITCHES: [(Agent, &str, &str, &str); 8] = [
@@ -69,7 +69,8 @@ fn check_parts(agent: Agent, base: &Path, user: Option<&UserDirs>) -> Option<Vec
     let any = Program { path: "docent".into() };
     let (mut problems, mut is_set_up) = (Vec::new(), false);
     for (at, (path, part)) in parts_of(agent, &any, base, user).into_iter().enumerate() {
-        let (file, is_optional) = (base.join(&path), matches!(part, Part::File(_)) && !path.ends_with("docent.ts"));
+        let (file, is_optional) =
+            (base.join(&path), matches!(part, Registration::File(_)) && !path.ends_with("docent.ts"));
         let text = read(&file);
         let named = part.program_in(&text, &any).ok().flatten();
         let program = Program { path: named.clone().unwrap_or_else(|| any.path.clone()) };

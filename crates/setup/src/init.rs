@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use docent_base::inert_name;
 use docent_project::older::needs_migration;
-use docent_project::{CONFIG_FILE, Error, NEW_CONFIG, OLDER_CONFIG_FILES, UserDirs, Writer, files, is_unedited};
+use docent_project::{CONFIG_FILE, Error, FolderWriter, NEW_CONFIG, OLDER_CONFIG_FILES, UserDirs, files, is_unedited};
 use serde::Serialize;
 
 use crate::Agent;
-use crate::settings::{self, Part, Program, parts_of};
+use crate::settings::{self, Program, Registration, parts_of};
 
 #[derive(Clone, Debug)]
 pub struct InitRequest {
@@ -46,9 +46,9 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
     let no_home =
         || Error::Request { cause: "there is no home folder".into(), hint: "set HOME, or leave out --user".into() };
     let writer = if request.user {
-        Writer::in_home(dirs.home.as_ref().ok_or_else(no_home)?)?
+        FolderWriter::in_home(dirs.home.as_ref().ok_or_else(no_home)?)?
     } else {
-        Writer::in_project(root)?
+        FolderWriter::in_project(root)?
     };
     let program = Program::locate(&request.executable, request.user);
     let mut plan = Plan { writer: &writer, program: &program, edits: Vec::new(), warnings: Vec::new() };
@@ -117,7 +117,7 @@ fn leftovers(root: &Path, is_removed: impl Fn(&Path) -> bool) -> Option<String> 
 }
 
 struct Plan<'a> {
-    writer: &'a Writer,
+    writer: &'a FolderWriter,
     program: &'a Program,
     edits: Vec<Edit>,
     warnings: Vec<String>,
@@ -143,7 +143,7 @@ impl Plan<'_> {
         Ok(self.edits.push_mut(Edit { path, new: old.clone().unwrap_or_default(), old, has_bom }))
     }
 
-    fn add(&mut self, path: PathBuf, part: &Part, remove: bool) -> Result<(), Error> {
+    fn add(&mut self, path: PathBuf, part: &Registration, remove: bool) -> Result<(), Error> {
         let (file, program) = (self.writer.base().join(&path), self.program);
         let edit = self.open(path)?;
         let edited = if remove { part.take_out(&edit.new, program) } else { part.put_in(&edit.new, program) };
@@ -159,7 +159,7 @@ impl Plan<'_> {
 }
 
 impl Edit {
-    fn apply(&self, writer: &Writer, dry_run: bool) -> Result<&'static str, Error> {
+    fn apply(&self, writer: &FolderWriter, dry_run: bool) -> Result<&'static str, Error> {
         let text = format!("{}{}", if self.has_bom { "\u{feff}" } else { "" }, self.new);
         let action = match self.old {
             _ if self.new.is_empty() => "removed",

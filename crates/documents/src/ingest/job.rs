@@ -6,12 +6,12 @@ use std::time::Instant;
 use docent_store::sources::Root;
 
 use super::scope::Scopes;
-use super::walk::Found;
+use super::walk::Walked;
 
 pub(super) struct Job<'a> {
     pub root: &'a Root,
     pub scopes: &'a Scopes,
-    pub found: &'a Found,
+    pub found: &'a Walked,
     pub wanted_model: Option<&'a String>,
     pub reason: Reason<'a>,
 }

@@ -27,7 +27,7 @@ pub(super) struct File {
 
 /// What the walks found.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Walked {
     /// By source.
     pub files: BTreeMap<String, File>,
     pub passed_over: BTreeMap<String, usize>,
@@ -71,8 +71,8 @@ pub(super) fn walk<'a>(
     rules: &Rules,
     scopes: impl IntoIterator<Item = &'a Scope>,
     deadline: Option<Instant>,
-) -> Found {
-    let mut found = Found::default();
+) -> Walked {
+    let mut found = Walked::default();
     for scope in scopes {
         let is_excluded = rules.exclude_all_of(&scope.path);
         if scope.is_named || !is_excluded && !rules.bar(&scope.path, &rules.project_root) {
@@ -85,7 +85,7 @@ pub(super) fn walk<'a>(
 }
 
 impl Walk<'_> {
-    fn run(&self, found: &mut Found) {
+    fn run(&self, found: &mut Walked) {
         let mut targets = HashSet::new();
         let mut findings = self.start_at(Place { path: self.scope.path.clone(), reached_by: None });
         while !findings.is_empty() {
@@ -215,7 +215,7 @@ impl Walk<'_> {
     }
 }
 
-impl Found {
+impl Walked {
     /// Gives a link back.
     fn note(&mut self, finding: Finding) -> Option<Place> {
         match finding {

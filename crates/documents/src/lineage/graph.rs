@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use docent_extract::{Facts, Link, Relation, Status};
 
-use super::shelf::{Found, RecordId, Shelf};
+use super::shelf::{Linked, RecordId, Shelf};
 
 /// What a newer record does to an older one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +39,8 @@ impl Lineage {
             for link in &shelf.facts(whole).links {
                 let from = RecordId { part: link.part, ..whole };
                 let (to, is_passage) = match shelf.resolve(from, link) {
-                    Some(Found::Record(to)) => (to, false),
-                    Some(Found::Passage(to)) => (to, true),
+                    Some(Linked::Record(to)) => (to, false),
+                    Some(Linked::Passage(to)) => (to, true),
                     None => {
                         dead.push((from, link.clone()));
                         continue;

@@ -13,7 +13,7 @@ pub struct RecordId {
 }
 
 /// What a link leads to.
-pub(super) enum Found {
+pub(super) enum Linked {
     Record(RecordId),
     /// A section of an ordinary page, which has no status of its own.
     Passage(RecordId),
@@ -122,10 +122,10 @@ impl Shelf {
 
     /// What a link in the document `from` names. A path that leads nowhere never falls back on the number in it, which
     /// another record may have.
-    pub(super) fn resolve(&self, from: RecordId, link: &Link) -> Option<Found> {
+    pub(super) fn resolve(&self, from: RecordId, link: &Link) -> Option<Linked> {
         let (name, fragment) = link.target.split_once('#').unwrap_or((&link.target, ""));
         let whole = match link.naming {
-            Naming::Number => return self.with_number(from, name).map(Found::Record),
+            Naming::Number => return self.with_number(from, name).map(Linked::Record),
             _ if name.is_empty() => from.whole(),
             Naming::Name => self.with_name(from, name)?,
             Naming::Path => self.at_path(from, name)?,
@@ -137,15 +137,15 @@ impl Shelf {
         };
         let meant = facts.parts.iter().enumerate().filter(|(_, part)| is_meant(part));
         match only(meant) {
-            _ if fragment.is_empty() && link.entry.is_none() => Some(Found::Record(whole)),
-            Some((part, _)) => Some(Found::Record(RecordId { part: Some(part), ..whole })),
+            _ if fragment.is_empty() && link.entry.is_none() => Some(Linked::Record(whole)),
+            Some((part, _)) => Some(Linked::Record(RecordId { part: Some(part), ..whole })),
             None if link.entry.is_some() || name.is_empty() || facts.status.is_none() && !facts.parts.is_empty() => {
                 None
             }
             None if facts.heading.as_deref().is_some_and(|title| anchor(title) == anchor(fragment)) => {
-                Some(Found::Record(whole))
+                Some(Linked::Record(whole))
             }
-            None => Some(Found::Passage(whole)),
+            None => Some(Linked::Passage(whole)),
         }
     }
 

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use docent_encoder::Embedder;
-use docent_rank::{Language, Mode, Quantized, VectorQuery};
+use docent_rank::{Language, Mode, Quantized, QueryWord, VectorQuery};
 use docent_store::{Candidate, Candidates, Collection, Located};
 
 use super::pages::Pages;
@@ -88,6 +88,11 @@ pub(super) struct Judge<'a> {
     unrelated_cosine: f32,
 }
 
+/// A model hardly tells `.env` from `env`, or one error code or part number from the next.
+fn needs_its_spelling(word: &QueryWord) -> bool {
+    word.is_literal || word.text.contains(char::is_numeric) && word.text.contains(|c: char| c.is_ascii_alphabetic())
+}
+
 /// A chunk whose text was read.
 struct Read<'a> {
     candidate: &'a Candidate,
@@ -105,11 +110,10 @@ impl<'a> Judge<'a> {
         model: ModelTraits,
     ) -> Self {
         let (shares, total_value) = (shares_of(word_values), word_values.iter().sum::<f32>().max(f32::MIN_POSITIVE));
-        // A model hardly tells `.env` from `env`, or one error code from the next.
+        // Such a word has about half of its worth, and its parts the rest.
         let words = question.terms.words().iter().zip(&shares);
-        // A literal spelling counts half, as an echo of its words, and here it stands for them too.
-        let literal: f32 = words.filter(|(word, _)| word.is_literal).map(|(_, share)| 2.0 * share).sum();
-        let trust = model.fluency(question, part) * (1.0 - literal).max(0.0);
+        let exact: f32 = words.filter(|(word, _)| needs_its_spelling(word)).map(|(_, share)| 2.0 * share).sum();
+        let trust = model.fluency(question, part) * (1.0 - exact).max(0.0);
         Self { question, mode, shares, total_value, trust, unrelated_cosine: model.unrelated_cosine }
     }
 

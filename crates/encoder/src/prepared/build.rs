@@ -5,14 +5,14 @@ use serde_json::Value;
 use super::contents::{Contents, Layer, Projection};
 use crate::dense::Dense;
 use crate::kernels::{self, Kernel, Shape};
-use crate::sections::{Section, Writer};
+use crate::sections::{Section, SectionWriter};
 use crate::source::{Architecture, DENSE_CONFIG, DENSE_WEIGHTS, Source, Tensors, Usage, WEIGHTS};
 use crate::{Error, Role, tokenizer};
 
 /// Fewer tokens than this leave no room for text beside the special ones.
 const SHORTEST_LENGTH: usize = 8;
 
-pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut Writer) -> Result<Contents, Error> {
+pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut SectionWriter) -> Result<Contents, Error> {
     let architecture = Architecture::read(source)?;
     let usage = Usage::read(source, &architecture)?;
     if usage.length < SHORTEST_LENGTH {
@@ -54,7 +54,7 @@ struct Builder<'a, 'sink> {
     tensors: &'a Tensors,
     kernel: Kernel,
     shape: Shape,
-    writer: &'a mut Writer<'sink>,
+    writer: &'a mut SectionWriter<'sink>,
 }
 
 impl Builder<'_, '_> {

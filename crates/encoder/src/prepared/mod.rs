@@ -18,7 +18,7 @@ use self::contents::Contents;
 pub(crate) use self::contents::{Layer, Projection};
 use crate::Error;
 use crate::kernels::Kernel;
-use crate::sections::{HUGE_PAGE, Section, Writer};
+use crate::sections::{HUGE_PAGE, Section, SectionWriter};
 use crate::source::Source;
 use crate::tokenizer::Stored;
 
@@ -120,7 +120,7 @@ fn write(
     [identity, stamp]: [u64; 2],
     sink: &mut dyn Write,
 ) -> Result<io::Result<()>, Error> {
-    let mut writer = Writer::new(sink);
+    let mut writer = SectionWriter::new(sink);
     let contents = build::build(source, kernel, &mut writer)?;
     let json = serde_json::to_vec(&contents).expect("the contents are plain data");
     let footer: Footer = [writer.section(&json).0 as u64, xxh3_64(&json), identity, stamp];

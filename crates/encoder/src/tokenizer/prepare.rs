@@ -11,7 +11,7 @@ use super::pieces::{Method, Vocabulary};
 use super::tables::{Shortcut, Slot, Splitter, Tables, Template};
 use super::trie;
 use crate::Error;
-use crate::sections::Writer;
+use crate::sections::SectionWriter;
 use crate::source::{Source, TOKENIZER, TOKENIZER_CONFIG, WORD_LIST};
 
 #[derive(Deserialize)]
@@ -71,7 +71,7 @@ impl<'de> Visitor<'de> for Pieces {
     }
 }
 
-pub(crate) fn prepare(source: &Source, writer: &mut Writer) -> Result<Tables, Error> {
+pub(crate) fn prepare(source: &Source, writer: &mut SectionWriter) -> Result<Tables, Error> {
     let definition = match source.json(TOKENIZER)? {
         Some(definition) => definition,
         None => from_word_list(source)?,
@@ -118,7 +118,7 @@ fn from_word_list(source: &Source) -> Result<Definition, Error> {
     serde_json::from_str(&definition.to_string()).map_err(|_| damaged())
 }
 
-fn vocabulary(model: &Model, writer: &mut Writer) -> Option<Vocabulary> {
+fn vocabulary(model: &Model, writer: &mut SectionWriter) -> Option<Vocabulary> {
     let Pieces { ids, scores } = &model.vocab;
     let (unknown, method) = if let Some(longest_word) = model.max_input_chars_per_word {
         let (_, unknown) = ids.iter().find(|(piece, _)| Some(&**piece) == model.unk_token.as_deref())?;

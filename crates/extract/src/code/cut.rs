@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::header::Shape;
-use super::lines::{Line, Part, size};
+use super::lines::{Line, LineKind, size};
 use super::outline::Definition;
 use crate::limits::MAX_HEADING_CHARS;
 use crate::{Chunk, Code, path_words};
@@ -79,9 +79,9 @@ impl Cutter<'_> {
     fn stretches(&self) -> Vec<Stretch> {
         let (mut stretches, mut is_broken) = (Vec::<Stretch>::new(), false);
         for (at, owner) in self.owners().into_iter().enumerate() {
-            if self.lines[at].part == Part::Withheld {
+            if self.lines[at].part == LineKind::Withheld {
                 is_broken = true;
-            } else if self.lines[at].part != Part::Blank {
+            } else if self.lines[at].part != LineKind::Blank {
                 match stretches.last_mut() {
                     Some(last) if last.owner == owner && !is_broken => last.lines.end = at + 1,
                     _ => stretches.push(Stretch { lines: at..at + 1, owner }),
@@ -97,7 +97,7 @@ impl Cutter<'_> {
         let count = stretches.len();
         for (place, stretch) in stretches.into_iter().enumerate() {
             let adjoins = |last: &&mut Stretch| {
-                self.lines[last.lines.end..stretch.lines.start].iter().all(|line| line.part == Part::Blank)
+                self.lines[last.lines.end..stretch.lines.start].iter().all(|line| line.part == LineKind::Blank)
             };
             let closes = self.lines[stretch.lines.start].continues() || place + 1 == count;
             match kept.last_mut().filter(adjoins) {
@@ -125,13 +125,13 @@ impl Cutter<'_> {
         let (mut pieces, mut waiting) = (Vec::new(), vec![lines]);
         while let Some(lines) = waiting.pop() {
             let bytes = size(self.lines, lines.clone());
-            let places =
-                (lines.start + 1..lines.end).filter(|&at| bytes > CHUNK_BYTES && self.lines[at].part != Part::Blank);
+            let places = (lines.start + 1..lines.end)
+                .filter(|&at| bytes > CHUNK_BYTES && self.lines[at].part != LineKind::Blank);
             let Some(cut) = places.min_by_key(|&at| self.cut_cost(at, &lines, bytes)) else {
                 pieces.push(lines);
                 continue;
             };
-            let blanks = self.lines[..cut].iter().rev().take_while(|line| line.part == Part::Blank).count();
+            let blanks = self.lines[..cut].iter().rev().take_while(|line| line.part == LineKind::Blank).count();
             waiting.extend([cut..lines.end, lines.start..cut - blanks]);
         }
         pieces
@@ -141,14 +141,14 @@ impl Cutter<'_> {
         let (above, line) = (&self.lines[at - 1], &self.lines[at]);
         let before = line.start - self.lines[lines.start].start;
         let smaller = before.min(bytes - before);
-        let is_bare_marker = above.part == Part::Comment && !above.text.contains(char::is_alphanumeric);
+        let is_bare_marker = above.part == LineKind::Comment && !above.text.contains(char::is_alphanumeric);
         let seam = match (above.part, line.part) {
-            _ if line.part == Part::Code && line.continues() => 60,
-            (Part::Comment | Part::Attribute, Part::Code | Part::Attribute) => 60,
-            (Part::Blank, Part::Adrift) => 20,
-            (_, Part::Adrift) => 40,
-            (Part::Blank, _) => 0,
-            (Part::Code, Part::Comment) => 4,
+            _ if line.part == LineKind::Code && line.continues() => 60,
+            (LineKind::Comment | LineKind::Attribute, LineKind::Code | LineKind::Attribute) => 60,
+            (LineKind::Blank, LineKind::Adrift) => 20,
+            (_, LineKind::Adrift) => 40,
+            (LineKind::Blank, _) => 0,
+            (LineKind::Code, LineKind::Comment) => 4,
             _ if is_bare_marker => 6,
             _ if above.text.ends_with([';', '}']) => 10,
             _ => 20,
@@ -187,7 +187,7 @@ impl Cutter<'_> {
     fn signature(&self, definition: &Definition) -> String {
         let (mut signature, mut depth) = (String::new(), 0);
         let lines = self.lines[definition.line..definition.lines.end].iter().take(MAX_SIGNATURE_LINES);
-        for line in lines.take_while(|line| line.part != Part::Withheld) {
+        for line in lines.take_while(|line| line.part != LineKind::Withheld) {
             if !signature.is_empty() && !signature.ends_with('(') && !line.text.starts_with(')') {
                 signature.push(' ');
             }

@@ -9,7 +9,7 @@ const TAB_COLUMNS: usize = 8;
 const MAX_SPAN_LINES: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum LineKind {
     Blank,
     Comment,
     /// A decorator, an annotation or the like, which belongs to what follows.
@@ -28,7 +28,7 @@ pub(super) struct Line<'a> {
     /// Where `text` starts in the file.
     pub start: usize,
     pub indent: usize,
-    pub part: Part,
+    pub part: LineKind,
 }
 
 impl Line<'_> {
@@ -72,7 +72,7 @@ pub(super) fn read<'a>(text: &'a str, syntax: &Syntax) -> Vec<Line<'a>> {
     let mut lines = split(text);
     let mut at = 0;
     while at < lines.len() {
-        at = if lines[at].part == Part::Blank { at + 1 } else { sort_from(&mut lines, at, syntax) };
+        at = if lines[at].part == LineKind::Blank { at + 1 } else { sort_from(&mut lines, at, syntax) };
     }
     match syntax.grammar {
         Grammar::Typed | Grammar::Keyword => set_directives_adrift(&mut lines),
@@ -93,7 +93,7 @@ fn split(text: &str) -> Vec<Line<'_>> {
         let margin = whole.len() - whole.trim_start().len();
         let tabs = memchr::memchr_iter(b'\t', &bytes[start..start + margin]).count();
         let text = whole[margin..].trim_end();
-        let part = if text.is_empty() { Part::Blank } else { Part::Code };
+        let part = if text.is_empty() { LineKind::Blank } else { LineKind::Code };
         lines.push(Line { text, start: start + margin, indent: margin + tabs * (TAB_COLUMNS - 1), part });
         start = end + 1;
     }
@@ -106,28 +106,28 @@ fn sort_from(lines: &mut [Line<'_>], at: usize, syntax: &Syntax) -> usize {
     for (open, close) in syntax.block_comments {
         if let Some(rest) = text.strip_prefix(open) {
             let last = if rest.contains(close) { Some(at) } else { find_below(lines, at, |text| text.contains(close)) };
-            return mark(lines, at..last.unwrap_or(at) + 1, Part::Comment);
+            return mark(lines, at..last.unwrap_or(at) + 1, LineKind::Comment);
         }
     }
     let is_attribute = is_attribute(text, syntax.grammar);
     if !is_attribute && syntax.comments.iter().any(|marker| text.starts_with(marker)) {
-        return mark(lines, at..at + 1, Part::Comment);
+        return mark(lines, at..at + 1, LineKind::Comment);
     }
     let last = end_of_string(lines, at, syntax).unwrap_or(at);
     if is_attribute {
         let indent = lines[at].indent;
         let is_argument = |line: &&Line<'_>| {
-            line.part != Part::Blank
+            line.part != LineKind::Blank
                 && (line.indent > indent || line.indent == indent && line.text.starts_with([')', ']']))
         };
         let arguments = lines[last + 1..].iter().take_while(is_argument).count();
-        return mark(lines, at..last + 1 + arguments, Part::Attribute);
+        return mark(lines, at..last + 1 + arguments, LineKind::Attribute);
     }
-    mark(lines, at + 1..last + 1, Part::Adrift)
+    mark(lines, at + 1..last + 1, LineKind::Adrift)
 }
 
-fn mark(lines: &mut [Line<'_>], range: Range<usize>, part: Part) -> usize {
-    for line in lines[range.clone()].iter_mut().filter(|line| line.part != Part::Blank) {
+fn mark(lines: &mut [Line<'_>], range: Range<usize>, part: LineKind) -> usize {
+    for line in lines[range.clone()].iter_mut().filter(|line| line.part != LineKind::Blank) {
         line.part = part;
     }
     range.end
@@ -187,12 +187,12 @@ fn is_attribute(text: &str, grammar: Grammar) -> bool {
 /// `#ifdef`, `cleanup:` and `public:` stand at the margin of a body that they do not end.
 fn set_directives_adrift(lines: &mut [Line<'_>]) {
     let mut deepest_below = 0;
-    for line in lines.iter_mut().rev().filter(|line| line.part == Part::Code) {
+    for line in lines.iter_mut().rev().filter(|line| line.part == LineKind::Code) {
         let is_label = line.text.strip_suffix(':').is_some_and(|label| {
             label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !matches!(label, "try" | "else")
         });
         if line.indent < deepest_below && (is_label || line.text.starts_with('#')) {
-            line.part = Part::Adrift;
+            line.part = LineKind::Adrift;
         } else {
             deepest_below = line.indent + usize::from(line.text.starts_with(['{', '}']));
         }

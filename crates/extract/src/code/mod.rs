@@ -14,7 +14,7 @@ mod words;
 
 use std::path::Path;
 
-use self::lines::{Line, Part};
+use self::lines::{Line, LineKind};
 pub use self::role::Role;
 use crate::languages::{self, Content};
 use crate::limits::{MAX_CODE_LINE_BYTES, MAX_SETTINGS_BYTES};
@@ -74,7 +74,7 @@ pub(crate) fn read(source: &str, bytes: &[u8]) -> Result<(Vec<Chunk>, Vec<String
 fn withhold_long_lines(lines: &mut [Line<'_>]) -> Option<String> {
     let is_long = |line: &Line<'_>| line.text.len() > MAX_CODE_LINE_BYTES;
     let first = lines.iter().position(is_long)? + 1;
-    lines.iter_mut().filter(|line| is_long(line)).for_each(|line| line.part = Part::Withheld);
+    lines.iter_mut().filter(|line| is_long(line)).for_each(|line| line.part = LineKind::Withheld);
     Some(format!("lines over the limit of {MAX_CODE_LINE_BYTES} bytes are left out; the first is line {first}"))
 }
 
@@ -89,7 +89,7 @@ fn withhold_private_keys(text: &str, lines: &mut [Line<'_>]) -> bool {
         if start >= end && opening.contains("PRIVATE KEY") && runs.any(|run| run.len() >= ENCODED_RUN) {
             end = text[start..].find("-----END").map_or(text.len(), |length| start + length);
             let key = lines.partition_point(|line| line.end() < start)..lines.partition_point(|line| line.start <= end);
-            lines[key].iter_mut().for_each(|line| line.part = Part::Withheld);
+            lines[key].iter_mut().for_each(|line| line.part = LineKind::Withheld);
             has_key = true;
         }
     }
@@ -99,7 +99,7 @@ fn withhold_private_keys(text: &str, lines: &mut [Line<'_>]) -> bool {
 /// Only the comments above all code count: further down, they speak of something else.
 fn says_generated(lines: &[Line<'_>]) -> bool {
     let opening =
-        lines.iter().take(NOTICE_LINES).take_while(|line| line.part != Part::Code || line.text.starts_with("<?"));
+        lines.iter().take(NOTICE_LINES).take_while(|line| line.part != LineKind::Code || line.text.starts_with("<?"));
     opening.map(|line| line.text.to_lowercase()).any(|line| {
         NOTICES.iter().any(|notice| line.contains(notice)) || line.contains("generated") && line.contains("do not edit")
     })

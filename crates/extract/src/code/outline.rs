@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::header::{Header, Setting, Shape};
-use super::lines::{Line, Part};
+use super::lines::{Line, LineKind};
 use super::words::Opening;
 use crate::languages::Grammar;
 use crate::limits::{MAX_CODE_LINE_BYTES, MAX_HEADING_DEPTH};
@@ -21,7 +21,7 @@ pub(super) struct Definition {
 /// The definitions in the order in which they begin.
 pub(super) fn outline(lines: &[Line<'_>], grammar: Grammar) -> Vec<Definition> {
     let mut outline = Outline { lines, grammar, definitions: Vec::new(), open: Vec::new(), last_code: None };
-    let code: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].part == Part::Code).collect();
+    let code: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].part == LineKind::Code).collect();
     for (place, &at) in code.iter().enumerate() {
         outline.take(at, code.get(place + 1).map(|&next| &lines[next]));
     }
@@ -86,14 +86,14 @@ impl Outline<'_> {
             let above = &self.lines[first - 1];
             let is_return_type = first == at
                 && self.grammar == Grammar::Typed
-                && above.part == Part::Code
+                && above.part == LineKind::Code
                 && !above.text.starts_with('@')
                 && above.indent == self.lines[at].indent
                 && self.open.last().is_none_or(|&open| self.definitions[open].line < first - 1)
                 && Opening::of(above.text, false).rest.is_empty();
             let is_within_lead =
-                above.part == Part::Blank && first > floor + 1 && self.leads_across_blank(first - 2, first);
-            if !(matches!(above.part, Part::Comment | Part::Attribute) || is_return_type || is_within_lead) {
+                above.part == LineKind::Blank && first > floor + 1 && self.leads_across_blank(first - 2, first);
+            if !(matches!(above.part, LineKind::Comment | LineKind::Attribute) || is_return_type || is_within_lead) {
                 break;
             }
             first -= 1;
@@ -105,11 +105,11 @@ impl Outline<'_> {
     fn leads_across_blank(&self, above: usize, below: usize) -> bool {
         let (upper, lower) = (&self.lines[above], &self.lines[below]);
         let opens_file =
-            || self.lines[..above].iter().rev().all(|line| matches!(line.part, Part::Comment | Part::Blank));
+            || self.lines[..above].iter().rev().all(|line| matches!(line.part, LineKind::Comment | LineKind::Blank));
         match (upper.part, lower.part) {
-            (Part::Attribute, Part::Attribute) => true,
-            (Part::Comment, Part::Comment) => lower.text.starts_with(char::is_alphanumeric),
-            (Part::Comment, _) => upper.text == "*/" && !opens_file(),
+            (LineKind::Attribute, LineKind::Attribute) => true,
+            (LineKind::Comment, LineKind::Comment) => lower.text.starts_with(char::is_alphanumeric),
+            (LineKind::Comment, _) => upper.text == "*/" && !opens_file(),
             _ => false,
         }
     }
@@ -121,8 +121,8 @@ impl Outline<'_> {
         let mut end = self.last_code? + 1;
         for (below, line) in self.lines.iter().enumerate().take(at).skip(end) {
             match line.part {
-                Part::Blank => {}
-                Part::Adrift => end = below + 1,
+                LineKind::Blank => {}
+                LineKind::Adrift => end = below + 1,
                 _ if line.indent > indent && self.grammar != Grammar::Tables => end = below + 1,
                 _ => break,
             }

@@ -22,9 +22,9 @@ pub enum Confidence {
 
 /// The odds of all the passages that could be the answer, and of there being none.
 #[derive(Clone, Copy)]
-pub(super) struct Field(f64);
+pub(super) struct AllOdds(f64);
 
-impl Field {
+impl AllOdds {
     /// `hits` have no copies.
     pub fn of<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> Self {
         Self(1.0 + hits.into_iter().map(|hit| odds(hit.evidence)).sum::<f64>())

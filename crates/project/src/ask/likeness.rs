@@ -22,7 +22,7 @@ pub(super) enum Likeness {
     Variant,
 }
 
-pub(super) struct Wording {
+pub(super) struct Fingerprint {
     words: BTreeSet<String>,
     pairs: HashSet<[String; 2]>,
     source: String,
@@ -31,7 +31,7 @@ pub(super) struct Wording {
     is_code: bool,
 }
 
-impl Wording {
+impl Fingerprint {
     pub fn of(passage: &Passage) -> Self {
         let text = passage.text.to_lowercase();
         let mut words = Vec::new();
@@ -54,7 +54,7 @@ impl Wording {
         }
     }
 
-    pub fn compare(&self, other: &Wording) -> Likeness {
+    pub fn compare(&self, other: &Fingerprint) -> Likeness {
         let shared = self.pairs.intersection(&other.pairs).count();
         let overlap = shared as f32 / (self.pairs.len() + other.pairs.len() - shared).max(1) as f32;
         if overlap < SHORT_SAME_TEXT {

@@ -3,8 +3,8 @@
 use docent_documents::Hit;
 use docent_extract::Status;
 
-use super::confidence::{Confidence, Field};
-use super::likeness::{Likeness, Wording};
+use super::confidence::{AllOdds, Confidence};
+use super::likeness::{Fingerprint, Likeness};
 
 /// Below this evidence a hit is noise.
 const NOISE: f64 = 0.28;
@@ -25,7 +25,7 @@ pub(crate) struct Selection<'a> {
     /// The sources whose hits were good enough, but are no longer in their files.
     pub stale_sources: Vec<&'a str>,
     pub confidence: Confidence,
-    pub(super) field: Field,
+    pub(super) odds: AllOdds,
     /// Pairs of citations that may disagree, the one that is cited first before the other.
     pub disputes: Vec<[String; 2]>,
 }
@@ -33,7 +33,7 @@ pub(crate) struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// `ranked` is best first.
     pub fn new(ranked: &'a [Hit], limit: usize) -> Self {
-        let (mut hits, mut stale_sources, mut wordings) = (Vec::<&Hit>::new(), Vec::new(), Vec::new());
+        let (mut hits, mut stale_sources, mut fingerprints) = (Vec::<&Hit>::new(), Vec::new(), Vec::new());
         let mut variants = Vec::new();
         for hit in ranked {
             let noise = if ranked[0].distance.is_some() { NOISE } else { KEYWORD_NOISE };
@@ -49,24 +49,24 @@ impl<'a> Selection<'a> {
                     .extend(Some(source).filter(|source| hits.len() < limit && !stale_sources.contains(source)));
                 continue;
             }
-            let wording = Wording::of(&hit.passage);
-            let like = |wanted| wordings.iter().position(|other| wording.compare(other) == wanted);
+            let fingerprint = Fingerprint::of(&hit.passage);
+            let like = |wanted| fingerprints.iter().position(|other| fingerprint.compare(other) == wanted);
             let variant_of = like(Likeness::Variant);
             if like(Likeness::Copy).is_none() && (variant_of.is_none() || variants.len() < MAX_VARIANTS) {
                 variants.extend(variant_of.map(|at| [hits[at].passage.citation.clone(), hit.passage.citation.clone()]));
-                wordings.push(wording);
+                fingerprints.push(fingerprint);
                 hits.push(hit);
             }
         }
-        let field = Field::of(hits.iter().copied());
-        let confidence = field.confidence(hits.first().copied());
+        let odds = AllOdds::of(hits.iter().copied());
+        let confidence = odds.confidence(hits.first().copied());
         // One file does not get all the places.
         if let Some(other) = rival(&hits).filter(|_| limit > 2 && hits.len() > limit && rival(&hits[..limit]).is_none())
         {
             hits[limit - 1] = other;
         }
         hits.truncate(limit);
-        Self { hits, stale_sources, confidence, field, disputes: Vec::new() }.with_disputes(variants)
+        Self { hits, stale_sources, confidence, odds, disputes: Vec::new() }.with_disputes(variants)
     }
 
     /// Adds those of `disputes` that are about its hits. No answer is sure that is disputed, or does not hold.

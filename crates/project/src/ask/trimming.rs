@@ -19,7 +19,7 @@ impl Selection<'_> {
         let first = self.hits.first().map(|hit| &hit.passage.id);
         self.hits.retain(|hit| {
             let kilobytes = (hit.passage.text.len() + BYTES_BESIDE_TEXT) as f64 / 1000.0;
-            let is_worth_it = self.field.chance(hit) >= kilobytes * CHANCE_PER_KILOBYTE;
+            let is_worth_it = self.odds.chance(hit) >= kilobytes * CHANCE_PER_KILOBYTE;
             let is_disputed = self.disputes.as_flattened().contains(&hit.passage.citation);
             let is_replaced = hit.passage.about.superseded_by.is_some() || !hit.passage.about.amended_by.is_empty();
             first == Some(&hit.passage.id) || is_disputed || is_replaced || is_worth_it

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::set::{Kind, id_text, read_rows};
+use super::set::{SetKind, id_text, read_rows};
 use crate::Error;
 
 const ROWS: &str = "rows";
@@ -30,7 +30,7 @@ struct Row {
 
 /// A corpus on disk: row N is the one file in `rows/N/`.
 pub(super) struct Staged {
-    pub kind: Kind,
+    pub kind: SetKind,
     folder: PathBuf,
     ids: Vec<String>,
     known: HashSet<String>,
@@ -40,7 +40,7 @@ impl Staged {
     pub fn new(corpus: &Path, cache: &Path) -> Result<Self, Error> {
         let rows = read_rows::<Row>(corpus)?;
         let (_, first) = rows.first().ok_or_else(|| Error::invalid(corpus, None, "the corpus is empty"))?;
-        let kind = if first.text.is_some() { Kind::Documents } else { Kind::Skills };
+        let kind = if first.text.is_some() { SetKind::Documents } else { SetKind::Skills };
         let content = |(line, row): &(usize, Row)| {
             row.content(kind).ok_or_else(|| {
                 Error::invalid(corpus, *line, "every row needs `text`, or every row `name` and `description`")
@@ -53,7 +53,7 @@ impl Staged {
         let folder = cache.join("eval").join(format!("{:016x}", hash.digest()));
         for (number, content) in contents.iter().enumerate() {
             let row = folder.join(ROWS).join(number.to_string());
-            let file = row.join(if kind == Kind::Skills { "SKILL.md" } else { DOCUMENT_FILE });
+            let file = row.join(if kind == SetKind::Skills { "SKILL.md" } else { DOCUMENT_FILE });
             if !file.metadata().is_ok_and(|found| found.len() == content.len() as u64) {
                 fs::create_dir_all(&row).and_then(|()| fs::write(&file, content)).map_err(Error::io("write", &file))?;
             }
@@ -112,11 +112,11 @@ impl Staged {
 }
 
 impl Row {
-    fn content(&self, kind: Kind) -> Option<String> {
+    fn content(&self, kind: SetKind) -> Option<String> {
         Some(match (kind, self.title.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")) {
-            (Kind::Documents, title) if title.is_empty() => self.text.clone()?,
-            (Kind::Documents, title) => format!("# {title}\n\n{}", self.text.as_ref()?),
-            (Kind::Skills, _) => {
+            (SetKind::Documents, title) if title.is_empty() => self.text.clone()?,
+            (SetKind::Documents, title) => format!("# {title}\n\n{}", self.text.as_ref()?),
+            (SetKind::Skills, _) => {
                 // A JSON string is a YAML string too.
                 let (name, description) = (Value::from(self.name.clone()?), Value::from(self.description.clone()?));
                 format!(

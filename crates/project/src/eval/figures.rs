@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::set::{Kind, LabelledQuery};
+use super::set::{LabelledQuery, SetKind};
 
 /// How many rows count.
 pub(super) const CUTOFF: usize = 10;
@@ -103,7 +103,7 @@ impl<'a> Outcome<'a> {
 }
 
 impl Figures {
-    pub(super) fn new(outcomes: &[Outcome<'_>], kind: Kind, worst: usize) -> Self {
+    pub(super) fn new(outcomes: &[Outcome<'_>], kind: SetKind, worst: usize) -> Self {
         let (mut answerable, unanswerable): (Vec<_>, Vec<_>) =
             outcomes.iter().partition(|outcome| outcome.is_answerable());
         let each = || answerable.iter();
@@ -126,8 +126,8 @@ impl Figures {
             ("p95_ms", times.get(times.len() * 95 / 100).copied()),
         ];
         match kind {
-            Kind::Skills => values.push(("injected", mean(each().map(|outcome| outcome.offered_the_right_one())))),
-            Kind::Documents => values.extend([
+            SetKind::Skills => values.push(("injected", mean(each().map(|outcome| outcome.offered_the_right_one())))),
+            SetKind::Documents => values.extend([
                 ("high", mean(each().map(|outcome| !outcome.offered.is_empty()))),
                 // Over all queries: a confident citation for a question without an answer is a wrong one.
                 (
@@ -183,7 +183,7 @@ mod tests {
             outcome(&[("a", 1.0)], &["a"]),
             outcome(&[], &["a"]),
         ];
-        let figures = Figures::new(&outcomes, Kind::Skills, 5);
+        let figures = Figures::new(&outcomes, SetKind::Skills, 5);
         let values = ["ndcg_at_10", "hit_at_1", "recall_at_10", "mrr_at_10", "silent"].map(|name| figures.values[name]);
         assert_eq!(values, [0.7605, 0.5, 0.8333, 0.75, 1.0]);
         assert_eq!(figures.worst.iter().map(|query| query.ndcg_at_10).collect::<Vec<_>>(), [0.5209]);

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use self::corpus::Staged;
 use self::figures::{CUTOFF, Figures, Outcome};
-use self::set::{Kind, LabelledQuery, Set};
+use self::set::{LabelledQuery, Set, SetKind};
 use crate::ask::Selection;
 use crate::{Confidence, Error, Workspace};
 
@@ -40,7 +40,7 @@ pub struct EvalRequest {
 #[derive(Debug, Serialize)]
 pub struct EvalReply {
     /// `documents` or `skills`.
-    pub kind: Kind,
+    pub kind: SetKind,
     /// The documents or skills that were ranked.
     pub corpus_size: usize,
     /// The queries that something in the corpus answers.
@@ -63,7 +63,7 @@ impl Workspace {
         let kind = staged.as_ref().map(|staged| staged.kind).or(set.kind).unwrap_or_else(|| self.kind_of_labels(&set));
         let model = request.model.clone().unwrap_or_else(|| self.model());
         let mut run = Run { workspace: self, request, set: &set, staged: staged.as_ref(), model, warnings: Vec::new() };
-        let (corpus_size, outcomes) = if kind == Kind::Skills { run.skills()? } else { run.documents()? };
+        let (corpus_size, outcomes) = if kind == SetKind::Skills { run.skills()? } else { run.documents()? };
 
         let answerable = outcomes[0].1.iter().filter(|outcome| outcome.is_answerable()).count();
         let ran = |mode: &Mode| outcomes.iter().any(|(other, _)| other == mode);
@@ -81,10 +81,10 @@ impl Workspace {
         })
     }
 
-    fn kind_of_labels(&self, set: &Set) -> Kind {
+    fn kind_of_labels(&self, set: &Set) -> SetKind {
         let library = self.skill_library();
         let mut labels = set.queries.iter().flat_map(|query| query.relevant.keys());
-        if labels.any(|id| library.get(id).is_some()) { Kind::Skills } else { Kind::Documents }
+        if labels.any(|id| library.get(id).is_some()) { SetKind::Skills } else { SetKind::Documents }
     }
 }
 

@@ -15,7 +15,7 @@ const LABEL_FILES: [&str; 3] = ["qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv"];
 /// What a set's rows are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum SetKind {
     Documents,
     Skills,
 }
@@ -25,7 +25,7 @@ pub(super) struct Set {
     /// Its `corpus.jsonl`, if it brings one.
     pub corpus: Option<PathBuf>,
     /// Where the queries themselves say.
-    pub kind: Option<Kind>,
+    pub kind: Option<SetKind>,
 }
 
 pub(super) struct LabelledQuery {
@@ -58,7 +58,7 @@ impl Set {
             LABEL_FILES.into_iter().find_map(beside).map(|file| read_labels(&file)).transpose()?.unwrap_or_default();
         let (mut queries, mut kind) = (Vec::new(), None);
         for (line, QueryRow { id, text, answer, sources, skills }) in rows {
-            for (listed, its_kind) in [(&sources, Kind::Documents), (&skills, Kind::Skills)] {
+            for (listed, its_kind) in [(&sources, SetKind::Documents), (&skills, SetKind::Skills)] {
                 if listed.is_some() && *kind.get_or_insert(its_kind) != its_kind {
                     return Err(Error::invalid(
                         &file,

@@ -13,7 +13,7 @@ use super::template::{Document, Values};
 use crate::error::Error;
 use crate::files;
 use crate::records::Record;
-use crate::writer::Writer;
+use crate::writer::FolderWriter;
 
 const MAX_JOURNAL_BYTES: u64 = 64 << 20;
 /// Stands in for a statement and a title, to see what a template says by itself.
@@ -33,7 +33,7 @@ impl Draft {
     /// The caller holds the lock, so that no one else takes the number or adds to the journal meanwhile.
     /// `taken` are the names of the records in the same series that other projects have.
     pub fn new(
-        writer: &Writer,
+        writer: &FolderWriter,
         doc_type: &DocType,
         request: &TellRequest,
         taken: &[String],
@@ -149,7 +149,7 @@ fn fenced(statement: &str) -> String {
 
 /// The path of the new record, and its number.
 fn free_place(
-    writer: &Writer,
+    writer: &FolderWriter,
     doc_type: &DocType,
     title: &str,
     taken: &[String],
@@ -170,7 +170,7 @@ fn free_place(
 }
 
 /// Where `path` really is, relative to the root. The rules for a doc skill hold for where its links lead, too.
-pub(super) fn destination(writer: &Writer, path: &Path) -> Result<PathBuf, Error> {
+pub(super) fn destination(writer: &FolderWriter, path: &Path) -> Result<PathBuf, Error> {
     let target = writer.resolve(path)?;
     let real = target.strip_prefix(writer.base()).unwrap_or(&target);
     let name = real.file_name().unwrap_or_default().to_string_lossy();

@@ -9,7 +9,7 @@ use super::target::{Address, Target};
 use crate::error::Error;
 use crate::files;
 use crate::records::{Record, Records};
-use crate::writer::Writer;
+use crate::writer::FolderWriter;
 
 const ATTRIBUTES: &str = ".docent/.gitattributes";
 const MAX_RECORD_BYTES: u64 = 64 << 20;
@@ -23,7 +23,7 @@ struct Change {
 
 /// The first change is to the file that has the statement.
 pub(super) struct Plan<'a> {
-    writer: &'a Writer,
+    writer: &'a FolderWriter,
     changes: Vec<Change>,
     /// Which part of that file has it.
     part: Option<usize>,
@@ -34,7 +34,13 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(writer: &'a Writer, source: &str, before: Option<String>, after: String, part: Option<usize>) -> Self {
+    pub fn new(
+        writer: &'a FolderWriter,
+        source: &str,
+        before: Option<String>,
+        after: String,
+        part: Option<usize>,
+    ) -> Self {
         let changes = vec![Change { source: source.to_owned(), before, after }];
         Self { writer, changes, part, attributes: None, advice: Vec::new() }
     }
@@ -161,7 +167,7 @@ impl<'a> Plan<'a> {
 }
 
 /// The text of a Markdown file that can be written back byte for byte.
-pub(super) fn editable_text(writer: &Writer, source: &str) -> Option<String> {
+pub(super) fn editable_text(writer: &FolderWriter, source: &str) -> Option<String> {
     let path = destination(writer, Path::new(source)).ok()?;
     String::from_utf8(files::read_bytes(&writer.base().join(path), MAX_RECORD_BYTES).ok()??)
         .ok()

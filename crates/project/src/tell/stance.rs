@@ -273,9 +273,6 @@ mod tests {
                 wrong.len()
             );
             assert!(wrong.len() * 10 <= results.len() && misfiled * 25 <= results.len(), "{wrong:#?}");
-            if half == 0 {
-                println!("{wrong:#?}");
-            }
         }
     }
 }

@@ -18,7 +18,7 @@ use super::target::{Place, Target, refusal};
 use crate::error::Error;
 use crate::records::{Record, Records, Subject, decision_folder};
 use crate::workspace::Workspace;
-use crate::writer::Writer;
+use crate::writer::FolderWriter;
 
 const FALLBACK_TYPE: &str = "journal";
 
@@ -42,7 +42,7 @@ impl Workspace {
         let types = Types::of(&library);
         let doc_type = self.type_for(request, &types, places)?;
 
-        let writer = Writer::in_project(&self.root)?;
+        let writer = FolderWriter::in_project(&self.root)?;
         let draft = Draft::new(&writer, &doc_type, request, &self.names_in_series(&doc_type), &request.moment()?)?;
         let folder = PathBuf::from(&draft.source).with_file_name("");
         let records =
@@ -122,7 +122,7 @@ impl Workspace {
 
 /// Also returns the record that had the statement already.
 fn write(
-    writer: &Writer,
+    writer: &FolderWriter,
     request: &TellRequest,
     doc_type: &DocType,
     draft: Draft,

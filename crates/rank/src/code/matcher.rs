@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::query::{CodeQuery, definition_keyword};
-use crate::text::{Kind, Query, Stemming, find_parts, for_each_token};
+use crate::text::{Query, Stemming, TokenKind, find_parts, for_each_token};
 
 /// `req` stands for `request`, and `re` for anything.
 const MIN_ABBREVIATION_BYTES: usize = 3;
@@ -64,7 +64,7 @@ impl<'a> Matcher<'a> {
         for_each_token(text, |token, kind| {
             let here = self.token(token, kind);
             held = held | Held { following: previous << 1 & here.exact, ..here };
-            if matches!(kind, Kind::Word | Kind::Part) || here.exact != 0 {
+            if matches!(kind, TokenKind::Word | TokenKind::Part) || here.exact != 0 {
                 previous = here.exact;
             }
         });
@@ -87,7 +87,7 @@ impl<'a> Matcher<'a> {
         if is_asked_whole { 1.0 } else { asked / f32::from(parts.max(1)) }
     }
 
-    fn token(&mut self, token: &str, kind: Kind) -> Held {
+    fn token(&mut self, token: &str, kind: TokenKind) -> Held {
         if let Some(&held) = self.known.get(token) {
             return held;
         }

@@ -1,6 +1,6 @@
 //! Finds the symbols in a query.
 
-use crate::text::{DEFINITION_MARK, Kind, Query, Stemming, find_parts};
+use crate::text::{DEFINITION_MARK, Query, Stemming, TokenKind, find_parts};
 
 /// A query of more words is a sentence, and no name with spaces in it.
 const MAX_NAME_WORDS: usize = 4;
@@ -63,7 +63,7 @@ impl CodeQuery {
         let joined =
             (2..=MAX_NAME_WORDS).contains(&pieces.len()).then(|| Symbol { name: pieces.concat(), certainty: 0.5 });
         for Symbol { name, certainty } in symbols.iter().chain(&joined) {
-            let mut word = terms.word(&definition_keyword(name), Kind::Literal);
+            let mut word = terms.word(&definition_keyword(name), TokenKind::Literal);
             word.weight = *certainty;
             if word.text.len() > 1 && terms.words().iter().all(|other| other.text != word.text) {
                 terms.change_words(|words| words.push(word));

@@ -8,7 +8,7 @@ use super::segment::{KeywordSegment, MAX_ROWS, Posting, TAG};
 use crate::blob::Blob;
 use crate::keys::KeySet;
 use crate::spelling::entries_of;
-use crate::text::{Kind, Language, Stemming, Term, for_each_stemmed};
+use crate::text::{Language, Stemming, Term, TokenKind, for_each_stemmed};
 
 /// Collects rows for a [`KeywordSegment`].
 #[derive(Default)]
@@ -55,10 +55,10 @@ impl KeywordBuilder {
     }
 
     #[inline]
-    fn token_slot(&mut self, token: &str, kind: Kind, stemming: Stemming) -> usize {
+    fn token_slot(&mut self, token: &str, kind: TokenKind, stemming: Stemming) -> usize {
         // A token that was first met as a name must still enter the dictionary when it is met as a word.
         let seed = match kind {
-            Kind::Word | Kind::Part => u64::from(stemming.number()) << 8,
+            TokenKind::Word | TokenKind::Part => u64::from(stemming.number()) << 8,
             _ if kind.is_stemmed() => stemming.number().into(),
             _ => 0,
         };

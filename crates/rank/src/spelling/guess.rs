@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::distance::{Distance, MAX_LETTERS};
 use super::lexicon::{Lexicon, Lookup, MIN_LETTERS, word_of};
-use crate::text::{Kind, Likeness, Query, QueryWord, Stemming, Term, without_accents};
+use crate::text::{Likeness, Query, QueryWord, Stemming, Term, TokenKind, without_accents};
 
 /// A longer query is pasted, not typed, and has enough words that are right.
 const MAX_QUERY_WORDS: usize = 32;
@@ -135,7 +135,9 @@ fn plain_words(text: &str) -> Vec<String> {
     };
     let mut plain = Vec::new();
     for word in words.filter(is_plain) {
-        crate::text::for_each_token(word, |token, kind| plain.extend((kind == Kind::Word).then(|| token.to_owned())));
+        crate::text::for_each_token(word, |token, kind| {
+            plain.extend((kind == TokenKind::Word).then(|| token.to_owned()))
+        });
     }
     plain
 }
@@ -162,7 +164,7 @@ impl Inquiry {
         related.sort_unstable();
         let limit = self.candidates.len() + MAX_TRIED;
         for (relation, _, word) in related {
-            let mut word = query.word(word, Kind::Word);
+            let mut word = query.word(word, TokenKind::Word);
             word.terms.retain(|term| !is_for_compounds || joins_compounds(term));
             let is_new =
                 !self.candidates.iter().any(|known| known.relation <= relation && known.words[0].terms == word.terms);
@@ -177,7 +179,7 @@ impl Inquiry {
         let letters = word.text.chars().count();
         for (before, (at, _)) in word.text.char_indices().enumerate().skip(MIN_PART_LETTERS) {
             let (head, tail) = word.text.split_at(at);
-            let [head, tail] = [head, tail].map(|part| query.word(part, Kind::Word));
+            let [head, tail] = [head, tail].map(|part| query.word(part, TokenKind::Word));
             let after = letters - before;
             // An ending is a syllable: `dockerize` is about Docker, but `openssl` is not about what opens.
             let is_ending = after <= MAX_ENDING_LETTERS && word.text[at..].contains(is_vowel);

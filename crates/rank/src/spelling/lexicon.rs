@@ -4,7 +4,7 @@
 //! backwards and then the word, so that a search for beginnings also finds endings.
 
 use super::distance::MAX_LETTERS;
-use crate::text::{Kind, Language, QueryWord, Stemming, Term, for_each_stemmed, without_accents};
+use crate::text::{Language, QueryWord, Stemming, Term, TokenKind, for_each_stemmed, without_accents};
 
 /// A lookup gives no more entries than this: the first in the order of their bytes.
 pub const MAX_ENTRIES: usize = 256;
@@ -45,8 +45,8 @@ pub fn for_each_entry(text: &str, language: Option<Language>, mut visit: impl Fn
 
 /// Identifiers have none, so that no word is taken for a misspelling of one; nor has anything with a digit, so that no
 /// key or token is kept in the clear.
-pub(crate) fn entries_of(token: &str, kind: Kind, stemming: Stemming, mut visit: impl FnMut(String)) {
-    if !matches!(kind, Kind::Word | Kind::Part) || token.contains(char::is_numeric) {
+pub(crate) fn entries_of(token: &str, kind: TokenKind, stemming: Stemming, mut visit: impl FnMut(String)) {
+    if !matches!(kind, TokenKind::Word | TokenKind::Part) || token.contains(char::is_numeric) {
         return;
     }
     let word = without_accents(token);

@@ -21,4 +21,4 @@ pub use sentences::sentences;
 pub(crate) use stemming::Stemming;
 pub(crate) use term::for_each_stemmed;
 pub use term::{ANALYSIS_VERSION, Term, for_each_term};
-pub(crate) use tokens::{DEFINITION_MARK, Kind, find_parts, for_each_token};
+pub(crate) use tokens::{DEFINITION_MARK, TokenKind, find_parts, for_each_token};

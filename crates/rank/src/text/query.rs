@@ -7,7 +7,7 @@ use super::language::Language;
 use super::numbers::in_words_or_digits;
 use super::stemming::Stemming;
 use super::term::{Term, for_each_stemmed};
-use super::tokens::{Kind, for_each_token};
+use super::tokens::{TokenKind, for_each_token};
 
 /// Words past this many different ones are left out, which bounds the cost of a pasted log.
 const MAX_WORDS: usize = 1024;
@@ -130,9 +130,9 @@ impl Query {
     fn read(&mut self, text: &str) {
         let mut positions: HashMap<String, usize> = HashMap::default();
         // For each token but aliases, its word and its kind.
-        let mut typed: Vec<(usize, Kind)> = Vec::new();
+        let mut typed: Vec<(usize, TokenKind)> = Vec::new();
         for_each_token(text, |token, kind| {
-            if let Kind::Alias { covers, .. } = kind {
+            if let TokenKind::Alias { covers, .. } = kind {
                 return self.respell(&typed[typed.len().saturating_sub(covers)..], token, kind);
             }
             let position = *positions.entry(token.to_owned()).or_insert(self.words.len());
@@ -141,7 +141,7 @@ impl Query {
             }
             typed.push((position, kind));
             if let Some(joined) = typed.last_chunk().and_then(|&pair| self.as_one_word(pair)) {
-                self.respell(&typed[typed.len() - 2..], &joined, Kind::Word);
+                self.respell(&typed[typed.len() - 2..], &joined, TokenKind::Word);
             }
         });
         let mut repeats = vec![0u32; MAX_WORDS + 1];
@@ -151,11 +151,11 @@ impl Query {
         }
     }
 
-    pub(crate) fn word(&self, token: &str, kind: Kind) -> QueryWord {
+    pub(crate) fn word(&self, token: &str, kind: TokenKind) -> QueryWord {
         let mut word = QueryWord {
             text: token.to_owned(),
-            weight: if matches!(kind, Kind::Part | Kind::Literal) { ECHO_WEIGHT } else { 1.0 },
-            is_literal: kind == Kind::Literal,
+            weight: if matches!(kind, TokenKind::Part | TokenKind::Literal) { ECHO_WEIGHT } else { 1.0 },
+            is_literal: kind == TokenKind::Literal,
             terms: Vec::new(),
             stopped: Vec::new(),
             variants: Vec::new(),
@@ -163,21 +163,21 @@ impl Query {
         let in_english = Stemming::ENGLISH.is_stop_word(token);
         for term in self.terms_of(token, kind) {
             let is_stop_word = match term.stemming().unwrap_or(Stemming::ENGLISH) {
-                _ if kind == Kind::Gram => is_chinese_stop_word(token),
+                _ if kind == TokenKind::Gram => is_chinese_stop_word(token),
                 // Rows of no known language are stemmed as English, but are probably in the collection's own.
                 Stemming::ENGLISH if !self.has_english => self.stemmings.iter().any(|other| other.is_stop_word(token)),
                 stemming => in_english || stemming.is_stop_word(token),
             };
             if is_stop_word { &mut word.stopped } else { &mut word.terms }.push(term);
         }
-        if let Some(number) = in_words_or_digits(token).filter(|_| kind == Kind::Word) {
+        if let Some(number) = in_words_or_digits(token).filter(|_| kind == TokenKind::Word) {
             word.add_variants(self.terms_of(number, kind), Likeness::Guessed);
         }
         word
     }
 
     /// A token's term in each language that a row can have it in.
-    pub(crate) fn terms_of(&self, token: &str, kind: Kind) -> Vec<Term> {
+    pub(crate) fn terms_of(&self, token: &str, kind: TokenKind) -> Vec<Term> {
         match Stemming::of_script(token).or((!kind.is_stemmed()).then_some(Stemming::ENGLISH)) {
             Some(only) => vec![Term::new(token, kind, only)],
             None => self.stemmings.iter().map(|&stemming| Term::new(token, kind, stemming)).collect(),
@@ -185,15 +185,15 @@ impl Query {
     }
 
     /// `healthcheck` for `health check`, and `utf8` for `utf 8`.
-    fn as_one_word(&self, [(first, first_kind), (second, second_kind)]: [(usize, Kind); 2]) -> Option<String> {
+    fn as_one_word(&self, [(first, first_kind), (second, second_kind)]: [(usize, TokenKind); 2]) -> Option<String> {
         let (first, second) = (self.words.get(first)?, self.words.get(second)?);
-        let are_words = [first_kind, second_kind].iter().all(|kind| matches!(kind, Kind::Word | Kind::Name));
+        let are_words = [first_kind, second_kind].iter().all(|kind| matches!(kind, TokenKind::Word | TokenKind::Name));
         let are_telling = first.stopped.is_empty() && (second.stopped.is_empty() || PARTICLES.contains(&&*second.text));
         let joins_digits = first.text.ends_with(char::is_numeric) && second.text.starts_with(char::is_numeric);
         (are_words && are_telling && !joins_digits).then(|| format!("{}{}", first.text, second.text))
     }
 
-    fn respell(&mut self, typed: &[(usize, Kind)], spelling: &str, kind: Kind) {
+    fn respell(&mut self, typed: &[(usize, TokenKind)], spelling: &str, kind: TokenKind) {
         let has_room = |word: &QueryWord| word.variants.len() < MAX_RESPELLINGS;
         for &(position, _) in typed {
             if self.words.get(position).is_some_and(has_room) {
@@ -234,7 +234,7 @@ impl Query {
     pub(crate) fn match_token(
         &self,
         token: &str,
-        kind: Kind,
+        kind: TokenKind,
         stemming: Stemming,
         mut visit: impl FnMut(usize, Likeness),
     ) {

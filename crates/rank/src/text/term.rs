@@ -8,7 +8,7 @@ use super::fold::without_accents;
 use super::language::Language;
 use super::sentences::sentences;
 use super::stemming::Stemming;
-use super::tokens::{Kind, for_each_token};
+use super::tokens::{TokenKind, for_each_token};
 
 /// Raised whenever a text would give other terms. Terms that were stored under another number must be written again.
 pub const ANALYSIS_VERSION: u32 = 2;
@@ -23,7 +23,7 @@ pub struct Term {
 }
 
 impl Term {
-    pub(crate) fn new(token: &str, kind: Kind, stemming: Stemming) -> Self {
+    pub(crate) fn new(token: &str, kind: TokenKind, stemming: Stemming) -> Self {
         if !kind.is_stemmed() {
             return Self { stemming: None, text: token.to_owned() };
         }
@@ -52,7 +52,11 @@ impl fmt::Display for Term {
 }
 
 /// Calls `visit` with each token of `text` and its stemmer: that of its script, or else of its sentence.
-pub(crate) fn for_each_stemmed(text: &str, language: Option<Language>, mut visit: impl FnMut(&str, Kind, Stemming)) {
+pub(crate) fn for_each_stemmed(
+    text: &str,
+    language: Option<Language>,
+    mut visit: impl FnMut(&str, TokenKind, Stemming),
+) {
     let mut read = |text: &str, usual: Stemming| {
         for_each_token(text, |token, kind| visit(token, kind, Stemming::of_script(token).unwrap_or(usual)));
     };

@@ -20,7 +20,7 @@ pub(crate) const DEFINITION_MARK: char = '\u{1}';
 
 /// How a token came about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TokenKind {
     /// A run of letters and digits.
     Word,
     /// The same, where its capitals or punctuation show that it is an identifier: `ENOENT`, `getUser`, `open(`.
@@ -35,7 +35,7 @@ pub(crate) enum Kind {
     Alias { covers: usize, is_literal: bool },
 }
 
-impl Kind {
+impl TokenKind {
     const ALIAS: Self = Self::Alias { covers: 1, is_literal: false };
 
     pub(crate) fn is_stemmed(self) -> bool {
@@ -53,13 +53,13 @@ impl Kind {
 }
 
 /// Calls `visit` with each token of `text`, in order.
-pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, Kind)) {
+pub(crate) fn for_each_token(text: &str, visit: impl FnMut(&str, TokenKind)) {
     let mut tokens = Tokens { visit, folded: String::new(), cuts: Vec::new(), emitted: 0 };
     for piece in numbers::with_commas_between_groups(&without_colour_codes(text)).split_ascii_whitespace() {
         if piece.len() <= MAX_TOKEN_BYTES && piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            (tokens.visit)(piece, Kind::Word);
+            (tokens.visit)(piece, TokenKind::Word);
         } else if piece.starts_with(DEFINITION_MARK) && piece.bytes().skip(1).all(|byte| byte.is_ascii_alphanumeric()) {
-            tokens.emit(piece, Kind::Literal);
+            tokens.emit(piece, TokenKind::Literal);
         } else if piece.is_ascii() {
             tokens.piece(piece);
         } else {
@@ -76,7 +76,7 @@ struct Tokens<F> {
     emitted: usize,
 }
 
-impl<F: FnMut(&str, Kind)> Tokens<F> {
+impl<F: FnMut(&str, TokenKind)> Tokens<F> {
     /// A stretch of normalised text between white space.
     fn piece(&mut self, piece: &str) {
         let mut at = 0;
@@ -85,7 +85,7 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
             let rest = &piece[start..];
             let length = if is_unspaced(first) {
                 let length = rest.find(|c| !is_unspaced(c)).unwrap_or(rest.len());
-                for_each_gram(&rest[..length], |gram| (self.visit)(gram, Kind::Gram));
+                for_each_gram(&rest[..length], |gram| (self.visit)(gram, TokenKind::Gram));
                 length
             } else {
                 let length = compound_length(rest);
@@ -97,7 +97,7 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
             at = start + length;
         }
         if at == 0 && piece.chars().nth(MAX_SYMBOL_CHARS).is_none() {
-            self.emit(piece, Kind::Literal);
+            self.emit(piece, TokenKind::Literal);
         }
     }
 
@@ -116,11 +116,11 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
             self.whole(compound);
         }
         if sigil > 0 {
-            self.emit(&text[..end], Kind::Literal);
+            self.emit(&text[..end], TokenKind::Literal);
         }
         if let Some(suffix) = suffix {
             let last_name = compound.rfind(['.', ':']).map_or(0, |dot| dot + 1);
-            self.emit(&text[sigil + last_name..end + suffix.len()], Kind::Literal);
+            self.emit(&text[sigil + last_name..end + suffix.len()], TokenKind::Literal);
         }
     }
 
@@ -129,49 +129,52 @@ impl<F: FnMut(&str, Kind)> Tokens<F> {
         let grouped = numbers::ungrouped(compound);
         // With commas it may be a row of numbers, whose spelling is no more than chance.
         if grouped.is_none() || !compound.contains(',') {
-            self.emit(compound, Kind::Literal);
+            self.emit(compound, TokenKind::Literal);
         }
         if let Some(plain) = grouped.or_else(|| numbers::plain_decimal(compound)) {
-            self.emit(&plain, Kind::Alias { covers: self.emitted, is_literal: plain.contains('.') });
+            self.emit(&plain, TokenKind::Alias { covers: self.emitted, is_literal: plain.contains('.') });
         } else if is_also_one_word(compound) {
-            self.emit(&words_of(compound).collect::<String>(), Kind::Alias { covers: self.emitted, is_literal: false });
+            self.emit(
+                &words_of(compound).collect::<String>(),
+                TokenKind::Alias { covers: self.emitted, is_literal: false },
+            );
         }
     }
 
     fn word(&mut self, word: &str, is_marked_as_code: bool) {
         let is_name = is_marked_as_code || word.chars().skip(1).any(char::is_uppercase);
-        self.emit_with_aliases(word, if is_name { Kind::Name } else { Kind::Word });
+        self.emit_with_aliases(word, if is_name { TokenKind::Name } else { TokenKind::Word });
         let mut cuts = std::mem::take(&mut self.cuts);
         find_parts(word, &mut cuts);
         if (1..MAX_PARTS).contains(&cuts.len()) {
             let mut start = 0;
             for end in cuts.iter().copied().chain([word.len()]) {
-                self.emit_with_aliases(&word[start..end], Kind::Part);
+                self.emit_with_aliases(&word[start..end], TokenKind::Part);
                 start = end;
             }
         }
         self.cuts = cuts;
     }
 
-    fn emit_with_aliases(&mut self, word: &str, kind: Kind) {
+    fn emit_with_aliases(&mut self, word: &str, kind: TokenKind) {
         // A stemmer takes `GPUs` for Latin, and `VMs` for no word at all.
         if let Some(acronym) = word.strip_suffix('s').filter(|rest| is_acronym(rest)) {
             self.emit(acronym, kind);
-            return self.emit(word, Kind::ALIAS);
+            return self.emit(word, TokenKind::ALIAS);
         }
         self.emit(word, kind);
         if !word.is_ascii() {
             // Stemming needs the accents, so a word that is typed without them can have another stem.
             let plain = without_accents(&self.folded);
             if plain != self.folded {
-                (self.visit)(&plain, Kind::ALIAS);
+                (self.visit)(&plain, TokenKind::ALIAS);
             }
         } else if let Some(plain) = numbers::plain_integer(word) {
-            self.emit(&plain, Kind::ALIAS);
+            self.emit(&plain, TokenKind::ALIAS);
         }
     }
 
-    fn emit(&mut self, token: &str, kind: Kind) {
+    fn emit(&mut self, token: &str, kind: TokenKind) {
         let token = &token[..token.floor_char_boundary(MAX_TOKEN_BYTES)];
         self.folded.clear();
         if token.is_ascii() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use docent_base::Frontmatter;
 use docent_base::yaml::{self, Entry, Fault, Value, quoted};
-use docent_project::older::Kind;
+use docent_project::older::OlderKind;
 use docent_project::{NamePattern, Template, Values, files, key, one_line, slug, writable_folder};
 
 /// Within the 1,024 that a skill may have.
@@ -26,7 +26,7 @@ struct Source<'a> {
     body_offset: usize,
 }
 
-pub(super) fn convert(kind: Kind, stem: &str, text: &str) -> Result<Converted, Fault> {
+pub(super) fn convert(kind: OlderKind, stem: &str, text: &str) -> Result<Converted, Fault> {
     let (front, body) = text.split_at(Frontmatter::length(text));
     let body = &body[body.len() - body.trim_start_matches(['\r', '\n']).len()..];
     let body_offset = text[..text.len() - body.len()].matches('\n').count();
@@ -34,7 +34,7 @@ pub(super) fn convert(kind: Kind, stem: &str, text: &str) -> Result<Converted, F
 
     // `tell --type` took a template's `name`. A runbook's is often a whole title, and its file's name is the handle.
     let declared = source.text("name")?.unwrap_or_default();
-    let is_handle = kind == Kind::Template && slug(declared) == declared.to_lowercase();
+    let is_handle = kind == OlderKind::Template && slug(declared) == declared.to_lowercase();
     let name = [if is_handle { declared } else { "" }, stem, declared, kind.name()].map(slug);
     let name = name.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
 
@@ -58,7 +58,7 @@ pub(super) fn convert(kind: Kind, stem: &str, text: &str) -> Result<Converted, F
     let mut metadata = source.other_fields();
     let mut files = Vec::new();
     let mut steps = body.to_owned();
-    if kind == Kind::Template {
+    if kind == OlderKind::Template {
         metadata.extend(source.doc_metadata(&name)?);
         files.push(("template.md", body.into()));
         steps = format!(
@@ -106,9 +106,9 @@ impl Source<'_> {
     }
 
     /// A runbook's title and first paragraph of prose.
-    fn derive_description(&self, kind: Kind, name: &str) -> String {
+    fn derive_description(&self, kind: OlderKind, name: &str) -> String {
         let name = name.replace('-', " ");
-        if kind == Kind::Template {
+        if kind == OlderKind::Template {
             return format!("Write a document of the type {name}.");
         }
         let (mut title, mut prose, mut in_code) = (None, Vec::new(), false);

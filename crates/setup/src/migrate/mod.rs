@@ -12,8 +12,8 @@ use std::fs::Permissions;
 use std::path::Path;
 
 use docent_project::files::{self, MAX_TEXT_BYTES};
-use docent_project::older::{BACKUP, Kind, config_entries, needs_migration, sources};
-use docent_project::{CONFIG_FILE, Error, OLDER_CONFIG_FILES, PROJECT_SKILLS, Writer};
+use docent_project::older::{BACKUP, OlderKind, config_entries, needs_migration, sources};
+use docent_project::{CONFIG_FILE, Error, FolderWriter, OLDER_CONFIG_FILES, PROJECT_SKILLS};
 use serde::Serialize;
 
 use self::convert::Converted;
@@ -48,7 +48,7 @@ pub struct Conversion {
 
 /// Upgrades the project at `root`. Nothing is written unless every file can be converted.
 pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
-    let writer = Writer::in_project(root)?;
+    let writer = FolderWriter::in_project(root)?;
     if !needs_migration(root)? {
         return Ok(MigrateReply { dry_run, ..MigrateReply::default() });
     }
@@ -84,7 +84,7 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
 }
 
 struct Plan<'a> {
-    writer: &'a Writer,
+    writer: &'a FolderWriter,
     /// The files that do not exist yet, in the order to write them.
     creations: Vec<(String, Vec<u8>, Option<Permissions>)>,
     ids: HashSet<String>,
@@ -95,7 +95,7 @@ impl Plan<'_> {
         files::read_bytes(&self.writer.resolve(path)?, MAX_TEXT_BYTES)
     }
 
-    fn add_source(&mut self, kind: Kind, path: &str) -> Result<Conversion, Error> {
+    fn add_source(&mut self, kind: OlderKind, path: &str) -> Result<Conversion, Error> {
         let (source, backup) = (format!(".docent/{path}"), format!("{BACKUP}/{path}"));
         let bytes = match self.read(&source)? {
             Some(bytes) => bytes,
@@ -112,7 +112,7 @@ impl Plan<'_> {
     }
 
     /// Takes the first id that is free, or that an interrupted run had begun to write.
-    fn add_skill(&mut self, kind: Kind, skill: Converted, privacy: &Privacy) -> Result<String, Error> {
+    fn add_skill(&mut self, kind: OlderKind, skill: Converted, privacy: &Privacy) -> Result<String, Error> {
         let mut attempt = 0;
         loop {
             attempt += 1;

@@ -9,7 +9,7 @@ mod toml;
 
 use docent_base::yaml::Fault;
 
-pub(crate) use self::parts::{Part, in_home, parts_of};
+pub(crate) use self::parts::{Registration, in_home, parts_of};
 pub(crate) use self::program::Program;
 
 /// Claude Code keeps its history in the file that also lists its servers.
@@ -22,7 +22,7 @@ pub(crate) struct Edited {
     pub met_users_work: bool,
 }
 
-impl Part {
+impl Registration {
     pub fn put_in(&self, text: &str, program: &Program) -> Result<Edited, Fault> {
         match self {
             Self::File(file) => {

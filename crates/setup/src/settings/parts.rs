@@ -29,7 +29,7 @@ pub(super) const VARIABLES: &str = "DOCENT_SERVER DOCENT_SERVER_USER DOCENT_SERV
 const SECRET_WORDS: [&str; 3] = ["KEY", "PASSWORD", "TOKEN"];
 
 /// One thing to register.
-pub(crate) enum Part {
+pub(crate) enum Registration {
     /// `entry` is the member `docent` of the object `table`.
     JsonServer { table: &'static str, entry: Value },
     /// The table `mcp_servers.docent`.
@@ -40,7 +40,7 @@ pub(crate) enum Part {
     File(String),
 }
 
-impl Part {
+impl Registration {
     pub fn name(&self) -> String {
         match self {
             Self::JsonServer { .. } | Self::TomlServer => "the `docent` server".into(),
@@ -54,7 +54,12 @@ impl Part {
 /// The parts and their files, relative to `base`: the project, or for a `user` the home folder.
 ///
 /// An agent's second hook tells of compaction, after which the model no longer has what it was given.
-pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Option<&UserDirs>) -> Vec<(PathBuf, Part)> {
+pub(crate) fn parts_of(
+    agent: Agent,
+    program: &Program,
+    base: &Path,
+    user: Option<&UserDirs>,
+) -> Vec<(PathBuf, Registration)> {
     let at = |project: &str, home: &str| if user.is_some() { in_home(agent, home) } else { project.into() };
     let both = |path: &str| at(path, path);
     let command = program.hook_command(agent);
@@ -63,12 +68,12 @@ pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Optio
         if let Some(matcher) = matcher {
             entry["matcher"] = matcher.into();
         }
-        Part::Hook { event, entry, versioned: false }
+        Registration::Hook { event, entry, versioned: false }
     };
-    let versioned = |event, entry: &Value| Part::Hook { event, entry: entry.clone(), versioned: true };
+    let versioned = |event, entry: &Value| Registration::Hook { event, entry: entry.clone(), versioned: true };
     let server = |mut entry: Value| {
         (entry["command"], entry["args"]) = (json!(program.path), json!(["mcp"]));
-        Part::JsonServer { table: "mcpServers", entry }
+        Registration::JsonServer { table: "mcpServers", entry }
     };
     match agent {
         Agent::Claude => vec![
@@ -78,7 +83,7 @@ pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Optio
             (both(".claude/commands/skill-search.md"), markdown_command()),
         ],
         Agent::Codex => vec![
-            (both(".codex/config.toml"), Part::TomlServer),
+            (both(".codex/config.toml"), Registration::TomlServer),
             (both(".codex/hooks.json"), grouped("UserPromptSubmit", None, HOOK_SECONDS)),
             (both(".codex/hooks.json"), grouped("SessionStart", Some("compact|clear"), HOOK_SECONDS)),
         ],
@@ -91,7 +96,7 @@ pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Optio
                 (both(".gemini/settings.json"), grouped("BeforeAgent", None, HOOK_SECONDS * 1000)),
                 // Its `auto` fires before every request, whether or not anything is then compressed.
                 (both(".gemini/settings.json"), grouped("PreCompress", Some("manual"), HOOK_SECONDS * 1000)),
-                (both(".gemini/commands/skill-search.toml"), Part::File(command)),
+                (both(".gemini/commands/skill-search.toml"), Registration::File(command)),
             ]
         }
         Agent::Cursor => {
@@ -101,7 +106,7 @@ pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Optio
                 (both(".cursor/mcp.json"), server(json!({"type": "stdio"}))),
                 (both(".cursor/hooks.json"), versioned("beforeSubmitPrompt", &hook)),
                 (both(".cursor/hooks.json"), versioned("preCompact", &hook)),
-                (both(".cursor/commands/skill-search.md"), Part::File(command)),
+                (both(".cursor/commands/skill-search.md"), Registration::File(command)),
             ]
         }
         Agent::Copilot => {
@@ -124,9 +129,9 @@ pub(crate) fn parts_of(agent: Agent, program: &Program, base: &Path, user: Optio
             vec![
                 (
                     with_comments.with_extension(if exists { "jsonc" } else { "json" }),
-                    Part::JsonServer { table: "mcp", entry },
+                    Registration::JsonServer { table: "mcp", entry },
                 ),
-                (folder.join("plugins/docent.ts"), Part::File(plugin)),
+                (folder.join("plugins/docent.ts"), Registration::File(plugin)),
                 (folder.join("commands/skill-search.md"), markdown_command()),
             ]
         }
@@ -163,8 +168,8 @@ pub(super) fn program_of_plugin(text: &str) -> Option<String> {
     serde_json::from_str(text.lines().find_map(|line| line.strip_prefix(PLUGIN_PROGRAM))?.strip_suffix(';')?).ok()
 }
 
-fn markdown_command() -> Part {
-    Part::File(format!("---\n# {MARK}.\ndescription: {SUMMARY}\n---\n\n{}", prompt("$ARGUMENTS")))
+fn markdown_command() -> Registration {
+    Registration::File(format!("---\n# {MARK}.\ndescription: {SUMMARY}\n---\n\n{}", prompt("$ARGUMENTS")))
 }
 
 /// It calls the tool and not the command line, so that the user's words never pass through a shell.

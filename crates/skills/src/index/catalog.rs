@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::deadline::Deadline;
-use super::scan::{Found, Listings};
+use super::scan::{Listings, SeenFile};
 use super::segment::{Segment, SegmentBuilder};
 use super::store::{Store, VECTORS};
 use crate::file::{FILE_NAME, SkillFile};
@@ -83,7 +83,7 @@ impl Catalog {
     }
 
     /// Makes the entries those of `files`, reading the ones that are new or have changed.
-    pub fn update(&mut self, files: Vec<Found>, indexer: &Indexer) -> Update {
+    pub fn update(&mut self, files: Vec<SeenFile>, indexer: &Indexer) -> Update {
         let load = |name: &String| Segment::load(indexer.store, name);
         let mut segments: Vec<_> = if self.entries.len() <= SEGMENT_ROWS {
             self.segments.iter().filter_map(load).collect()
@@ -92,7 +92,7 @@ impl Catalog {
         };
         let known = self.entries.len();
         self.entries.retain(|entry| entry.key().is_none_or(|key| segments.iter().any(|own| own.keys.contains(&key))));
-        let is_current = |(entry, file): (&Entry, &Found)| entry.folder == file.folder && entry.is_current(file);
+        let is_current = |(entry, file): (&Entry, &SeenFile)| entry.folder == file.folder && entry.is_current(file);
         if [known, self.entries.len()] == [files.len(); 2] && self.entries.iter().zip(&files).all(is_current) {
             return Update { segments, is_changed: false };
         }
@@ -148,7 +148,7 @@ impl Entry {
         self.key().is_some_and(|key| segment.keys.contains(&key))
     }
 
-    fn is_current(&self, file: &Found) -> bool {
+    fn is_current(&self, file: &SeenFile) -> bool {
         self.stamp.is_some() && self.stamp == file.stamp
     }
 }
@@ -156,7 +156,7 @@ impl Entry {
 /// A file to read. One that the deadline leaves undone keeps its old entry, whose stamp brings it up again.
 struct Job {
     key: u64,
-    file: Found,
+    file: SeenFile,
     entry: Option<Entry>,
     is_changed: bool,
 }

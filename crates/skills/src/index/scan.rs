@@ -27,13 +27,13 @@ pub(super) struct Listing {
     folders: Vec<String>,
     /// Links other than `SKILL.md`. What they lead to can change while the folder does not.
     links: Vec<String>,
-    skill: Option<Kind>,
+    skill: Option<ReachedAs>,
     /// Names that were passed over although they may be meant as skills, each with the reason.
     strays: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Kind {
+enum ReachedAs {
     File,
     Link,
 }
@@ -42,7 +42,7 @@ enum Kind {
 pub(super) type Listings = HashMap<u64, Listing>;
 
 /// A `SKILL.md` that is there now.
-pub(super) struct Found {
+pub(super) struct SeenFile {
     /// Below the root, with `/` between the segments.
     pub folder: String,
     /// A digest of the file's real path.
@@ -53,7 +53,7 @@ pub(super) struct Found {
 #[derive(Default)]
 pub(super) struct Scan {
     /// Sorted by folder.
-    pub files: Vec<Found>,
+    pub files: Vec<SeenFile>,
     pub problems: Vec<Problem>,
     pub listings_changed: bool,
 }
@@ -68,7 +68,7 @@ struct Folder {
 struct Visit {
     fresh: Option<Listing>,
     /// The file's place and stamp, and how it was reached.
-    file: Option<(u64, Option<u64>, Kind)>,
+    file: Option<(u64, Option<u64>, ReachedAs)>,
     problem: Option<Problem>,
 }
 
@@ -108,8 +108,8 @@ pub(super) fn scan(root: &Path, real: &Path, listings: &mut Listings, deadline: 
                 scan.problems.push(Problem::warning(&join(root, &folder.below(name)), None, reason));
             }
             if let Some((place, stamp, kind)) = visit.file {
-                let files = if kind == Kind::Link { &mut linked_files } else { &mut scan.files };
-                files.push(Found { folder: folder.relative, place, stamp });
+                let files = if kind == ReachedAs::Link { &mut linked_files } else { &mut scan.files };
+                files.push(SeenFile { folder: folder.relative, place, stamp });
             }
         }
         if next.is_empty() {
@@ -161,8 +161,8 @@ impl Folder {
         if let Some(kind) = visit.fresh.as_ref().or(known).and_then(|listing| listing.skill) {
             let path = self.real.join(FILE_NAME);
             let place = match kind {
-                Kind::Link => place_of(&path.canonicalize().unwrap_or_else(|_| path.clone())),
-                Kind::File => place_of(&path),
+                ReachedAs::Link => place_of(&path.canonicalize().unwrap_or_else(|_| path.clone())),
+                ReachedAs::File => place_of(&path),
             };
             // A file that cannot be looked at has no stamp, so reading it is tried, and gives the reason.
             visit.file = Some((place, stamp_of(&path, place), kind));
@@ -188,7 +188,7 @@ fn list(folder: &Path, stamp: Option<u64>) -> io::Result<Listing> {
             None => {}
             Some(name) if PASSED_OVER.contains(&name) => {}
             Some(name) if kind.is_dir() => listing.folders.push(name.to_owned()),
-            Some(FILE_NAME) => listing.skill = Some(if kind.is_symlink() { Kind::Link } else { Kind::File }),
+            Some(FILE_NAME) => listing.skill = Some(if kind.is_symlink() { ReachedAs::Link } else { ReachedAs::File }),
             Some(_) if name.eq_ignore_ascii_case(FILE_NAME) => stray(&name, "not loaded; name it exactly `SKILL.md`"),
             Some(name) if kind.is_symlink() => listing.links.push(name.to_owned()),
             Some(_) => {}

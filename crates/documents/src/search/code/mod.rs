@@ -11,7 +11,7 @@ use docent_rank::{CodeQuery, Mode, VectorQuery};
 use docent_store::{Candidate, Candidates, Filter, Part, Probe, Reader};
 
 pub(super) use self::signals::is_comment;
-use self::signals::{Intent, Row};
+use self::signals::{CodeIntent, Row};
 use super::evidence::Judged;
 use crate::error::Result;
 
@@ -40,7 +40,7 @@ pub(super) struct CodeSearch<'a> {
 impl CodeSearch<'_> {
     /// The best chunks of `part`, in no order.
     pub fn judge(&self, reader: &dyn Reader, part: &Part) -> Result<Vec<Judged>> {
-        let (query, intent) = (CodeQuery::new(self.text), Intent::of(self.text));
+        let (query, intent) = (CodeQuery::new(self.text), CodeIntent::of(self.text));
         let probe = Probe { keywords: &query.terms, vector: self.vector, filter: self.filter, depth: CANDIDATES };
         let candidates = reader.candidates(part, &probe)?;
         let with_vector = candidates.rows.iter().filter(|row| row.cosine.is_some() && row.bm25 > 0.0).count();
@@ -66,7 +66,7 @@ impl CodeSearch<'_> {
 }
 
 /// In the order of their places, so that the order of ingest decides nothing.
-fn worth_reading(candidates: &Candidates<'_>, intent: Intent, by_vector: bool) -> Result<Vec<Row>> {
+fn worth_reading(candidates: &Candidates<'_>, intent: CodeIntent, by_vector: bool) -> Result<Vec<Row>> {
     let mut by_cosine: Vec<f32> = candidates.rows.iter().filter_map(|row| row.cosine).collect();
     by_cosine.sort_by(|a, b| b.total_cmp(a));
     let least_cosine = by_cosine.iter().take(BY_VECTOR).next_back().copied().filter(|_| by_vector);

@@ -34,12 +34,12 @@ impl Row {
 
 /// What a question is about, beside the project's own code.
 #[derive(Clone, Copy)]
-pub(super) struct Intent {
+pub(super) struct CodeIntent {
     tests: bool,
     examples: bool,
 }
 
-impl Intent {
+impl CodeIntent {
     pub fn of(question: &str) -> Self {
         let lower = question.to_lowercase();
         let has = |words: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word));
@@ -58,7 +58,7 @@ struct Reader<'a> {
     query: &'a CodeQuery,
     matcher: Matcher<'a>,
     total_value: f32,
-    intent: Intent,
+    intent: CodeIntent,
     /// The cosine that shows nothing, if vectors count.
     cosine_floor: Option<f32>,
     /// Stands in for a vector that is still missing.
@@ -78,7 +78,7 @@ pub(super) fn of(
     rows: &[Row],
     query: &CodeQuery,
     word_values: &[f32],
-    intent: Intent,
+    intent: CodeIntent,
     cosine_floor: Option<f32>,
 ) -> Vec<Signals> {
     let cosines: Vec<f32> = rows.iter().filter_map(|row| row.cosine).collect();

@@ -29,7 +29,7 @@ pub(super) fn write(package: &Package, main: &str, builder: &mut Builder) -> Ele
     let links = package.links(main);
     let styles = Styles::of(package.read(links.first("styles")));
     let lists = package.read(links.first("numbering"));
-    let mut writer = Writer {
+    let mut writer = BodyReader {
         package,
         styles: &styles,
         numbering: Numbering::new(&lists, &styles),
@@ -49,7 +49,7 @@ pub(super) fn write(package: &Package, main: &str, builder: &mut Builder) -> Ele
     root
 }
 
-struct Writer<'a> {
+struct BodyReader<'a> {
     package: &'a Package<'a>,
     styles: &'a Styles,
     numbering: Numbering<'a>,
@@ -64,7 +64,7 @@ struct Writer<'a> {
     depth: usize,
 }
 
-impl Writer<'_> {
+impl BodyReader<'_> {
     fn block(&mut self, element: &Element, links: &Links) {
         match &*element.name {
             "p" => self.paragraph(element, links),
@@ -106,7 +106,7 @@ impl Writer<'_> {
     fn paragraph(&mut self, paragraph: &Element, links: &Links) {
         let properties = paragraph.child("pPr");
         let mut drawings = Vec::new();
-        let Writer { styles, fields, notes, inline, cited, .. } = self;
+        let BodyReader { styles, fields, notes, inline, cited, .. } = self;
         Runs { styles, links, properties, fields, notes, inline, cited, drawings: &mut drawings }.read(paragraph, None);
         let mark = properties.child("rPr");
         let is_unseen = self.inline.is_blank() && self.styles.look(mark, properties).is_hidden == Some(true);
