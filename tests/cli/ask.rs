@@ -65,6 +65,27 @@ fn a_model_that_finds_everything_alike_still_knows_noise() {
 }
 
 #[test]
+fn a_row_far_down_a_table_is_cited_before_its_first_rows() {
+    let rows: String = (0..300).map(|at| format!("| K{} | {} | {} |\n", 400 + at, 7 + at, 900 - at)).collect();
+    for project in [Project::new(), Project::with_model()] {
+        project.write("docs/valves.md", format!("| Valve | Pressure | Weight |\n|-|-|-|\n{rows}"));
+        for valve in ["K455", "K612"] {
+            let reply = project.json(&["ask", &format!("what is the pressure of valve {valve}?")]);
+            assert!(pluck(&reply["citations"], "/text")[0].contains(valve), "{reply}");
+        }
+    }
+}
+
+#[test]
+fn a_required_version_is_looked_for_in_the_manifest() {
+    let project = Project::with_model();
+    project
+        .write("pyproject.toml", "[project]\nname = \"shop\"\nrequires-python = \">=3.11\"\n")
+        .write("tool.py", "def version():\n    \"\"\"The Python version that runs.\"\"\"\n    return sys.version\n");
+    assert_eq!(cited(&project.json(&["ask", "which python version is required?"]))[0], "pyproject.toml");
+}
+
+#[test]
 fn noise_is_not_cited() {
     for project in [Project::new(), Project::with_model()] {
         let reply = project.with_handbook().json(&["ask", "how many days does it take to tune a grand piano?"]);

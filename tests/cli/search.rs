@@ -114,6 +114,19 @@ fn filters_apply_before_the_cut() {
 }
 
 #[test]
+fn a_glob_finds_nothing_of_a_file_that_has_gone() {
+    let project = Project::new();
+    let names = ["a", "b", "c", "d", "e", "f"];
+    for name in names {
+        project.write(&format!("docs/{name}.txt"), format!("Ferns, says {name}."));
+    }
+    project.json(&["ingest", "docs"]);
+    project.json(&["remove", "docs/b.txt"]);
+    assert_eq!(project.found(&["ferns", "--path", "[abc].txt"]).len(), 2);
+    assert_eq!(project.found(&["ferns", "--exclude", "[ad].txt"]).len(), 3);
+}
+
+#[test]
 fn any_string_is_a_query_and_finds_its_term() {
     let project = Project::with_model();
     let passages = [

@@ -13,6 +13,8 @@ use crate::passage::{About, Passage};
 
 /// A neighbour joins a hit if it has this share of the hit's evidence.
 const MIN_SHARE: f64 = 0.65;
+/// Chance matches in a row make no answer.
+const MIN_EVIDENCE: f64 = 0.25;
 const MAX_BYTES: usize = 1600;
 /// A definition that was cut is longer than one chunk may be.
 const MAX_CODE_BYTES: usize = 2600;
@@ -84,7 +86,7 @@ fn run_around(
     let max_bytes = if own.about.kind == Kind::Code { MAX_CODE_BYTES } else { MAX_BYTES };
     let may_join = |Hit { passage, evidence: theirs, .. }: &&Hit| {
         passage.metadata.source == own.metadata.source
-            && *theirs >= evidence * MIN_SHARE
+            && *theirs >= MIN_EVIDENCE.max(evidence * MIN_SHARE)
             && (crosses_sections || passage.about.section == own.about.section)
             && (&passage.about.date, passage.about.status, &passage.release)
                 == (&own.about.date, own.about.status, &own.release)

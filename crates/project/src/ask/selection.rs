@@ -7,7 +7,7 @@ use super::confidence::{AllOdds, Confidence};
 use super::likeness::{Fingerprint, Likeness};
 
 /// Below this evidence a hit is noise.
-const NOISE: f64 = 0.28;
+const NOISE: f64 = 0.22;
 /// Without a vector to speak against it, a word that matches by chance scores more.
 const KEYWORD_NOISE: f64 = 0.33;
 /// A hit this much weaker than the best only dilutes the answer.

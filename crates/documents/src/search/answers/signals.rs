@@ -101,8 +101,11 @@ fn depth(located: &Located) -> f32 {
     (located.document.source.matches('/').count() as f32).ln_1p()
 }
 
-/// A section says its main thing first.
+/// A section says its main thing first. A table does not, so its later rows, under their column names, count the same.
 fn opens_section(Located { chunk, position, .. }: &Located) -> bool {
+    if chunk.context.is_some() {
+        return true;
+    }
     let Some(heading) = chunk.section.as_deref().and_then(|section| section.rsplit(" > ").next()) else {
         return *position == 0;
     };
