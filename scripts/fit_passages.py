@@ -35,7 +35,7 @@ MEAN_BEST = {"keyword": 0.5, "hybrid": 0.52}
 SAMPLED_QUESTIONS = 250
 SAMPLED_BYTES = 1_200_000
 # These mirror search/joining.rs and search/answers/mod.rs.
-JOINING_SHARE, JOINED_BYTES, CONTENDERS = 0.65, 1600, 5
+JOINING_SHARE, JOINING_SCORE, JOINED_BYTES, CONTENDERS = 0.65, 0.25, 1600, 5
 EVEN, STEP = 0.5, 0.075
 
 Row = dict[str, Any]
@@ -202,7 +202,7 @@ def joined(first: Row, rest: list[Row]) -> Row:
         places = [part["position"] for part in run]
         adjoins = row["source"] == first["source"] and row["position"] in (min(places) - 1, max(places) + 1)
         fits = sum(len(part["text"]) for part in [*run, row]) <= JOINED_BYTES
-        if adjoins and fits and row["score"] >= JOINING_SHARE * first["score"]:
+        if adjoins and fits and row["score"] >= max(JOINING_SCORE, JOINING_SHARE * first["score"]):
             run.append(row)
     score = EVEN + STEP * np.log(sum(map(odds, run)))
     return first | {"score": score, "is_right": any(part["is_right"] for part in run), "run": run}

@@ -69,3 +69,11 @@ fn a_common_word_is_not_taken_for_a_slip() {
     assert!(!ask(&project, "who pays for the country road?").1.contains("was searched for"));
     assert!(ask(&project, "who pays for the countty road?").1.contains("county"));
 }
+
+#[test]
+fn an_unknown_word_loses_an_ending_but_not_a_part_of_its_name() {
+    let project = Project::new();
+    project.write("docs/a.md", "Grafana opens the dashboard.");
+    assert_eq!(ask(&project, "grafanaish").0, "docs/a.md");
+    assert_eq!(ask(&project, "openssl").0, "");
+}
