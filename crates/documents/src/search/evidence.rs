@@ -19,6 +19,8 @@ static WEIGHTS: LazyLock<Weights<2>> = LazyLock::new(|| Weights::parse(include_s
 
 /// What is left of the trust in a vector for text in a language that the model does not know: names and loan words.
 const FOREIGN_WORTH: f32 = 0.15;
+/// A model for many languages knows each less well than the English one, with which the weights were fitted.
+const MULTILINGUAL_WORTH: f32 = 0.8;
 /// So many chunks have their wording read, however many hits were asked for, so that a longer list starts the same.
 const CLOSELY_READ: usize = 24;
 /// Chunks that tie with the last of those are read too, up to this many.
@@ -71,9 +73,13 @@ impl ModelTraits {
     pub fn fluency(self, question: &Question<'_>, documents: &Collection) -> f32 {
         // A manual's translations may outnumber it, and are not what an English question is after.
         let is_asked_in_english = question.language == Some(Language::ENGLISH);
-        let is_fluent =
-            self.is_multilingual || is_asked_in_english && documents.languages().contains(&Language::ENGLISH);
-        if is_fluent { 1.0 } else { 1.0 - (1.0 - FOREIGN_WORTH) * documents.foreign_share() }
+        if self.is_multilingual {
+            MULTILINGUAL_WORTH
+        } else if is_asked_in_english && documents.languages().contains(&Language::ENGLISH) {
+            1.0
+        } else {
+            1.0 - (1.0 - FOREIGN_WORTH) * documents.foreign_share()
+        }
     }
 }
 
