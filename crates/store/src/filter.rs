@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::records::Document;
 use crate::sources::{Root, ancestors};
 
+const FEW_SPELLINGS: usize = 8;
+
 /// Conditions, all of which must hold.
 ///
 /// [`Filter::positions`] is what they mean. A store translates those that it can into a query of its own, so that
@@ -172,7 +174,11 @@ impl PathFilter {
     }
 
     pub fn matches(&self, source: &str) -> bool {
-        self.globs.is_match(source) || ancestors(source).any(|above| self.spellings.contains(above))
+        // Taking a path apart costs more than a look at how it begins.
+        let may_be_below = || {
+            self.spellings.len() > FEW_SPELLINGS || self.spellings.iter().any(|spelling| source.starts_with(spelling))
+        };
+        self.globs.is_match(source) || may_be_below() && ancestors(source).any(|above| self.spellings.contains(above))
     }
 }
 

@@ -69,9 +69,12 @@ impl Index {
             Err(error) => return Err(error),
         }
         let has_search_paths = self.settings.search_scopes.as_ref().is_some_and(|scopes| !scopes.is_empty());
+        let partly_read = self.partly_read(&job)?;
+        // Freeing the list of a large project takes time that the question need not wait for.
+        rayon::spawn(move || drop(found.files));
         Ok(Refreshed {
             errors: outcome.errors.into_iter().filter(|failure| !failure.is_passed_over).collect(),
-            warnings: [self.partly_read(&job)?, found.warnings].concat(),
+            warnings: [partly_read, found.warnings].concat(),
             files_unread: outcome.unread,
             folders_unvisited: found.unvisited.len(),
             untrusted: untrusted.iter().map(|path| root.source(path)).collect(),

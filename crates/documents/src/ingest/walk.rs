@@ -72,24 +72,27 @@ pub(super) fn walk<'a>(
     scopes: impl IntoIterator<Item = &'a Scope>,
     deadline: Option<Instant>,
 ) -> Walked {
-    let mut found = Walked::default();
+    let (mut found, mut files) = (Walked::default(), Vec::new());
     for scope in scopes {
         let is_excluded = rules.exclude_all_of(&scope.path);
         if scope.is_named || !is_excluded && !rules.bar(&scope.path, &rules.project_root) {
-            Walk { root, rules, scope, applies_exclusions: !is_excluded, deadline }.run(&mut found);
+            Walk { root, rules, scope, applies_exclusions: !is_excluded, deadline }.run(&mut found, &mut files);
         }
     }
+    // A map is built far sooner from sorted entries. Of a file that two walks found, the later finding stays.
+    files.par_sort_by(|a, b| a.0.cmp(&b.0));
+    found.files = files.into_iter().collect();
     found.warnings.sort();
     found.warnings.dedup();
     found
 }
 
 impl Walk<'_> {
-    fn run(&self, found: &mut Walked) {
+    fn run(&self, found: &mut Walked, files: &mut Vec<(String, File)>) {
         let mut targets = HashSet::new();
         let mut findings = self.start_at(Place { path: self.scope.path.clone(), reached_by: None });
         while !findings.is_empty() {
-            let mut links = Vec::from_iter(findings.into_iter().filter_map(|finding| found.note(finding)));
+            let mut links = Vec::from_iter(findings.into_iter().filter_map(|finding| found.note(finding, files)));
             links.sort_by(|a, b| a.path.cmp(&b.path));
             findings = links.into_iter().flat_map(|link| self.follow(link, &mut targets)).collect();
         }
@@ -217,9 +220,9 @@ impl Walk<'_> {
 
 impl Walked {
     /// Gives a link back.
-    fn note(&mut self, finding: Finding) -> Option<Place> {
+    fn note(&mut self, finding: Finding, files: &mut Vec<(String, File)>) -> Option<Place> {
         match finding {
-            Finding::File(source, file) => drop(self.files.insert(source, file)),
+            Finding::File(source, file) => files.push((source, file)),
             Finding::PassedOver(reason) => self.pass_over(reason),
             Finding::Unsupported(path) => self.pass_over(&match path.extension() {
                 Some(extension) => format!("unsupported type (.{})", extension.to_string_lossy().to_lowercase()),

@@ -122,5 +122,6 @@ pub(crate) fn lower_name(path: &Path) -> String {
 }
 
 pub(crate) fn has_word(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    // Each file of a walk comes here many times, and splitting bytes is several times as fast.
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
