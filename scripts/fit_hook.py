@@ -156,9 +156,7 @@ def fit_heads(inputs: Any, answers: Any) -> Any:
     heads = []
     for answer in answers.T:
         weight = {True: ((~answer).sum() / answer.sum()) ** 0.5, False: 1.0}
-        model = LogisticRegression(
-            C=10, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1
-        )
+        model = LogisticRegression(C=10, class_weight=weight, solver="liblinear", intercept_scaling=5, random_state=1)
         model.fit(inputs, answer)
         heads.append(np.concatenate([model.intercept_, model.coef_[0]]))
     return np.array(heads)
