@@ -15,7 +15,7 @@ const COMMENT_STARTS: [&str; 8] = ["//", "# ", "/*", "* ", "-- ", ";;", "% ", "\
 const MAX_NAMES: usize = 12;
 
 /// `line` has no white space at its start.
-pub(in crate::search) fn is_comment(line: &str) -> bool {
+pub fn is_comment(line: &str) -> bool {
     COMMENT_STARTS.iter().any(|start| line.starts_with(start))
 }
 
