@@ -45,6 +45,8 @@ COSTS = {
     "public": (0.5, 3.0),
     "own": (1.0, 4.0),
 }
+# Words alone find few of the tools that have one line of text, and the fit would give those up.
+COSTS_BY_WORDS = COSTS | {"metatool": (0.8, 1.0)}
 # A wrong skill beside the right one costs this share of one that stands alone.
 BESIDE = 0.02
 # Our own turns are easier than unseen ones, so the fit is too bold. These signals lose so much of their weight.
@@ -251,11 +253,11 @@ def tabulate(source: str, turns: list[Turn], seen: list[Any], odds: Odds, names:
     return Table(source, signals, wanted, wrong, np.array([bool(turn.wanted) for turn in turns]))
 
 
-def fit_evidence(tables: list[Table]) -> Any:
+def fit_evidence(tables: list[Table], prices: dict[str, tuple[float, float]]) -> Any:
     """A turn is served if its best wanted skill is injected, and disturbed if its best wrong one is."""
     terms = []
     for table in tables:
-        miss, noise = (cost / sum(other.source == table.source for other in tables) for cost in COSTS[table.source])
+        miss, noise = (cost / sum(other.source == table.source for other in tables) for cost in prices[table.source])
         alone = ~table.wants / max((~table.wants).sum(), 1) + table.wants * BESIDE / max(table.wants.sum(), 1)
         for mask, sign, costs in [
             (table.wanted, -1, table.wants * miss / table.wants.sum()),
@@ -325,7 +327,7 @@ def main() -> None:
             tabulate(source, turns, found, odds, names, mode)
             for (source, _, turns), found in zip(runs, seen, strict=True)
         ]
-        weights = fit_evidence(tables)
+        weights = fit_evidence(tables, COSTS_BY_WORDS if mode == "words" else COSTS)
         fitted = dict(zip(names, weights, strict=True)) | fit_known(written + talks, odds, absent)
         columns.append({name: weight - CAUTION.get(name, 0) for name, weight in fitted.items()})
         weights = np.array([columns[-1][name] for name in names])
