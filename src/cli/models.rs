@@ -76,7 +76,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
 pub(super) fn fetch_for_ask(model: &str, context: &Context) -> Result<PathBuf, docent_documents::Error> {
     let engine = &context.host.engine;
     let folder = engine.fetch(model)?;
-    if let Err(error) = engine.fetch_second_model(model) {
+    if let Some(Err(error)) = engine.second_model(model).map(|second| engine.fetch(second)) {
         context.ui.warn(&error.to_string());
     }
     Ok(folder)

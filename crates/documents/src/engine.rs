@@ -77,10 +77,6 @@ impl Engine {
         (model == DEFAULT_EMBEDDING_MODEL).then(|| default_reranker(DEFAULT_EMBEDDING_MODEL))
     }
 
-    pub fn fetch_second_model(&self, model: &str) -> Result<()> {
-        self.second_model(model).into_iter().try_for_each(|name| self.fetch(name).map(drop))
-    }
-
     /// The embedder that `mode` calls for: none for keywords, and none for `auto` where the model is not to be had.
     pub fn embedder(&self, mode: Mode, name: &str, endpoint: Option<&Endpoint>) -> Result<Option<Arc<Embedder>>> {
         if !self.uses_vectors(mode, name, endpoint) {

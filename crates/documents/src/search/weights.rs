@@ -23,6 +23,10 @@ impl<const COLUMNS: usize> Weights<COLUMNS> {
         Self(table.lines().skip(1).map(|line| row(line).expect("a row has a name and a weight a column")).collect())
     }
 
+    pub fn rows(&self) -> usize {
+        self.0.len()
+    }
+
     /// `signals` may be the table's first few.
     pub fn weigh(&self, signals: &[(&str, f32)], column: usize) -> f32 {
         let mut sum = 0.0;

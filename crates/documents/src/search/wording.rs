@@ -70,9 +70,10 @@ impl Wording {
                 in_sentence.note(found);
                 matches.push(Match { place: before + found.place, ..found });
             });
-            in_one_sentence = in_one_sentence.max(in_sentence.share(shares));
-            if has_number(sentence) {
-                beside_a_number = beside_a_number.max(in_sentence.share(shares));
+            let share = in_sentence.share(shares);
+            in_one_sentence = in_one_sentence.max(share);
+            if share > beside_a_number && has_number(sentence) {
+                beside_a_number = share;
             }
             held.add(&in_sentence);
         }

@@ -17,6 +17,7 @@ const SPREAD: f32 = 8.0;
 const RECORD_VARIABLE: &str = "DOCENT_CODE_SIGNALS";
 
 pub(super) fn weigh(signals: &Signals, has_vectors: bool) -> f32 {
+    debug_assert_eq!(signals.len(), WEIGHTS.rows());
     WEIGHTS.weigh(signals, usize::from(has_vectors))
 }
 
