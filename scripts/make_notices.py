@@ -21,6 +21,8 @@ ROOT = Path(__file__).resolve().parent.parent
 OUTPUT = ROOT / "THIRD-PARTY-NOTICES"
 KEPT_HERE = ROOT / "scripts/notices"
 NOTICE_NAME = re.compile(r"licen[sc]e|copying|copyright|notice", re.IGNORECASE)
+# A build script copies their data into the program.
+COPIED_IN = {"stop-words"}
 NOT_COMPILED = {"benches", "examples", "test_data", "tests", "wasm"}
 
 # Notices that a crate owes and does not carry. pdfrum is derived from PDFium, and has its fonts and tables.
@@ -64,7 +66,7 @@ def linked_crates() -> list[Crate]:
     return sorted(
         Crate(package["name"], package["version"], package["license"], Path(package["manifest_path"]).parent)
         for package in json.loads(cargo("metadata", "--format-version=1"))["packages"]
-        if package["source"] and (package["name"], package["version"]) in linked
+        if package["source"] and ((package["name"], package["version"]) in linked or package["name"] in COPIED_IN)
     )
 
 

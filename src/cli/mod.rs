@@ -53,6 +53,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Start(start::Args),
     Ask(ask::Args),
@@ -90,7 +91,7 @@ pub fn main(persona: Persona) -> ExitCode {
         let served = docent_extract::serve_worker(io::stdin().lock(), io::stdout().lock());
         return if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
-    let cli = match definition(persona).try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let cli = match parse(persona) {
         Ok(cli) => cli,
         Err(error) => return usage::explain(error, &definition(persona)),
     };
@@ -98,6 +99,16 @@ pub fn main(persona: Persona) -> ExitCode {
     let outcome = run(cli.command, &context);
     context.ui.trace(|| format!("took {:.1?}", started.elapsed()));
     outcome.map_or_else(|failure| report(&context.ui, &failure), |()| ExitCode::SUCCESS)
+}
+
+fn parse(persona: Persona) -> Result<Cli, clap::Error> {
+    let matches = definition(persona).try_get_matches().or_else(|_| {
+        // Only the named command was built, which is quicker. Help, and advice on a mistake, need them all.
+        let mut whole = definition(persona);
+        whole.build();
+        whole.try_get_matches()
+    })?;
+    Cli::from_arg_matches(&matches)
 }
 
 fn run(command: Command, context: &Context) -> Result {
@@ -131,6 +142,8 @@ fn run(command: Command, context: &Context) -> Result {
 }
 
 /// Every command and flag. The help, the completions, the man pages and `docs/commands.md` are all made from it.
+///
+/// A command has its flags and its summary only once it is built or parsed.
 pub fn definition(persona: Persona) -> clap::Command {
     Cli::command().name(persona.name())
 }

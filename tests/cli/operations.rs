@@ -11,12 +11,14 @@ fn session(project: &Project, request: &str) -> Value {
 
 #[test]
 fn every_flag_is_an_argument_of_the_tool_in_a_schema_that_any_model_takes() {
-    const ONLY_FLAGS: [&str; 2] = ["no-rerank", "root"];
-    let (project, program) = (Project::new(), docent::definition(docent::Persona::Docent));
+    const ONLY_FLAGS: [&str; 4] = ["no-rerank", "root", "help", "version"];
+    let (project, mut program) = (Project::new(), docent::definition(docent::Persona::Docent));
+    program.build();
     let tools = Client::connect(&project).request("tools/list", json!({}))["result"]["tools"].take();
     for tool in tools.as_array().unwrap() {
         let (name, schema) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]);
         let flags = program.find_subcommand(name.replace('_', "-")).unwrap().get_arguments();
+        let flags = flags.filter(|flag| !flag.is_global_set());
         for flag in flags.filter_map(|flag| flag.get_long()).filter(|flag| !ONLY_FLAGS.contains(flag)) {
             let argument = flag.trim_start_matches("no-").replace('-', "_").replace("path", "path_glob");
             assert!(schema["properties"][&argument]["type"].is_string(), "{name} lacks {argument}: {schema}");

@@ -27,6 +27,6 @@ pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment, LiveRows};
 pub use mode::Mode;
 pub use spelling::{Guess, Lexicon, Lookup, MAX_ENTRIES, for_each_entry, guess_words};
 pub use text::{
-    ANALYSIS_VERSION, Language, Likeness, Match, Phrases, Query, QueryWord, Term, for_each_term, sentences,
+    ANALYSIS_VERSION, Finder, Language, Likeness, Match, Phrases, Query, QueryWord, Term, for_each_term, sentences,
 };
 pub use vector::{Quantized, VectorBuilder, VectorQuery, VectorSegment};

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use docent_encoder::Embedder;
-use docent_rank::{Language, Mode, Quantized, QueryWord, VectorQuery};
+use docent_rank::{Finder, Language, Mode, Quantized, QueryWord, VectorQuery};
 use docent_store::{Candidate, Candidates, Collection, Located};
 
 use super::pages::Pages;
@@ -40,6 +40,10 @@ pub(super) struct Judged {
 }
 
 impl Judged {
+    fn document(located: Located, cosine: Option<f32>, evidence: f32) -> Self {
+        Self { located, cosine, evidence, includes_vector: cosine.is_some(), is_aside: false }
+    }
+
     pub fn place(&self) -> (&str, usize) {
         (&self.located.document.source, self.located.position)
     }
@@ -99,6 +103,14 @@ fn needs_its_spelling(word: &QueryWord) -> bool {
     word.is_literal || word.text.contains(char::is_numeric) && word.text.contains(|c: char| c.is_ascii_alphabetic())
 }
 
+/// `count`, and as many more of the `descending` as tie with the last, so that the order of ingest decides nothing.
+fn with_ties(descending: &[f32], count: usize) -> usize {
+    match descending.get(count.saturating_sub(1)) {
+        Some(last) => descending.partition_point(|rank| rank >= last),
+        None => descending.len(),
+    }
+}
+
 /// A chunk whose text was read.
 struct Read<'a> {
     candidate: &'a Candidate,
@@ -124,19 +136,16 @@ impl<'a> Judge<'a> {
     }
 
     /// At least the `count` best of `candidates`, in no order.
-    pub fn best(&self, Candidates { mut rows, locate, .. }: Candidates<'_>, count: usize) -> Result<Vec<Judged>> {
-        let promise =
-            |row: &Candidate| row.cosine.filter(|_| self.mode == Mode::Vector).unwrap_or_else(|| self.promise(row));
-        rows.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
-        // Ties go together, so that the order of ingest decides nothing.
-        let with_ties = |count: usize| match rows.get(count.saturating_sub(1)) {
-            Some(last) => rows.partition_point(|row| promise(row) >= promise(last)),
-            None => rows.len(),
-        };
+    pub fn best(&self, Candidates { rows, locate, .. }: Candidates<'_>, count: usize) -> Result<Vec<Judged>> {
+        let mut ranked: Vec<_> = rows.into_iter().map(|row| (self.first_rank(&row), row)).collect();
+        ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let (ranks, rows): (Vec<f32>, Vec<Candidate>) = ranked.into_iter().unzip();
         // Any candidate may be the one that has a phrase.
-        let close =
-            if self.question.phrases.is_empty() { with_ties(CLOSELY_READ).min(MAX_CLOSELY_READ) } else { rows.len() };
-        let taken = &rows[..with_ties(count).max(close)];
+        let close = match self.question.phrases.is_empty() {
+            true => with_ties(&ranks, CLOSELY_READ).min(MAX_CLOSELY_READ),
+            false => rows.len(),
+        };
+        let taken = &rows[..with_ties(&ranks, count).max(close)];
         let located = taken.iter().map(|row| locate(row.key)).collect::<Result<Vec<_>, _>>()?;
 
         let signals = self.signals(&taken[..close], &located[..close]);
@@ -147,14 +156,12 @@ impl<'a> Judge<'a> {
         // The others follow below all of these, in the order of their promise.
         let top = taken[close..].iter().map(|row| self.promise(row)).fold(least.max(f32::MIN_POSITIVE), f32::max);
         evidence.extend(taken[close..].iter().map(|row| self.promise(row) * least / top));
-        let judged = |((located, &Candidate { cosine, .. }), evidence)| Judged {
-            located,
-            cosine,
-            evidence,
-            includes_vector: cosine.is_some(),
-            is_aside: false,
-        };
-        Ok(located.into_iter().zip(taken).zip(evidence).map(judged).collect())
+        let rows = located.into_iter().zip(taken).zip(evidence);
+        Ok(rows.map(|((located, row), evidence)| Judged::document(located, row.cosine, evidence)).collect())
+    }
+
+    fn first_rank(&self, row: &Candidate) -> f32 {
+        row.cosine.filter(|_| self.mode == Mode::Vector).unwrap_or_else(|| self.promise(row))
     }
 
     fn trust_in(&self, row: &Candidate) -> f32 {
@@ -173,11 +180,11 @@ impl<'a> Judge<'a> {
     }
 
     fn signals(&self, candidates: &[Candidate], located: &[Located]) -> Vec<Signals> {
-        let read = |(candidate, located)| {
-            let wording = Wording::of(located, &self.question.terms, &self.shares);
-            Read { candidate, located, wording, promise: self.promise(candidate) }
-        };
-        let all: Vec<Read<'_>> = candidates.iter().zip(located).map(read).collect();
+        let (mut finder, mut all) = (Finder::new(&self.question.terms), Vec::new());
+        for (candidate, located) in candidates.iter().zip(located) {
+            let wording = Wording::of(located, &mut finder, &self.shares);
+            all.push(Read { candidate, located, wording, promise: self.promise(candidate) });
+        }
         let pages = Pages::new(&self.question.intent, self.question.language, located);
         all.iter().map(|one| self.signals_of(one, &all, &pages)).collect()
     }

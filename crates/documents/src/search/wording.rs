@@ -1,6 +1,6 @@
 //! Where a query's words stand in a chunk, which BM25 does not see.
 
-use docent_rank::{Match, Query, sentences};
+use docent_rank::{Finder, Language, Match, Query, sentences};
 use docent_store::Located;
 
 /// Two words of a query are in order if the second comes at most this many words after the first.
@@ -13,6 +13,12 @@ const NAMING_FOLDERS: usize = 3;
 pub(super) struct Held(Vec<f32>);
 
 impl Held {
+    fn in_text(text: &str, language: Option<Language>, finder: &mut Finder<'_>) -> Self {
+        let mut held = Self(vec![0.0; finder.query().words().len()]);
+        finder.for_each_match(text, language, |found| held.note(found));
+        held
+    }
+
     fn note(&mut self, found: Match) {
         self.0[found.word] = self.0[found.word].max(found.likeness.worth());
     }
@@ -45,20 +51,16 @@ pub(super) struct Wording {
 }
 
 impl Wording {
-    pub fn of(Located { document, chunk, .. }: &Located, query: &Query, shares: &[f32]) -> Self {
+    pub fn of(Located { document, chunk, .. }: &Located, finder: &mut Finder<'_>, shares: &[f32]) -> Self {
         let language = document.language();
-        let read = |text: &str| {
-            let mut held = Held(vec![0.0; shares.len()]);
-            query.for_each_match(text, language, |found| held.note(found));
-            held
-        };
         let section = chunk.section.as_deref().unwrap_or("");
         let (outer, nearest) = section.rsplit_once(" > ").unwrap_or(("", section));
-        let in_heading = read(nearest);
+        let in_heading = Held::in_text(nearest, language, finder);
         let folders = document.source.rsplit('/').skip(1).take(NAMING_FOLDERS);
-        let mut in_names = read(&Vec::from_iter(folders.chain([&document.title, outer])).join(" "));
+        let names = Vec::from_iter(folders.chain([&document.title, outer])).join(" ");
+        let mut in_names = Held::in_text(&names, language, finder);
         in_names.add(&in_heading);
-        let mut above = read(chunk.context.as_deref().unwrap_or(""));
+        let mut above = Held::in_text(chunk.context.as_deref().unwrap_or(""), language, finder);
         above.add(&in_names);
 
         let (mut held, mut in_one_sentence, mut beside_a_number, mut length) = (above.clone(), 0f32, 0f32, 0);
@@ -66,7 +68,7 @@ impl Wording {
         for sentence in sentences(&chunk.text) {
             let mut in_sentence = above.clone();
             let before = length;
-            length += query.for_each_match(sentence, language, |found| {
+            length += finder.for_each_match(sentence, language, |found| {
                 in_sentence.note(found);
                 matches.push(Match { place: before + found.place, ..found });
             });
@@ -78,7 +80,7 @@ impl Wording {
             held.add(&in_sentence);
         }
         let (in_heading, in_names) = (in_heading.share(shares), in_names.share(shares));
-        let in_order = in_order(&matches, query, shares);
+        let in_order = in_order(&matches, finder.query(), shares);
         Self { held, in_one_sentence, beside_a_number, in_order, in_heading, in_names, length }
     }
 }

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::model::{Naming, Relation};
-use super::tokens::{Target, Token, is_unspaced, tokens};
+use super::tokens::{Target, Token, is_unspaced, may_name_a_record, tokens};
 use super::vocabulary::{AFTER_STATE, LEAD_IN, Meaning, NOTHING, PARTLY, meaning_of};
 use crate::Status;
 
@@ -55,6 +55,9 @@ impl Said {
 
     /// Reads a line that may be a notice such as "Superseded by [X](x.md)". A state without a link is prose there.
     pub fn read_notice(&mut self, line: &str) -> bool {
+        if !may_name_a_record(line) {
+            return false;
+        }
         let mut notice = Said::default();
         notice.read_status(line);
         let is_exact = |(_, target): &(Relation, Target)| !is_bare_number(target) && !target.name.contains("://");

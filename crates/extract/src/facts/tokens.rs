@@ -57,6 +57,14 @@ pub(super) fn tokens(value: &str) -> Vec<Token> {
     tokens
 }
 
+/// Whether [`tokens`] could find a record's name in it. Most prose is ruled out far sooner this way.
+pub(super) fn may_name_a_record(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit() || byte == b'[')
+        || value
+            .match_indices('.')
+            .any(|(dot, _)| EXTENSIONS.iter().any(|extension| value[dot..].starts_with(extension)))
+}
+
 fn unstruck(value: &str) -> String {
     let mut value = value.to_owned();
     for (open, close) in STRUCK {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::query::{CodeQuery, definition_keyword};
-use crate::text::{Query, Stemming, TokenKind, find_parts, for_each_token};
+use crate::text::{Finder, Stemming, TokenKind, find_parts, for_each_token};
 
 /// `req` stands for `request`, and `re` for anything.
 const MIN_ABBREVIATION_BYTES: usize = 3;
@@ -32,7 +32,7 @@ impl std::ops::BitOr for Held {
 }
 
 pub struct Matcher<'a> {
-    query: &'a Query,
+    finder: Finder<'a>,
     /// Each word's share of what the query is worth.
     shares: Vec<f32>,
     /// Code repeats its words, so each is stemmed once.
@@ -45,7 +45,7 @@ impl<'a> Matcher<'a> {
         let values = &word_values[..query.own_words];
         let total = values.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         let shares = values.iter().take(u64::BITS as usize).map(|value| value / total).collect();
-        Self { query: &query.terms, shares, known: HashMap::default() }
+        Self { finder: Finder::new(&query.terms), shares, known: HashMap::default() }
     }
 
     /// The share of the query that these words are.
@@ -55,7 +55,7 @@ impl<'a> Matcher<'a> {
 
     /// The words that are no spelling of others, as `parse` and `config` are in `Config::parse`.
     pub fn plain_words(&self) -> u64 {
-        let words = self.query.words().iter().take(self.shares.len()).enumerate();
+        let words = self.finder.query().words().iter().take(self.shares.len()).enumerate();
         words.filter(|(_, word)| !word.is_literal).map(|(index, _)| 1 << index).sum()
     }
 
@@ -92,11 +92,14 @@ impl<'a> Matcher<'a> {
             return held;
         }
         let (mut held, count) = (Held::default(), self.shares.len());
-        self.query.match_token(token, kind, Stemming::of_script(token).unwrap_or(Stemming::ENGLISH), |word, _| {
+        let stemming = Stemming::of_script(token).unwrap_or(Stemming::ENGLISH);
+        for &(word, _) in self.finder.words_matching(token, kind, stemming) {
             held.exact |= if word < count { 1 << word } else { 0 };
-        });
+        }
         if kind.is_stemmed() && token.len() >= MIN_ABBREVIATION_BYTES && !Stemming::ENGLISH.is_stop_word(token) {
-            for (index, word) in self.query.words()[..count].iter().enumerate().filter(|(_, word)| !word.is_literal) {
+            for (index, word) in
+                self.finder.query().words()[..count].iter().enumerate().filter(|(_, word)| !word.is_literal)
+            {
                 let stem = word.terms.first().map_or("", |term| term.text());
                 let is_near =
                     word.text.starts_with(token) || stem.len() >= MIN_ABBREVIATION_BYTES && token.starts_with(stem);

@@ -66,7 +66,7 @@ impl CodeQuery {
             let mut word = terms.word(&definition_keyword(name), TokenKind::Literal);
             word.weight = *certainty;
             if word.text.len() > 1 && terms.words().iter().all(|other| other.text != word.text) {
-                terms.change_words(|words| words.push(word));
+                terms.words_mut().push(word);
             }
         }
         let is_identifier =

@@ -14,8 +14,8 @@ pub(super) fn key(entry: String, stemming: Stemming) -> Vec<u8> {
 }
 
 pub(super) fn pack(mut keys: Vec<(Vec<u8>, u32)>) -> Vec<u8> {
-    // Words that differ in their accents share a key.
-    keys.sort_unstable();
+    // Words that differ in their accents share a key. The keys of a merge come in sorted runs, which this sort uses.
+    keys.sort();
     keys.dedup_by(|next, kept| next.0 == kept.0);
     let mut map = MapBuilder::memory();
     for (key, term) in keys {

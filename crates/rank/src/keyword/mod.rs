@@ -2,6 +2,7 @@
 
 mod bm25;
 mod builder;
+mod columns;
 mod dictionary;
 mod rows;
 mod segment;

@@ -84,9 +84,8 @@ pub fn guess_words<L: Lexicon>(
     }
     count_rows(&mut inquiries, lexicon)?;
 
-    let mut guesses = Vec::new();
     // From the last word to the first, as a word can become two.
-    query.change_words(|words| guesses.extend(inquiries.into_iter().rev().filter_map(|one| one.settle(words))));
+    let mut guesses: Vec<_> = inquiries.into_iter().rev().filter_map(|one| one.settle(query.words_mut())).collect();
     guesses.reverse();
     Ok(guesses)
 }

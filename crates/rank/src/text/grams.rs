@@ -2,6 +2,8 @@
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::stop_words::is_stop_word;
+
 /// Thai's question words. They are rare in statements, so their grams would count the most.
 const THAI_QUESTION_WORDS: [&str; 14] = [
     "อะไร",
@@ -23,8 +25,9 @@ const THAI_QUESTION_WORDS: [&str; 14] = [
 /// Letters of Thai, Lao, Myanmar, Khmer, Hangul, the kana and Han. Korean has spaces, but glues particles to words.
 #[inline]
 pub(super) fn is_unspaced(c: char) -> bool {
-    (is_alphabet(c)
-        || matches!(c,
+    !c.is_ascii()
+        && (is_alphabet(c)
+            || matches!(c,
             '\u{1100}'..='\u{11ff}' | '\u{3005}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}'
             | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}'))
         && (c.is_alphanumeric() || is_combining_mark(c))
@@ -72,5 +75,5 @@ pub(super) fn without_question_words(question: &str) -> String {
 
 /// Chinese has no stemmer, but its question words are rare in statements and would otherwise count the most.
 pub(super) fn is_chinese_stop_word(gram: &str) -> bool {
-    stop_words::lookup("zh").is_some_and(|words| words.contains(&gram))
+    is_stop_word("zh", gram)
 }

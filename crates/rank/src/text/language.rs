@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::stemming::Stemming;
+use super::stop_words::count_stop_words;
 
-/// About the most that a question has.
-const QUESTION_WORDS: usize = 12;
 /// The detector's ISO 639-3 codes, each followed by its ISO 639-1 code.
 const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat=ca ces=cs cmn=zh cym=cy dan=da deu=de \
     ell=el eng=en epo=eo est=et fin=fi fra=fr guj=gu heb=he hin=hi hrv=hr hun=hu hye=hy ind=id ita=it jav=jv jpn=ja \
@@ -31,8 +30,7 @@ impl Language {
 
     /// The language of `text`, where the detector is sure of it.
     pub fn detect(text: &str) -> Option<Self> {
-        let found = whatlang::detect(&sample(text)).filter(whatlang::Info::is_reliable)?;
-        Self::find(|language| language.detector_code == found.lang().code())
+        Self::detected_as(whatlang::detect(&sample(text)).filter(whatlang::Info::is_reliable)?.lang())
     }
 
     /// A guess at the language of a question, which is mostly too short for [`Language::detect`].
@@ -41,43 +39,39 @@ impl Language {
     pub fn guess(question: &str, expected: &[Self]) -> Option<Self> {
         let question = sample(question);
         if whatlang::detect_script(&question)? != whatlang::Script::Latin {
-            let found = whatlang::detect_lang(&question)?;
-            return Self::find(|language| language.detector_code == found.code());
+            return Self::detected_as(whatlang::detect_lang(&question)?);
         }
+        let preferred = [&[Self::ENGLISH], expected].concat();
+        Self::by_stop_words(&question, &preferred).or_else(|| Self::by_letters(&question, &preferred))
+    }
+
+    fn by_stop_words(question: &str, preferred: &[Self]) -> Option<Self> {
         let lower = question.to_lowercase();
         let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let preferred = [&[Self::ENGLISH], expected].concat();
         let others = Stemming::all().filter_map(|stemming| Self::from_code(stemming.code()));
-        let votes = |language: Self| {
-            let stop_words = stop_words::lookup(language.code).unwrap_or_default();
-            // A set pays for its making only on a long text.
-            let set = Stemming::from_code(language.code).filter(|_| words.len() > QUESTION_WORDS);
-            let count = words
-                .iter()
-                .filter(|word| set.map_or_else(|| stop_words.contains(word), |set| set.is_stop_word(word)))
-                .count();
+        let (mut best, mut most) = (None, 0);
+        for language in preferred.iter().copied().chain(others) {
+            let votes = count_stop_words(language.code, &words);
             // One short word of a language that nobody expects is a coincidence.
-            if preferred.contains(&language) || count > 1 { count } else { 0 }
-        };
-        let voted = preferred
-            .iter()
-            .copied()
-            .chain(others)
-            .map(|language| (votes(language), language))
-            .rev()
-            .max_by_key(|&(votes, _)| votes);
-        voted.filter(|&(votes, _)| votes > 0).map(|(_, language)| language).or_else(|| {
-            let allowed = preferred.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
-            let found = whatlang::Detector::with_allowlist(allowed.collect()).detect(&question)?;
-            // A few words are too few for trigrams, and one list of names can pass for Latin.
-            let is_expected = expected.first().is_some_and(|first| first.detector_code == found.lang().code());
-            let is_doubtful = !is_expected && question.is_ascii() && !found.is_reliable();
-            if is_doubtful {
-                Some(Self::ENGLISH)
-            } else {
-                Self::find(|language| language.detector_code == found.lang().code())
+            if votes > most && (votes > 1 || preferred.contains(&language)) {
+                (best, most) = (Some(language), votes);
             }
-        })
+        }
+        best
+    }
+
+    /// `preferred` has English, and then the expected languages.
+    fn by_letters(question: &str, preferred: &[Self]) -> Option<Self> {
+        let allowed = preferred.iter().filter_map(|language| whatlang::Lang::from_code(language.detector_code));
+        let found = whatlang::Detector::with_allowlist(allowed.collect()).detect(question)?;
+        let language = Self::detected_as(found.lang());
+        // A few words are too few for trigrams, and one list of names can pass for Latin.
+        let is_doubtful = preferred.get(1) != language.as_ref() && question.is_ascii() && !found.is_reliable();
+        if is_doubtful { Some(Self::ENGLISH) } else { language }
+    }
+
+    fn detected_as(found: whatlang::Lang) -> Option<Self> {
+        Self::find(|language| language.detector_code == found.code())
     }
 
     /// The language with this ISO 639-1 code.
@@ -96,7 +90,8 @@ impl Language {
     }
 
     fn find(wanted: impl Fn(&Self) -> bool) -> Option<Self> {
-        CODES.split(' ').map(|pair| Self { code: &pair[4..], detector_code: &pair[..3] }).find(wanted)
+        let starts = (0..CODES.len()).step_by("eng=en ".len());
+        starts.map(|at| Self { code: &CODES[at + 4..at + 6], detector_code: &CODES[at..at + 3] }).find(wanted)
     }
 }
 
@@ -136,9 +131,9 @@ mod tests {
     }
 
     #[test]
-    fn every_stemmer_has_a_language_and_stop_words() {
+    fn every_stemmer_has_a_language() {
         for code in Stemming::all().map(Stemming::code) {
-            assert!(Language::from_code(code).is_some() && stop_words::lookup(code).is_some(), "{code}");
+            assert!(Language::from_code(code).is_some(), "{code}");
         }
     }
 

@@ -6,7 +6,7 @@ use super::grams::{is_chinese_stop_word, without_question_words};
 use super::language::Language;
 use super::numbers::in_words_or_digits;
 use super::stemming::Stemming;
-use super::term::{Term, for_each_stemmed};
+use super::term::Term;
 use super::tokens::{TokenKind, for_each_token};
 
 /// Words past this many different ones are left out, which bounds the cost of a pasted log.
@@ -17,7 +17,6 @@ const MAX_RESPELLINGS: usize = 16;
 const ECHO_WEIGHT: f32 = 0.5;
 /// The stop words that end a compound: `log in`, `set up`.
 const PARTICLES: [&str; 7] = ["in", "up", "out", "on", "off", "over", "down"];
-const PREFIX_BYTES: usize = 2;
 
 /// How near a term is to the word that was typed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,16 +78,6 @@ impl QueryWord {
     }
 }
 
-/// A word of a query in a text.
-#[derive(Clone, Copy, Debug)]
-pub struct Match {
-    /// Its index in [`Query::words`].
-    pub word: usize,
-    /// How many words of the text have been read with it.
-    pub place: usize,
-    pub likeness: Likeness,
-}
-
 /// An analysed query.
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -97,8 +86,6 @@ pub struct Query {
     stemmings: Vec<Stemming>,
     has_english: bool,
     is_all_stop_words: bool,
-    /// How the words and their terms begin, sorted.
-    beginnings: Vec<[u8; PREFIX_BYTES]>,
 }
 
 impl Query {
@@ -112,8 +99,7 @@ impl Query {
         stemmings.push(Stemming::ENGLISH);
         stemmings.sort_unstable();
         stemmings.dedup();
-        let mut query =
-            Self { words: Vec::new(), stemmings, has_english, is_all_stop_words: false, beginnings: Vec::new() };
+        let mut query = Self { words: Vec::new(), stemmings, has_english, is_all_stop_words: false };
         query.read(&without_question_words(text));
         if query.words.is_empty() {
             query.read(text);
@@ -123,7 +109,7 @@ impl Query {
         if query.is_all_stop_words {
             query.words.iter_mut().for_each(|word| word.terms = std::mem::take(&mut word.stopped));
         }
-        query.change_words(|words| words.retain(|word| !word.terms.is_empty()));
+        query.words.retain(|word| !word.terms.is_empty());
         query
     }
 
@@ -203,12 +189,8 @@ impl Query {
         }
     }
 
-    pub(crate) fn change_words(&mut self, change: impl FnOnce(&mut Vec<QueryWord>)) {
-        change(&mut self.words);
-        let spellings =
-            self.words.iter().flat_map(|word| word.forms().map(|(term, _)| term.text()).chain([&*word.text]));
-        self.beginnings = spellings.map(beginning).collect();
-        self.beginnings.sort_unstable();
+    pub(crate) fn words_mut(&mut self) -> &mut Vec<QueryWord> {
+        &mut self.words
     }
 
     /// Whether the words count only because the query has no others.
@@ -221,35 +203,6 @@ impl Query {
         &self.words
     }
 
-    /// Calls `visit` with each match in `text`, in order. Returns how many words `text` has.
-    pub fn for_each_match(&self, text: &str, language: Option<Language>, mut visit: impl FnMut(Match)) -> usize {
-        let mut place = 0;
-        for_each_stemmed(text, language, |token, kind, stemming| {
-            place += usize::from(kind.has_length());
-            self.match_token(token, kind, stemming, |word, likeness| visit(Match { word, place, likeness }));
-        });
-        place
-    }
-
-    pub(crate) fn match_token(
-        &self,
-        token: &str,
-        kind: TokenKind,
-        stemming: Stemming,
-        mut visit: impl FnMut(usize, Likeness),
-    ) {
-        // Stemming is the slow part, and leaves the beginning of an English word as it is.
-        let may_change = kind.is_stemmed() && (stemming != Stemming::ENGLISH || !token.is_ascii());
-        if may_change || self.beginnings.binary_search(&beginning(token)).is_ok() {
-            let term = Term::new(token, kind, stemming);
-            for (index, word) in self.words.iter().enumerate() {
-                if let Some((_, likeness)) = word.forms().find(|(form, _)| **form == term) {
-                    visit(index, likeness);
-                }
-            }
-        }
-    }
-
     /// Whether `text`, such as one word of a result, holds any term of the query.
     pub fn matches(&self, text: &str) -> bool {
         let mut found = false;
@@ -259,10 +212,6 @@ impl Query {
         });
         found
     }
-}
-
-fn beginning(token: &str) -> [u8; PREFIX_BYTES] {
-    std::array::from_fn(|index| token.as_bytes().get(index).copied().unwrap_or(0))
 }
 
 #[cfg(test)]

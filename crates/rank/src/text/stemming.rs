@@ -1,10 +1,10 @@
 //! The stemmers, their stop words, and which of them a word gets.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
-use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
+
+use super::stop_words::is_stop_word;
 
 const STEMMERS: [(&str, Algorithm); 18] = [
     ("en", Algorithm::English),
@@ -102,8 +102,6 @@ impl Stemming {
     }
 
     pub(crate) fn is_stop_word(self, word: &str) -> bool {
-        static SETS: [OnceLock<HashSet<&str>>; STEMMERS.len()] = [const { OnceLock::new() }; STEMMERS.len()];
-        let gather = || stop_words::lookup(self.code()).unwrap_or_default().iter().copied().collect();
-        SETS[self.0].get_or_init(gather).contains(word)
+        is_stop_word(self.code(), word)
     }
 }

@@ -51,6 +51,17 @@ impl fmt::Display for Term {
     }
 }
 
+/// Tokens with the same hash have the same term and the same entries in the dictionary.
+#[inline]
+pub(crate) fn token_hash(token: &str, kind: TokenKind, stemming: Stemming) -> u64 {
+    let seed = match kind {
+        TokenKind::Word | TokenKind::Part => u64::from(stemming.number()) << 8,
+        _ if kind.is_stemmed() => stemming.number().into(),
+        _ => 0,
+    };
+    xxh3_64_with_seed(token.as_bytes(), seed)
+}
+
 /// Calls `visit` with each token of `text` and its stemmer: that of its script, or else of its sentence.
 pub(crate) fn for_each_stemmed(
     text: &str,

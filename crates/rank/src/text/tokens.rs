@@ -106,6 +106,9 @@ impl<F: FnMut(&str, TokenKind)> Tokens<F> {
         let end = sigil + length;
         let compound = &text[sigil..end];
         let suffix = ["++", "#", "("].into_iter().find(|suffix| text[end..].starts_with(suffix));
+        if sigil == 0 && suffix.is_none() && is_ordinary(compound) {
+            return self.emit(compound, TokenKind::Word);
+        }
         let mut is_plain = false;
         self.emitted = 0;
         for word in words_of(compound) {
@@ -142,6 +145,9 @@ impl<F: FnMut(&str, TokenKind)> Tokens<F> {
     }
 
     fn word(&mut self, word: &str, is_marked_as_code: bool) {
+        if is_ordinary(word) {
+            return self.emit(word, if is_marked_as_code { TokenKind::Name } else { TokenKind::Word });
+        }
         let is_name = is_marked_as_code || word.chars().skip(1).any(char::is_uppercase);
         self.emit_with_aliases(word, if is_name { TokenKind::Name } else { TokenKind::Word });
         let mut cuts = std::mem::take(&mut self.cuts);
@@ -188,6 +194,11 @@ impl<F: FnMut(&str, TokenKind)> Tokens<F> {
     }
 }
 
+/// Most words are small letters, perhaps after one capital, and so have neither parts nor aliases.
+fn is_ordinary(word: &str) -> bool {
+    matches!(word.as_bytes(), [first, rest @ ..] if first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase))
+}
+
 fn words_of(compound: &str) -> impl Iterator<Item = &str> {
     compound.split(|c| matches!(c, '_' | ',') || is_joiner(c)).filter(|word| !word.is_empty())
 }
@@ -215,6 +226,7 @@ fn is_acronym(word: &str) -> bool {
 fn compound_length(text: &str) -> usize {
     let mut end = 0;
     loop {
+        end += text[end..].bytes().take_while(u8::is_ascii_alphanumeric).count();
         end += text[end..].find(|c| !is_word(c)).unwrap_or(text.len() - end);
         let rest = &text[end..];
         let is_in_number = matches!(text.as_bytes()[end - 1..], [b'0'..=b'9', b',', b'0'..=b'9', ..]);

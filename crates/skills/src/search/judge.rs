@@ -1,7 +1,7 @@
 //! Which of the skills that match are worth an agent's attention unasked.
 
 use docent_base::yaml;
-use docent_rank::{Language, Query, Term};
+use docent_rank::{Finder, Language, Query, Term};
 use foldhash::HashSet;
 
 use super::evidence::{Evidence, Standing, THRESHOLD};
@@ -91,14 +91,14 @@ fn is_manual_for_codex(skill: &Skill) -> bool {
 /// Whether the request has more words from what the skill is not for than from what it is for.
 fn is_excluded(skill: &Skill, query: &Query) -> bool {
     let language = skill.facts.language.as_deref().and_then(Language::from_code);
-    let shared = |text: &str| {
-        let mut words = HashSet::default();
-        query.for_each_match(text, language, |found| words.extend([found.word]));
-        words
-    };
     let (wanted, excluded) = exclusion::split(&skill.description);
-    let wanted = shared(&format!("{} {wanted}", skill.name));
-    shared(&excluded).difference(&wanted).count() > wanted.len()
+    let mut finder = Finder::new(query);
+    let [wanted, excluded] = [&format!("{} {wanted}", skill.name), &excluded].map(|text| {
+        let mut shared = HashSet::default();
+        finder.for_each_match(text, language, |found| shared.extend([found.word]));
+        shared
+    });
+    excluded.difference(&wanted).count() > wanted.len()
 }
 
 /// Libraries keep a skill for several agents, in several languages, and as others have edited it.

@@ -1,6 +1,7 @@
 //! What speaks for a candidate as the answer, beside how well it matches.
 
 use docent_extract::Kind;
+use docent_rank::Finder;
 use docent_store::Located;
 
 use super::source::{branches, calls, is_manifest, states_a_value};
@@ -32,7 +33,8 @@ impl<'a> Candidates<'a> {
     pub fn new(question: &'a Question<'a>, (shares, unknown_words): &(Vec<f32>, f32), rows: &'a [Judged]) -> Self {
         let located = || rows.iter().map(|row| &row.located);
         let documents = located().filter(|located| located.document.kind == Kind::Document);
-        let wordings = located().map(|located| Wording::of(located, &question.terms, shares));
+        let mut finder = Finder::new(&question.terms);
+        let wordings = located().map(|located| Wording::of(located, &mut finder, shares));
         let (held, beside_a_number) =
             wordings.map(|wording| (wording.held.share(shares), wording.beside_a_number)).unzip();
         Self {
