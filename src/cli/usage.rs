@@ -1,7 +1,7 @@
 //! Command lines that run nothing: a mistake, or a request for help.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -27,14 +27,14 @@ pub(super) fn explain(mut error: clap::Error, definition: &clap::Command) -> Exi
 
 /// The first word that names a command and is no flag's value.
 fn meant_command(definition: &clap::Command) -> Option<&str> {
-    let takes_value = |word: &OsString| {
-        let name = word.to_str().and_then(|word| word.strip_prefix("--"));
-        name.is_some()
-            && definition.get_arguments().any(|flag| flag.get_long() == name && flag.get_action().takes_values())
-    };
     let words: Vec<_> = env::args_os().collect();
-    let mut candidates = words.windows(2).filter(|pair| !takes_value(&pair[0]));
+    let mut candidates = words.windows(2).filter(|pair| !takes_value(&pair[0], definition));
     candidates.find_map(|pair| definition.find_subcommand(&pair[1])).map(clap::Command::get_name)
+}
+
+fn takes_value(word: &OsStr, definition: &clap::Command) -> bool {
+    let name = word.to_str().and_then(|word| word.strip_prefix("--"));
+    name.is_some() && definition.get_arguments().any(|flag| flag.get_long() == name && flag.get_action().takes_values())
 }
 
 /// Advice for the likely mistakes that are not misspellings.

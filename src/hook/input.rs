@@ -1,7 +1,7 @@
 //! Reads standard input, which an agent may never close.
 
 use std::io::{self, Read};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,17 +14,7 @@ const PAUSE: Duration = Duration::from_millis(250);
 /// What has come by `deadline`. JSON is complete at its closing brace. Input past the limit is refused.
 pub(super) fn read(is_json: bool, deadline: Instant) -> Option<String> {
     let (sender, pieces) = mpsc::sync_channel(16);
-    let reader = move || {
-        let mut buffer = vec![0; 64 << 10];
-        loop {
-            match io::stdin().read(&mut buffer) {
-                Ok(length @ 1..) if sender.send(buffer[..length].to_vec()).is_ok() => {}
-                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                _ => break,
-            }
-        }
-    };
-    thread::Builder::new().spawn(reader).ok()?;
+    thread::Builder::new().spawn(move || pass_on_stdin(&sender)).ok()?;
 
     let mut bytes = Vec::new();
     loop {
@@ -41,6 +31,17 @@ pub(super) fn read(is_json: bool, deadline: Instant) -> Option<String> {
     }
     // A pasted log may hold bytes of any kind, and its words still count.
     Some(docent_extract::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(without_bom(&bytes))).into_owned())
+}
+
+fn pass_on_stdin(sender: &SyncSender<Vec<u8>>) {
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match io::stdin().read(&mut buffer) {
+            Ok(length @ 1..) if sender.send(buffer[..length].to_vec()).is_ok() => {}
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            _ => break,
+        }
+    }
 }
 
 fn is_complete(bytes: &[u8]) -> bool {

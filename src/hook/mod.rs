@@ -26,7 +26,7 @@ const LIMIT: Duration = Duration::from_millis(1700);
 const END: Duration = Duration::from_millis(1800);
 
 /// A reply whose block is in its envelope, or why there is none.
-type Answer = Result<TurnReply, String>;
+type HookAnswer = Result<TurnReply, String>;
 
 pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
     let started = Instant::now();
@@ -41,7 +41,7 @@ pub(crate) fn serve(agent: Option<Agent>, context: &Context) {
             let _ = sender.send(Err(reason));
         }
     });
-    let mut latest: Answer = Err("there was no answer in time".into());
+    let mut latest: HookAnswer = Err("there was no answer in time".into());
     while !latest.as_ref().is_ok_and(|reply| reply.is_last)
         && let Ok(answer) = answers.recv_timeout(LIMIT.saturating_sub(started.elapsed()))
     {
@@ -71,7 +71,7 @@ fn end_turn(conversation: Conversation, started: Instant) {
     let _ = ended.recv_timeout(END.saturating_sub(started.elapsed()));
 }
 
-fn work(agent: Option<Agent>, host: &Host, deadline: Instant, answers: &Sender<Answer>) -> Result<(), String> {
+fn work(agent: Option<Agent>, host: &Host, deadline: Instant, answers: &Sender<HookAnswer>) -> Result<(), String> {
     let input = input::read(agent.is_some(), deadline).ok_or("the input is too long")?;
     let event = Event::read(agent, &input).ok_or("the input is not a user's prompt from this agent")?;
     let conversation = Conversation::open(&host.dirs, event.conversation.as_deref());

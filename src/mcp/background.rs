@@ -10,12 +10,12 @@ use docent_project::Workspace;
 use crate::ui::Ui;
 
 /// A project's root, and the collection that a call named.
-type Job = (PathBuf, Option<String>);
+type Backlog = (PathBuf, Option<String>);
 
 /// At most one thread for each collection.
 #[derive(Clone, Default)]
 pub(super) struct Background {
-    running: Arc<Mutex<HashSet<Job>>>,
+    running: Arc<Mutex<HashSet<Backlog>>>,
 }
 
 impl Background {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use docent_documents::Event;
 use serde::Serialize;
 
-use self::progress::Progress;
+use self::progress::ProgressBars;
 pub(crate) use self::text::{Text, count, style};
 use crate::failure::{Exit, Failure, Result};
 
@@ -19,13 +19,13 @@ use crate::failure::{Exit, Failure, Result};
 pub(crate) struct Ui {
     pub json: bool,
     verbose: bool,
-    progress: Progress,
+    progress: ProgressBars,
     warned: Mutex<HashSet<String>>,
 }
 
 impl Ui {
     pub fn new(json: bool, verbose: bool) -> Self {
-        Self { json, verbose, progress: Progress::default(), warned: Mutex::default() }
+        Self { json, verbose, progress: ProgressBars::default(), warned: Mutex::default() }
     }
 
     /// Prints `reply` as JSON, or as `render` words it for people.

@@ -12,9 +12,9 @@ const COUNTING: &str = "{prefix} [{wide_bar}] {human_pos}/{human_len}, {eta} lef
 const DOWNLOADING: &str = "{prefix} [{wide_bar}] {bytes}/{total_bytes}, {eta} left";
 
 #[derive(Default)]
-pub(super) struct Progress(Mutex<Option<(ProgressBar, Instant)>>);
+pub(super) struct ProgressBars(Mutex<Option<(ProgressBar, Instant)>>);
 
-impl Progress {
+impl ProgressBars {
     pub fn show(&self, event: Event<'_>) {
         let (label, template, done, total) = match event {
             Event::Downloading { file, done, total } => {

@@ -111,16 +111,7 @@ impl Index {
                 }
             }
         }
-        let messages = |is_warning| {
-            let mut messages: Vec<String> = Vec::new();
-            for check in checks.iter().filter(|check| !check.ok && check.is_warning == is_warning) {
-                if !messages.contains(&check.message) {
-                    messages.push(check.message.clone());
-                }
-            }
-            messages
-        };
-        let (errors, mut warnings) = (messages(false), messages(true));
+        let (errors, mut warnings) = (messages_of(&checks, false), messages_of(&checks, true));
         warnings.extend(
             collection
                 .filter(|found| found.has_pending && self.uses_vectors(&found.model))
@@ -156,4 +147,14 @@ impl Index {
         }
         Ok(format!("{model} gives vectors of {width} dimensions"))
     }
+}
+
+fn messages_of(checks: &[Check], is_warning: bool) -> Vec<String> {
+    let mut messages: Vec<String> = Vec::new();
+    for check in checks.iter().filter(|check| !check.ok && check.is_warning == is_warning) {
+        if !messages.contains(&check.message) {
+            messages.push(check.message.clone());
+        }
+    }
+    messages
 }

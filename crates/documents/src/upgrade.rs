@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use docent_store::upgrade::{self, Outcome};
+use docent_store::upgrade::{self, UpgradeOutcome};
 
 use crate::engine::Event;
 use crate::error::{Error, Result};
@@ -47,9 +47,9 @@ impl Index {
         };
         let path = &self.settings.index_path;
         let notice = match outcome {
-            Outcome::NotNeeded => return Ok(()),
-            Outcome::Upgraded => format!("upgraded the index at {path}; earlier releases can no longer open it"),
-            Outcome::PutOff(cause) => {
+            UpgradeOutcome::NotNeeded => return Ok(()),
+            UpgradeOutcome::Upgraded => format!("upgraded the index at {path}; earlier releases can no longer open it"),
+            UpgradeOutcome::PutOff(cause) => {
                 format!("the index at {path} has an earlier format and is read as it is, which is slower: {cause}")
             }
         };

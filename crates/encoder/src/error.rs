@@ -4,7 +4,7 @@ use docent_base::shell_word;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Role;
+use crate::ModelRole;
 
 /// A model could not be found, fetched, read or reached.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +23,7 @@ pub enum Error {
     #[error("the model {name} is not supported: it has {what}")]
     Unsupported { name: String, what: String },
     #[error("the model {name} is not made for {wanted}")]
-    WrongRole { name: String, wanted: Role },
+    WrongRole { name: String, wanted: ModelRole },
     #[error("the model file {} is damaged: {reason}", path.display())]
     Damaged { path: PathBuf, reason: String },
     #[error("cannot use {}: {cause}", path.display())]

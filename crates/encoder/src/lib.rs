@@ -28,4 +28,4 @@ pub use models::{ModelInfo, Models};
 pub use names::{DEFAULT_EMBEDDING_MODEL, MULTILINGUAL, canonical_name, default_reranker};
 pub use provenance::{Prompts, Provenance};
 pub use reranker::Reranker;
-pub use role::Role;
+pub use role::ModelRole;

@@ -11,7 +11,7 @@ use crate::kernels::Kernel;
 use crate::network::Network;
 use crate::prepared::Prepared;
 use crate::source::{Architecture, Source, Usage};
-use crate::{Embedder, Error, Reranker, Role, canonical_name};
+use crate::{Embedder, Error, ModelRole, Reranker, canonical_name};
 
 /// A usable model in the Hugging Face cache.
 #[derive(Clone, Debug, Serialize)]
@@ -19,7 +19,7 @@ pub struct ModelInfo {
     /// Its id on the hub.
     pub name: String,
     /// What it is for.
-    pub role: Role,
+    pub role: ModelRole,
     /// The folder with its files.
     pub path: PathBuf,
     /// The size of the files that Docent uses.
@@ -80,21 +80,22 @@ impl Models {
 
     /// The models in the Hugging Face cache that Docent can run, by name.
     pub fn list(&self) -> Vec<ModelInfo> {
-        let describe = |name: String| {
-            let source = self.0.hub.find(&name).ok()?;
-            let architecture = Architecture::read(&source).ok()?;
-            Usage::read(&source, &architecture).ok()?;
-            Some(ModelInfo { name, role: architecture.role, bytes: source.bytes(), path: source.folder })
-        };
-        self.0.hub.names().into_iter().filter_map(describe).collect()
+        self.0.hub.names().into_iter().filter_map(|name| self.describe(name)).collect()
+    }
+
+    fn describe(&self, name: String) -> Option<ModelInfo> {
+        let source = self.0.hub.find(&name).ok()?;
+        let architecture = Architecture::read(&source).ok()?;
+        Usage::read(&source, &architecture).ok()?;
+        Some(ModelInfo { name, role: architecture.role, bytes: source.bytes(), path: source.folder })
     }
 
     /// Loads an embedding model that is on this machine.
     pub fn embedder(&self, name: &str) -> Result<Embedder, Error> {
         let (name, network) = self.load(name)?;
         match network.file.contents.role {
-            Role::Embedding => Ok(Embedder::local(name, network)),
-            Role::Reranking => Err(Error::WrongRole { name, wanted: Role::Embedding }),
+            ModelRole::Embedding => Ok(Embedder::local(name, network)),
+            ModelRole::Reranking => Err(Error::WrongRole { name, wanted: ModelRole::Embedding }),
         }
     }
 
@@ -102,8 +103,8 @@ impl Models {
     pub fn reranker(&self, name: &str) -> Result<Reranker, Error> {
         let (name, network) = self.load(name)?;
         match network.file.contents.role {
-            Role::Reranking => Ok(Reranker::new(network)),
-            Role::Embedding => Err(Error::WrongRole { name, wanted: Role::Reranking }),
+            ModelRole::Reranking => Ok(Reranker::new(network)),
+            ModelRole::Embedding => Err(Error::WrongRole { name, wanted: ModelRole::Reranking }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The forward pass of a BERT or XLM-R encoder, over sequences that are never padded.
 
 use std::cmp::Reverse;
+use std::slice::Chunks;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -131,22 +132,26 @@ impl Network {
             self.feed_forward(layer, &mut states[..rows * hidden], &mut scratch.work);
         }
         let mut rows = states.chunks(hidden);
-        let pool = |sequence: &&Sequence| {
-            let (count, skipped) = if pooling == Pooling::First { (1, 0) } else { (sequence.len(), sequence.unpooled) };
-            let share = 1.0 / (count - skipped) as f32;
-            let mut pooled = vec![if pooling == Pooling::Max { f32::MIN } else { 0.0 }; hidden];
-            for row in rows.by_ref().take(count).skip(skipped) {
-                let pairs = pooled.iter_mut().zip(row);
-                match pooling {
-                    Pooling::Max => pairs.for_each(|(pooled, value)| *pooled = pooled.max(*value)),
-                    Pooling::Mean | Pooling::First => pairs.for_each(|(pooled, value)| *pooled += value * share),
-                }
-            }
-            contents.head.iter().fold(pooled, |input, layer| layer.apply(&self.file.map, &input))
-        };
-        let vectors = batch.iter().map(pool).collect();
+        let vectors = batch.iter().map(|sequence| self.pool(sequence, &mut rows)).collect();
         spare().push(scratch);
         Ok(vectors)
+    }
+
+    /// Takes the sequence's states from `rows`.
+    fn pool(&self, sequence: &Sequence, rows: &mut Chunks<'_, f32>) -> Vec<f32> {
+        let contents = &self.file.contents;
+        let (hidden, pooling) = (contents.shape.hidden, contents.usage.pooling);
+        let (count, skipped) = if pooling == Pooling::First { (1, 0) } else { (sequence.len(), sequence.unpooled) };
+        let share = 1.0 / (count - skipped) as f32;
+        let mut pooled = vec![if pooling == Pooling::Max { f32::MIN } else { 0.0 }; hidden];
+        for row in rows.take(count).skip(skipped) {
+            let pairs = pooled.iter_mut().zip(row);
+            match pooling {
+                Pooling::Max => pairs.for_each(|(pooled, value)| *pooled = pooled.max(*value)),
+                Pooling::Mean | Pooling::First => pairs.for_each(|(pooled, value)| *pooled += value * share),
+            }
+        }
+        contents.head.iter().fold(pooled, |input, layer| layer.apply(&self.file.map, &input))
     }
 
     fn look_up(&self, batch: &[&Sequence], states: &mut [f32]) -> Result<(), Error> {

@@ -126,12 +126,6 @@ impl Endpoint {
     }
 
     fn post(&self, body: &str) -> Result<Vec<u8>, Setback> {
-        let again = |is_passing, asked_pause| Again { tries: if is_passing { ATTEMPTS } else { 1 }, asked_pause };
-        let unreachable = |error: ureq::Error| Setback {
-            reason: format!("cannot be reached: {}", http::describe(&error)),
-            again: again(http::is_passing(&error), Duration::ZERO),
-            may_be_too_large: false,
-        };
         let mut request = self.agent.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("authorization", format!("Bearer {key}"));
@@ -195,6 +189,18 @@ impl Endpoint {
         }
         Ok(data.into_iter().map(|item| item.embedding).collect())
     }
+}
+
+fn unreachable(error: ureq::Error) -> Setback {
+    Setback {
+        reason: format!("cannot be reached: {}", http::describe(&error)),
+        again: again(http::is_passing(&error), Duration::ZERO),
+        may_be_too_large: false,
+    }
+}
+
+fn again(is_passing: bool, asked_pause: Duration) -> Again {
+    Again { tries: if is_passing { ATTEMPTS } else { 1 }, asked_pause }
 }
 
 /// The protocol forbids an empty text.

@@ -34,12 +34,13 @@ impl Reranker {
         let contents = &self.network.file.contents;
         let room = contents.usage.length - (contents.tokenizer.pair.len() - 2);
         let query = self.network.tokenize(query, room);
-        let sequence = |passage: &&str| {
-            let passage = self.network.tokenize(passage, room);
-            let query = &query[..query.len().min((room - passage.len()).max(room / 2))];
-            let passage = &passage[..passage.len().min(room - query.len())];
-            Sequence::new(&contents.tokenizer.pair, &[query, passage])
-        };
-        passages.par_iter().map(sequence).collect()
+        passages.par_iter().map(|passage| self.pair(&query, passage, room)).collect()
+    }
+
+    fn pair(&self, query: &[u32], passage: &str, room: usize) -> Sequence {
+        let passage = self.network.tokenize(passage, room);
+        let query = &query[..query.len().min((room - passage.len()).max(room / 2))];
+        let passage = &passage[..passage.len().min(room - query.len())];
+        Sequence::new(&self.network.file.contents.tokenizer.pair, &[query, passage])
     }
 }

@@ -6,18 +6,18 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum ModelRole {
     /// Turns a text into a vector.
     Embedding,
     /// Scores a query and a passage together.
     Reranking,
 }
 
-impl fmt::Display for Role {
+impl fmt::Display for ModelRole {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.pad(match self {
-            Role::Embedding => "embedding",
-            Role::Reranking => "reranking",
+            ModelRole::Embedding => "embedding",
+            ModelRole::Reranking => "reranking",
         })
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Style {
     pub link: Option<Rc<str>>,
 }
 
-struct Run {
+struct StyledRun {
     style: Style,
     text: String,
     /// A formula or a field's value, which must not run into a word or a number beside it.
@@ -32,7 +32,7 @@ struct Run {
 
 #[derive(Default)]
 pub(crate) struct Inline {
-    runs: Vec<Run>,
+    runs: Vec<StyledRun>,
 }
 
 impl Inline {
@@ -40,7 +40,7 @@ impl Inline {
         match self.runs.last_mut() {
             _ if text.is_empty() => {}
             Some(last) if last.style == *style && !last.stands_apart => last.text.push_str(text),
-            _ => self.runs.push(Run { style: style.clone(), text: text.to_owned(), stands_apart: false }),
+            _ => self.runs.push(StyledRun { style: style.clone(), text: text.to_owned(), stands_apart: false }),
         }
     }
 
@@ -51,7 +51,7 @@ impl Inline {
     /// Adds text with a space on each side where it would touch a letter or a digit.
     pub fn push_apart(&mut self, style: &Style, text: &str) {
         if !text.is_empty() {
-            self.runs.push(Run { style: style.clone(), text: text.to_owned(), stands_apart: true });
+            self.runs.push(StyledRun { style: style.clone(), text: text.to_owned(), stands_apart: true });
         }
     }
 
@@ -99,7 +99,7 @@ impl Inline {
     }
 
     fn spell(&self, index: usize) -> String {
-        let Run { style, text, stands_apart } = &self.runs[index];
+        let StyledRun { style, text, stands_apart } = &self.runs[index];
         let before = self.runs[..index].last().and_then(|run| run.text.chars().next_back());
         let next = self.runs.get(index + 1).filter(|run| run.style.script == Script::Level);
         let after = next.and_then(|run| run.text.chars().next());

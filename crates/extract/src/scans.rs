@@ -62,22 +62,25 @@ impl OcrPages {
                 _ = fs::remove_file(page);
             }
         }
-        let read = |folder: &Path, name: &str| serde_json::from_slice(&fs::read(folder.join(name)).ok()?).ok();
         let others = entries(&self.0);
-        let load = |fingerprint: &&str| {
-            read(&own, fingerprint).or_else(|| {
-                let page = others.iter().find_map(|folder| read(folder, fingerprint))?;
-                self.save(source, fingerprint, &page);
-                Some(page)
-            })
-        };
-        fingerprints.iter().map(load).collect()
+        fingerprints.iter().map(|name| read_page(&own, name).or_else(|| self.borrow(source, name, &others))).collect()
+    }
+
+    /// Keeps a copy for `source` of a page that one of the `others` has.
+    fn borrow(&self, source: &str, fingerprint: &str, others: &[PathBuf]) -> Option<Recognised> {
+        let page = others.iter().find_map(|folder| read_page(folder, fingerprint))?;
+        self.save(source, fingerprint, &page);
+        Some(page)
     }
 
     /// A page that cannot be saved is still indexed, and only has to be recognised again another time.
     pub(crate) fn save(&self, source: &str, fingerprint: &str, page: &Recognised) {
         _ = write_whole(&self.folder(source), fingerprint, page);
     }
+}
+
+fn read_page(folder: &Path, name: &str) -> Option<Recognised> {
+    serde_json::from_slice(&fs::read(folder.join(name)).ok()?).ok()
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

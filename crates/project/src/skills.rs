@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use docent_documents::{Event, MAX_QUERY_BYTES, check_count};
 use docent_encoder::Embedder;
 use docent_rank::Mode;
-use docent_skills::{Hit, Library, Origin, Problem, Search, Settings, Skill, Withheld, WordScore, describe};
+use docent_skills::{
+    Library, LibrarySettings, Origin, Problem, Search, Skill, SkillHit, Withheld, WordScore, describe,
+};
 use serde::Serialize;
 
 use crate::config::{CONFIG_FILE, OLDER_CONFIG_FILES};
@@ -111,8 +113,8 @@ impl From<&Skill> for SkillSummary {
     }
 }
 
-impl From<&Hit<'_>> for FoundSkill {
-    fn from(hit: &Hit) -> Self {
+impl From<&SkillHit<'_>> for FoundSkill {
+    fn from(hit: &SkillHit) -> Self {
         let round = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
         let explain = hit.explanation.clone().map(|why| SkillExplanation {
             description: why.description,
@@ -137,9 +139,9 @@ impl Workspace {
         Library::open(&self.skill_settings(roots), None)
     }
 
-    pub(crate) fn skill_settings(&self, roots: &[PathBuf]) -> Settings {
+    pub(crate) fn skill_settings(&self, roots: &[PathBuf]) -> LibrarySettings {
         let retrieval = &self.config.skill_retrieval;
-        Settings {
+        LibrarySettings {
             project: Some(self.root.join(PROJECT_SKILLS)),
             related: self.related_skill_folders(),
             roots: roots.iter().map(|root| self.current_folder.join(root)).chain(retrieval.roots.clone()).collect(),
@@ -227,7 +229,7 @@ impl Workspace {
     }
 
     /// The hook offers at most `top_k` skills, and none if it is switched off.
-    pub(crate) fn keep_to_the_hooks_limits(&self, hits: &mut [Hit]) {
+    pub(crate) fn keep_to_the_hooks_limits(&self, hits: &mut [SkillHit]) {
         let retrieval = &self.config.skill_retrieval;
         if retrieval.inject {
             let surplus = hits.iter_mut().filter(|hit| hit.is_injected()).skip(retrieval.top_k);

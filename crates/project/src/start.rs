@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use docent_skills::{Library, Origin, Skill, one_line};
 use serde::Serialize;
 
-use crate::about::About;
+use crate::about::Overview;
 use crate::error::Error;
 use crate::older;
 use crate::records::RecordSummary;
@@ -31,7 +31,7 @@ const OTHER_GROUPS: &str = "...";
 pub struct StartReply {
     /// The project's absolute path.
     pub root: String,
-    pub about: About,
+    pub about: Overview,
     /// The enabled skills by id; where they do not fit, only some.
     pub skills: Vec<ListedSkill>,
     /// The counts of all the enabled skills.

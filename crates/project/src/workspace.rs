@@ -132,11 +132,6 @@ impl Workspace {
         let options = &self.host.options;
         let levels_up = self.current_folder.strip_prefix(&self.root).map_or(0, |below| below.components().count());
         let default_path = || format!("{}{DEFAULT_INDEX_FOLDER}", "../".repeat(levels_up));
-        let endpoint = |url: &String| Endpoint {
-            url: url.clone(),
-            api_key: variable("DOCENT_EMBEDDINGS_KEY"),
-            prompts: self.config.prompts.clone(),
-        };
         let relatives = &self.config.relatives;
         let roots = [&self.root].into_iter().chain(relatives.iter().map(|relative| &relative.root));
         let collection = options.collection.as_deref().unwrap_or(self.own_collection());
@@ -152,7 +147,11 @@ impl Workspace {
             default_model: self.config.model.as_deref().map(canonical_name),
             rerank_model: model_from("DOCCTL_RERANK_MODEL")
                 .or_else(|| self.config.rerank_model.as_deref().map(canonical_name)),
-            endpoint: options.embeddings_url.as_ref().or(self.config.embeddings_url.as_ref()).map(endpoint),
+            endpoint: options
+                .embeddings_url
+                .as_ref()
+                .or(self.config.embeddings_url.as_ref())
+                .map(|url| self.endpoint(url)),
             search_scopes: (collection == self.own_collection()).then(|| self.search_scopes()),
             ocr: self.config.ocr,
             ocr_languages: self.config.ocr_languages.clone(),
@@ -167,6 +166,14 @@ impl Workspace {
             needs_approval: variable("DOCCTL_REQUIRE_WRITE_APPROVAL").is_some_and(|value| value == "1"),
             lock_wait: lock_wait()?,
         })
+    }
+
+    fn endpoint(&self, url: &str) -> Endpoint {
+        Endpoint {
+            url: url.to_owned(),
+            api_key: variable("DOCENT_EMBEDDINGS_KEY"),
+            prompts: self.config.prompts.clone(),
+        }
     }
 
     /// An empty `--server`, like `--index-path`, sets aside the environment's and the user config's.

@@ -20,12 +20,12 @@ mod vector;
 
 pub use best::{Best, Scored};
 pub use blob::{Blob, Damaged};
-pub use code::{CodeQuery, Held, Matcher, Symbol, definition_keyword};
+pub use code::{CodeQuery, Matcher, Symbol, WordSets, definition_keyword};
 pub use fusion::Scale;
 pub use keys::KeySet;
 pub use keyword::{Bm25, Bm25Params, KeywordBuilder, KeywordSegment, LiveRows};
 pub use mode::Mode;
-pub use spelling::{Guess, Lexicon, Lookup, MAX_ENTRIES, for_each_entry, guess_words};
+pub use spelling::{Guess, Lexicon, MAX_ENTRIES, WordLookup, for_each_entry, guess_words};
 pub use text::{
     ANALYSIS_VERSION, Finder, Language, Likeness, Match, Phrases, Query, QueryWord, Term, for_each_term, sentences,
 };

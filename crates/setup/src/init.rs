@@ -51,7 +51,7 @@ pub fn init(root: &Path, dirs: &UserDirs, request: &InitRequest) -> Result<InitR
         FolderWriter::in_project(root)?
     };
     let program = Program::locate(&request.executable, request.user);
-    let mut plan = Plan { writer: &writer, program: &program, edits: Vec::new(), warnings: Vec::new() };
+    let mut plan = InitPlan { writer: &writer, program: &program, edits: Vec::new(), warnings: Vec::new() };
     let mut next_actions = Vec::new();
 
     let removes_all = request.remove && request.agents.is_empty();
@@ -116,7 +116,7 @@ fn leftovers(root: &Path, is_removed: impl Fn(&Path) -> bool) -> Option<String> 
         .then(|| format!("these were left; delete them if you no longer want them: {}", names.join(", ")))
 }
 
-struct Plan<'a> {
+struct InitPlan<'a> {
     writer: &'a FolderWriter,
     program: &'a Program,
     edits: Vec<Edit>,
@@ -131,7 +131,7 @@ struct Edit {
     has_bom: bool,
 }
 
-impl Plan<'_> {
+impl InitPlan<'_> {
     fn open(&mut self, path: PathBuf) -> Result<&mut Edit, Error> {
         if let Some(known) = self.edits.iter().position(|edit| edit.path == path) {
             return Ok(&mut self.edits[known]);

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use docent_encoder::{DEFAULT_EMBEDDING_MODEL, Models};
-use docent_skills::{Library, Search, Settings, cues, request_in};
+use docent_skills::{Library, LibrarySettings, Search, cues, request_in};
 use serde_json::json;
 
 const CANDIDATES: usize = 8;
@@ -15,8 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let embedder = Models::from_env(&cache).embedder(DEFAULT_EMBEDDING_MODEL)?;
     let roots: Vec<_> = folders.collect();
     let has_roots = !roots.is_empty();
-    let mut library =
-        Library::open(&Settings { roots, bundled: has_roots, cache: Some(cache), ..Settings::default() }, None);
+    let mut library = Library::open(
+        &LibrarySettings { roots, bundled: has_roots, cache: Some(cache), ..LibrarySettings::default() },
+        None,
+    );
     library.fill_vectors(&embedder, None);
     for line in std::io::stdin().lines() {
         let prompt: String = serde_json::from_str(&line?)?;

@@ -24,10 +24,10 @@ mod testing;
 
 pub use block::{describe, one_line};
 pub use file::SkillFile;
-pub use library::{Library, Settings};
+pub use library::{Library, LibrarySettings};
 pub use lint::{lint, lint_folder};
 pub use problem::{Level, Problem};
 pub use search::{
-    Explanation, Hit, Ranking, Search, Withheld, WordScore, cues, request_in, spaced_words, vector_of_prompt,
+    Explanation, Ranking, Search, SkillHit, Withheld, WordScore, cues, request_in, spaced_words, vector_of_prompt,
 };
 pub use skill::{Origin, Skill};

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 
 use crate::bundled;
 use crate::file::FILE_NAME;
-use crate::index::{Deadline, Entry, RootIndex, Vectors};
+use crate::index::{CatalogEntry, Deadline, RootIndex, Vectors};
 use crate::paths::join;
 use crate::problem::Problem;
 use crate::select::Selection;
@@ -18,7 +18,7 @@ use crate::skill::{Origin, Skill};
 
 /// Where skills come from, and which of them are enabled.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct LibrarySettings {
     /// The project's own skill folder, which need not exist.
     pub project: Option<PathBuf>,
     /// The same, of other projects in its repository. They come after its own.
@@ -35,7 +35,7 @@ pub struct Settings {
     pub cache: Option<PathBuf>,
 }
 
-impl Default for Settings {
+impl Default for LibrarySettings {
     /// No layers and no cache.
     fn default() -> Self {
         Self {
@@ -73,7 +73,7 @@ impl Library {
     /// Opens the library and brings its cache up to date.
     ///
     /// At `deadline` it stops reading files, saves its progress and holds what it has.
-    pub fn open(settings: &Settings, deadline: Option<Instant>) -> Self {
+    pub fn open(settings: &LibrarySettings, deadline: Option<Instant>) -> Self {
         let mut library = Self { uses_triggers: settings.triggers, ..Self::default() };
         let mut layers: Vec<_> =
             settings.project.iter().chain(&settings.related).map(|path| (Origin::Project, path.clone())).collect();
@@ -217,7 +217,7 @@ pub(crate) fn find<'a>(sorted: &'a [Skill], id: &str) -> Option<&'a Skill> {
 }
 
 /// The entry's skill, or else the path of its file.
-fn skill_of(entry: Entry, origin: Origin, root: &Arc<Path>) -> Result<Skill, PathBuf> {
+fn skill_of(entry: CatalogEntry, origin: Origin, root: &Arc<Path>) -> Result<Skill, PathBuf> {
     let Some(card) = entry.card else { return Err(join(root, &entry.folder).join(FILE_NAME)) };
     let is_root = entry.folder.is_empty();
     let id = match root.file_name() {

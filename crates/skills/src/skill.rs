@@ -127,12 +127,6 @@ impl Skill {
         let folder = self.folder();
         let path = folder.join(relative);
         let refusal = || Problem::error(&path, None, format!("is not one of the files of the skill `{}`", self.id));
-        let is_plain = |path: &Path| {
-            path.components().all(|part| match part {
-                Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
-                other => other == Component::CurDir,
-            })
-        };
         if !is_plain(Path::new(relative)) {
             return Err(refusal());
         }
@@ -140,4 +134,12 @@ impl Skill {
         let (folder, file) = (real(&folder)?, real(&path)?);
         if file.strip_prefix(folder).is_ok_and(is_plain) { Ok(file) } else { Err(refusal()) }
     }
+}
+
+/// Whether it stays below where it starts, and names nothing hidden.
+fn is_plain(path: &Path) -> bool {
+    path.components().all(|part| match part {
+        Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
+        other => other == Component::CurDir,
+    })
 }

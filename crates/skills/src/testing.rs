@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use crate::{Library, Search, Settings};
+use crate::{Library, LibrarySettings, Search};
 
 pub struct Shelf(tempfile::TempDir);
 
@@ -40,8 +40,12 @@ impl Shelf {
         file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(second)).unwrap();
     }
 
-    pub fn settings(&self) -> Settings {
-        Settings { roots: vec![self.path("root")], cache: Some(self.path("cache")), ..Settings::default() }
+    pub fn settings(&self) -> LibrarySettings {
+        LibrarySettings {
+            roots: vec![self.path("root")],
+            cache: Some(self.path("cache")),
+            ..LibrarySettings::default()
+        }
     }
 
     pub fn open(&self) -> Library {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use docent_base::Stamp;
 use docent_encoder::Provenance;
 use docent_extract::Chunk;
-use docent_rank::{Lookup, Quantized, Query, QueryWord, VectorQuery};
+use docent_rank::{Quantized, Query, QueryWord, VectorQuery, WordLookup};
 
 use crate::error::{Error, Result};
 use crate::filter::Filter;
@@ -64,7 +64,7 @@ pub trait Reader {
     fn word_counts(&self, part: &Part, words: &[QueryWord]) -> Result<Vec<usize>>;
 
     /// For each lookup, the entries in the dictionary of the documents' words.
-    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>>;
+    fn entries(&self, name: &str, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>>;
 
     /// How many chunks have no vector.
     fn pending_count(&self, part: &Part) -> Result<usize>;

@@ -12,7 +12,7 @@ const MAX_COPIED_BYTES: usize = 1 << 20;
 
 /// `copied` is what earlier parts of the same file have used of the limit.
 pub(super) fn entries(text: &str, first_line: usize, copied: &mut usize) -> Result<Vec<Entry>, Fault> {
-    let mut builder = Builder { parser: Parser::new_from_str(text), first_line, anchors: HashMap::new(), copied };
+    let mut builder = TreeBuilder { parser: Parser::new_from_str(text), first_line, anchors: HashMap::new(), copied };
     let mut entries = None;
     loop {
         match builder.next()? {
@@ -35,14 +35,14 @@ pub(super) fn check_depth(depth: usize, line: usize) -> Result<(), Fault> {
     Ok(())
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     first_line: usize,
     anchors: HashMap<usize, Node>,
     copied: &'a mut usize,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, usize), Fault> {
         let before = self.first_line - 1;
         match self.parser.next_event() {

@@ -20,7 +20,7 @@ const MIN_FILES_TO_DIGEST: usize = 1_000;
 
 /// The work that would bring the store in line.
 #[derive(Default)]
-pub(super) struct Plan<'a> {
+pub(super) struct IngestPlan<'a> {
     pub to_read: Vec<Wanted<'a>>,
     pub to_remove: Vec<Document>,
     pub unchanged: usize,
@@ -33,7 +33,7 @@ pub(super) struct Plan<'a> {
     pub ledger_has_changed: bool,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> IngestPlan<'a> {
     pub fn new(index: &Index, job: &Job<'a>, reader: Option<&dyn Reader>) -> Result<Self> {
         let stored = reader.map(|reader| reader.ledger(index.name())).transpose()?.unwrap_or_default();
         let ledger = amended(&stored, index, job);

@@ -32,7 +32,7 @@ pub(super) struct Wanted<'a> {
     pub is_irreplaceable: bool,
 }
 
-pub(super) enum Reading {
+pub(super) enum ReadOutcome {
     /// Only its metadata had changed.
     Same(Stamp),
     /// What is stored stays, and is not vouched for.
@@ -51,18 +51,13 @@ pub(super) fn read_all(
     wanted: &[Wanted<'_>],
     extractor: &Extractor,
     deadline: Option<Instant>,
-    mut consume: impl FnMut(&Wanted<'_>, Reading) -> Result<ControlFlow<()>>,
+    mut consume: impl FnMut(&Wanted<'_>, ReadOutcome) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
-    let read_batch = |batch: &[Wanted<'_>]| -> Vec<Reading> {
-        batch
-            .par_iter()
-            .with_max_len(1)
-            .map(|wanted| read(wanted, extractor, deadline).unwrap_or_else(Reading::Failed))
-            .collect()
-    };
     std::thread::scope(|threads| {
         let (sender, receiver) = std::sync::mpsc::sync_channel(1);
-        threads.spawn(move || batches(wanted).try_for_each(|batch| sender.send(read_batch(batch)).ok()));
+        threads.spawn(move || {
+            batches(wanted).try_for_each(|batch| sender.send(read_batch(batch, extractor, deadline)).ok())
+        });
         for (batch, readings) in batches(wanted).zip(receiver) {
             let mut is_over = false;
             for (wanted, reading) in batch.iter().zip(readings) {
@@ -74,6 +69,14 @@ pub(super) fn read_all(
         }
         Ok(())
     })
+}
+
+fn read_batch(batch: &[Wanted<'_>], extractor: &Extractor, deadline: Option<Instant>) -> Vec<ReadOutcome> {
+    batch
+        .par_iter()
+        .with_max_len(1)
+        .map(|wanted| read(wanted, extractor, deadline).unwrap_or_else(ReadOutcome::Failed))
+        .collect()
 }
 
 fn batches<'a, 'b>(mut rest: &'a [Wanted<'b>]) -> impl Iterator<Item = &'a [Wanted<'b>]> {
@@ -89,32 +92,24 @@ fn batches<'a, 'b>(mut rest: &'a [Wanted<'b>]) -> impl Iterator<Item = &'a [Want
     })
 }
 
-fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -> Result<Reading, FileError> {
-    let source = wanted.source;
-    let refused = |error: docent_extract::Error| FileError {
-        hint: error.hint(),
-        has_no_text: error.is_no_text(),
-        // Any project has empty files, and an `ask` need not name them.
-        is_passed_over: matches!(error, docent_extract::Error::NotSource { .. })
-            || error == docent_extract::Error::Empty && deadline.is_some(),
-        ..FileError::new(source, error.to_string())
-    };
+fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -> Result<ReadOutcome, FileError> {
+    let (source, is_for_ask) = (wanted.source, deadline.is_some());
     let unreadable = |error: std::io::Error| FileError {
         hint: Some("check its permissions".into()),
         ..FileError::new(source, format!("cannot be read: {error}"))
     };
     let file = std::fs::File::open(&wanted.file.path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
-    wanted.file.format.check_size(metadata.len()).map_err(refused)?;
+    wanted.file.format.check_size(metadata.len()).map_err(|error| refused(source, error, is_for_ask))?;
     let seen = Stamp::of(&metadata);
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     let content_hash = ids::content_hash(&bytes);
     let is_same = wanted.stored.as_ref().is_some_and(|stored| stored.content_hash == content_hash);
     if is_same && wanted.is_trusted {
-        return Ok(Reading::Same(seen));
+        return Ok(ReadOutcome::Same(seen));
     } else if is_same && wanted.is_irreplaceable {
-        return Ok(Reading::Kept);
+        return Ok(ReadOutcome::Kept);
     }
 
     let format = wanted.file.format;
@@ -128,12 +123,23 @@ fn read(wanted: &Wanted<'_>, extractor: &Extractor, deadline: Option<Instant>) -
                 format!("takes longer than the {} s that an ask waits", patience.as_secs()),
             ));
         }
-        Err(error) if error.is_final() => return Err(refused(error)),
-        Err(error) => return Ok(Reading::PutOff(refused(error))),
+        Err(error) if error.is_final() => return Err(refused(source, error, is_for_ask)),
+        Err(error) => return Ok(ReadOutcome::PutOff(refused(source, error, is_for_ask))),
     };
     let (pipeline, seen, origin) = (reading.pipeline, Some(seen), Origin::Here);
     let document = Document { content_hash, pipeline, seen, origin, ..Document::new(source, format.kind(), &reading) };
-    Ok(Reading::New(Box::new(document), reading.chunks))
+    Ok(ReadOutcome::New(Box::new(document), reading.chunks))
+}
+
+fn refused(source: &str, error: docent_extract::Error, is_for_ask: bool) -> FileError {
+    FileError {
+        hint: error.hint(),
+        has_no_text: error.is_no_text(),
+        // Any project has empty files, and an `ask` need not name them.
+        is_passed_over: matches!(error, docent_extract::Error::NotSource { .. })
+            || error == docent_extract::Error::Empty && is_for_ask,
+        ..FileError::new(source, error.to_string())
+    }
 }
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use docent_extract::{Chunk, Kind, Role};
 use docent_store::{Collection, Condition, Document, Failure, Kinds, Ledger, Reader, Writer};
 
 use super::job::{Job, Reason};
-use super::plan::Plan;
-use super::read::{self, Reading, Wanted};
+use super::plan::IngestPlan;
+use super::read::{self, ReadOutcome, Wanted};
 use crate::engine::Event;
 use crate::error::{Error, FileError, Result};
 use crate::index::Index;
@@ -41,14 +41,14 @@ impl Index {
         let reader = self.store.read()?;
         let parts = reader.as_deref().map(|reader| self.parts(reader, Kinds::All)).transpose()?.unwrap_or_default();
         let model = self.choose_model(job, parts.first())?;
-        let plan = Plan::new(self, job, reader.as_deref())?;
+        let plan = IngestPlan::new(self, job, reader.as_deref())?;
         let mut needs_upkeep = plan.ledger_has_changed && !parts.is_empty();
         for (reader, found) in reader.iter().cycle().zip(&parts) {
             needs_upkeep = needs_upkeep || found.model != model || !reader.is_published(&found.part)?;
         }
         drop(reader);
         if !plan.has_work() && !needs_upkeep {
-            let Plan { unchanged: skipped, taken_out, known_failures: errors, .. } = plan;
+            let IngestPlan { unchanged: skipped, taken_out, known_failures: errors, .. } = plan;
             return Ok(Outcome { model, skipped, taken_out, errors, ..Outcome::default() });
         }
         let needs_model = plan.to_read.iter().any(|wanted| !wanted.is_current);
@@ -91,8 +91,8 @@ impl Index {
         if view.root()?.is_some_and(|root| root != job.root.0) {
             return Err(Error::BadRequest("another project has just created this index; run the command again".into()));
         }
-        let Plan { mut to_read, to_remove, unchanged, taken_out, known_failures, mut ledger, .. } =
-            Plan::new(self, job, Some(view))?;
+        let IngestPlan { mut to_read, to_remove, unchanged, taken_out, known_failures, mut ledger, .. } =
+            IngestPlan::new(self, job, Some(view))?;
         // If time runs out, it is code that waits, and of that the tests and examples.
         to_read.sort_by_cached_key(|wanted| {
             (wanted.file.format.kind() == Kind::Code).then(|| Role::of_file(wanted.source))
@@ -150,7 +150,7 @@ impl Index {
     fn record(
         &self,
         wanted: &Wanted<'_>,
-        reading: Reading,
+        reading: ReadOutcome,
         pipeline: u32,
         writer: &mut dyn Writer,
         ledger: &mut Ledger,
@@ -159,29 +159,29 @@ impl Index {
         let part = self.part(wanted.file.format.kind());
         ledger.failures.remove(wanted.source);
         match (reading, &wanted.stored) {
-            (Reading::Same(seen), stored) => {
+            (ReadOutcome::Same(seen), stored) => {
                 stored.iter().try_for_each(|stored| writer.set_seen(&part, stored, seen))?;
                 outcome.skipped += 1;
             }
-            (Reading::Kept, _) => outcome.skipped += 1,
-            (Reading::New(read, chunks), Some(stored))
+            (ReadOutcome::Kept, _) => outcome.skipped += 1,
+            (ReadOutcome::New(read, chunks), Some(stored))
                 if wanted.is_current && self.is_as_stored(&*writer, stored, &read, &chunks)? =>
             {
                 read.seen.iter().try_for_each(|&seen| writer.set_seen(&part, stored, seen))?;
                 outcome.skipped += 1;
             }
-            (Reading::New(document, chunks), _) => {
+            (ReadOutcome::New(document, chunks), _) => {
                 writer.put(&part, &document, &chunks)?;
                 outcome.indexed += 1;
                 outcome.units += document.units;
                 outcome.chunks += chunks.len();
                 outcome.has_loose_ends |= document.pipeline < pipeline;
             }
-            (Reading::PutOff(failure), _) => {
+            (ReadOutcome::PutOff(failure), _) => {
                 outcome.has_loose_ends = true;
                 outcome.errors.push(failure);
             }
-            (Reading::Failed(failure), stored) => {
+            (ReadOutcome::Failed(failure), stored) => {
                 // An emptied file goes. An unreadable one keeps its last good version, which searches mark as stale.
                 if let Some(stored) = stored.as_ref().filter(|_| failure.has_no_text) {
                     writer.remove(&part, stored)?;

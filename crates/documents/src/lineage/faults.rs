@@ -11,6 +11,10 @@ impl Lineage {
     /// Dead links, cycles and numbers that are used twice. `exists` says whether a source that is not on the shelf is
     /// a file all the same.
     pub fn faults(&self, exists: impl Fn(&str) -> bool) -> Vec<String> {
+        [self.dead_links(exists), self.cycles(), self.numbers_used_twice()].concat()
+    }
+
+    fn dead_links(&self, exists: impl Fn(&str) -> bool) -> Vec<String> {
         let mut faults = Vec::new();
         for (from, link) in self.dead.iter().filter(|(_, link)| !link.target.contains("://")) {
             let (path, fragment) = link.target.split_once('#').unwrap_or((&link.target, ""));
@@ -30,12 +34,22 @@ impl Lineage {
                     .push(format!("dead link: {record} says \"{says} {}\", which names no one record", link.target)),
             }
         }
+        faults
+    }
+
+    fn cycles(&self) -> Vec<String> {
+        let mut faults = Vec::new();
         let mut looping: Vec<RecordId> = self.shelf.ids().filter(|&id| self.is_in_cycle(id)).collect();
         while let Some(&first) = looping.first() {
             let cycle = looping.extract_if(.., |id| self.replaces(first, *id) && self.replaces(*id, first));
             let names: Vec<_> = cycle.map(|id| self.name(id)).collect();
             faults.push(format!("cycle: {} supersede each other", names.join(" and ")));
         }
+        faults
+    }
+
+    fn numbers_used_twice(&self) -> Vec<String> {
+        let mut faults = Vec::new();
         let mut users = BTreeMap::<_, Vec<String>>::new();
         for (number, records) in self.shelf.numbered() {
             for (id, label) in records.iter().filter(|(id, _)| self.shelf.stated(*id).is_some()) {

@@ -171,13 +171,7 @@ impl Shelf {
     }
 
     fn with_name(&self, from: RecordId, name: &str) -> Option<RecordId> {
-        let is_named = |id: &RecordId| {
-            let source = self.source(*id);
-            let stem = source.rsplit_once('.').map_or(source, |(stem, _)| stem);
-            let names = [Some(stem), stem.rsplit('/').next(), source.rsplit('/').next(), self.heading(*id)];
-            names.into_iter().flatten().any(|known| known.eq_ignore_ascii_case(name))
-        };
-        let named: Vec<RecordId> = self.ids().filter(|id| id.part.is_none()).filter(is_named).collect();
+        let named: Vec<RecordId> = self.ids().filter(|&id| id.part.is_none() && self.is_named(id, name)).collect();
         if named.is_empty() {
             return Serial::of(name)
                 .filter(|serial| serial.digits.end == name.len())
@@ -186,16 +180,22 @@ impl Shelf {
         only(named.iter().filter(|&&id| self.series(id) == self.series(from))).or(only(named.iter())).copied()
     }
 
+    fn is_named(&self, id: RecordId, name: &str) -> bool {
+        let source = self.source(id);
+        let stem = source.rsplit_once('.').map_or(source, |(stem, _)| stem);
+        let names = [Some(stem), stem.rsplit('/').next(), source.rsplit('/').next(), self.heading(id)];
+        names.into_iter().flatten().any(|known| known.eq_ignore_ascii_case(name))
+    }
+
     fn with_number(&self, from: RecordId, name: &str) -> Option<RecordId> {
         let wanted = Serial::of(name)?;
-        let fits = |(id, label): &&(RecordId, String)| {
-            wanted.label.is_empty()
-                || *label == wanted.label
-                || label.is_empty()
-                    && self.facts(*id).record_type.as_deref().is_none_or(|name| Some(name) == wanted.record_type())
-        };
-        let fitting: Vec<RecordId> =
-            self.by_number.get(&wanted.number)?.iter().filter(fits).map(|(id, _)| *id).collect();
+        let fitting: Vec<RecordId> = self
+            .by_number
+            .get(&wanted.number)?
+            .iter()
+            .filter(|record| self.fits_label(record, &wanted))
+            .map(|(id, _)| *id)
+            .collect();
         let in_file: Vec<_> = fitting.iter().filter(|id| id.document == from.document && id.part.is_some()).collect();
         let in_series: Vec<_> =
             fitting.iter().filter(|&&id| id.part.is_none() && self.series(id) == self.series(from)).collect();
@@ -204,6 +204,13 @@ impl Shelf {
             wanted.record_type().is_some_and(|name| self.facts(from).record_type.as_deref() != Some(name));
         let anywhere = fitting.iter().filter(|_| looks_further).collect();
         only([in_file, in_series, anywhere].into_iter().find(|found| !found.is_empty())?.into_iter()).copied()
+    }
+
+    fn fits_label(&self, (id, label): &(RecordId, String), wanted: &Serial) -> bool {
+        wanted.label.is_empty()
+            || *label == wanted.label
+            || label.is_empty()
+                && self.facts(*id).record_type.as_deref().is_none_or(|name| Some(name) == wanted.record_type())
     }
 
     /// The folder in which the record's number counts.

@@ -98,14 +98,6 @@ pub(super) struct Intent {
 impl Intent {
     pub fn of(question: &str) -> Self {
         let words = question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let is_version = |word: &str| {
-            matches!(
-                word.as_bytes(),
-                [b'v', b'0'..=b'9', ..]
-                    | [b'0'..=b'9', b'.', b'0'..=b'9', ..]
-                    | [b'1'..=b'9', b'0'..=b'9', b'.', b'0'..=b'9', ..]
-            )
-        };
         let has_version = question.split_whitespace().any(is_version);
         Self { words: format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase()), has_version }
     }
@@ -155,4 +147,13 @@ impl Intent {
     pub fn asks_for_the_licence(&self) -> bool {
         self.has_any(LICENCE)
     }
+}
+
+fn is_version(word: &str) -> bool {
+    matches!(
+        word.as_bytes(),
+        [b'v', b'0'..=b'9', ..]
+            | [b'0'..=b'9', b'.', b'0'..=b'9', ..]
+            | [b'1'..=b'9', b'0'..=b'9', b'.', b'0'..=b'9', ..]
+    )
 }

@@ -79,21 +79,11 @@ fn run_around(
     is_first: bool,
     stands_alone: impl Fn(&Passage) -> bool,
 ) -> (Range<usize>, Vec<String>) {
-    let Hit { passage: own, evidence, .. } = &hits[at];
+    let own = &hits[at].passage;
     let (mut positions, mut bytes, mut taken) = (own.position..own.position + 1, own.text.len(), Vec::new());
-    // Only the best passage of a document is worth the bytes of the next section.
-    let crosses_sections = is_first && own.about.kind == Kind::Document;
     let max_bytes = if own.about.kind == Kind::Code { MAX_CODE_BYTES } else { MAX_BYTES };
-    let may_join = |Hit { passage, evidence: theirs, .. }: &&Hit| {
-        passage.metadata.source == own.metadata.source
-            && *theirs >= MIN_EVIDENCE.max(evidence * MIN_SHARE)
-            && (crosses_sections || passage.about.section == own.about.section)
-            && (&passage.about.date, passage.about.status, &passage.release)
-                == (&own.about.date, own.about.status, &own.release)
-            && !stands_alone(passage)
-            && !stands_alone(own)
-    };
-    let others: Vec<&Passage> = hits[at + 1..].iter().filter(may_join).map(|hit| &hit.passage).collect();
+    let others = hits[at + 1..].iter().filter(|hit| may_join(&hits[at], hit, is_first)).map(|hit| &hit.passage);
+    let others: Vec<&Passage> = others.filter(|other| !stands_alone(other) && !stands_alone(own)).collect();
     while let Some(next) = others.iter().find(|other| {
         (other.position == positions.end || other.position + 1 == positions.start)
             && bytes + other.text.len() <= max_bytes
@@ -103,4 +93,17 @@ fn run_around(
         taken.push(next.id.clone());
     }
     (positions, taken)
+}
+
+/// Only the best passage of a document is worth the bytes of the next section.
+fn may_join(
+    Hit { passage: own, evidence, .. }: &Hit,
+    Hit { passage, evidence: theirs, .. }: &Hit,
+    is_first: bool,
+) -> bool {
+    passage.metadata.source == own.metadata.source
+        && *theirs >= MIN_EVIDENCE.max(evidence * MIN_SHARE)
+        && (is_first && own.about.kind == Kind::Document || passage.about.section == own.about.section)
+        && (&passage.about.date, passage.about.status, &passage.release)
+            == (&own.about.date, own.about.status, &own.release)
 }

@@ -166,13 +166,9 @@ impl Index {
         mode: Mode,
         opened: &Opened<'_>,
     ) -> Result<Vec<Hit>> {
-        let score = |row: &Judged| match (mode, row.cosine) {
-            (Mode::Vector, Some(cosine)) => 1.0 / (1.0 + distance(cosine)),
-            _ => f64::from(row.evidence),
-        };
         // Ties are broken by place, not by the order of ingest, so equal collections give equal results.
-        judged.sort_by(|a, b| score(b).total_cmp(&score(a)).then_with(|| a.place().cmp(&b.place())));
-        judged.retain(|row| request.min_score.is_none_or(|floor| rounded(score(row)) >= floor));
+        judged.sort_by(|a, b| score(b, mode).total_cmp(&score(a, mode)).then_with(|| a.place().cmp(&b.place())));
+        judged.retain(|row| request.min_score.is_none_or(|floor| rounded(score(row, mode)) >= floor));
         judged.truncate(request.depth());
 
         let logits =
@@ -181,34 +177,36 @@ impl Index {
         if request.rerank {
             ranked.sort_by(|(a, _), (b, _)| logits[*b].total_cmp(&logits[*a]));
         }
-        let mut files = HashMap::new();
-        let hit = |(rank, (earlier, row)): (usize, (usize, Judged))| {
-            let document = &row.located.document;
+        let (mut files, mut hits) = (HashMap::new(), Vec::new());
+        for (rank, (earlier, row)) in (1..=request.top_k).zip(ranked) {
+            let (document, position) = (&row.located.document, row.located.position);
             let file = files
                 .entry(document.source.clone())
                 .or_insert_with(|| self.look_for_file(document, &opened.root, Effort::Quick));
-            Hit {
+            hits.push(Hit {
                 rank,
-                score: rounded(score(&row)),
+                score: rounded(score(&row, mode)),
                 distance: row.cosine.map(distance),
                 rerank_score: logits.get(earlier).map(|&logit| rounded(logit.into())),
                 vector_rank: request.rerank.then_some(earlier + 1),
                 evidence: row.evidence.into(),
-                passage: Passage::new(
-                    document,
-                    row.located.position..row.located.position + 1,
-                    row.located.chunk,
-                    file,
-                ),
-            }
-        };
-        Ok((1..=request.top_k).zip(ranked).map(hit).collect())
+                passage: Passage::new(document, position..position + 1, row.located.chunk, file),
+            });
+        }
+        Ok(hits)
     }
 
     fn rerank(&self, query: &str, judged: &[Judged], collection: &Collection) -> Result<Vec<f32>> {
         let name = self.settings.rerank_model.as_deref().unwrap_or_else(|| default_reranker(&collection.model));
         let texts: Vec<String> = judged.iter().map(|row| row.located.chunk.text_in_section()).collect();
         Ok(self.engine.reranker(name)?.score(query, &texts.iter().map(String::as_str).collect::<Vec<_>>())?)
+    }
+}
+
+fn score(row: &Judged, mode: Mode) -> f64 {
+    match (mode, row.cosine) {
+        (Mode::Vector, Some(cosine)) => 1.0 / (1.0 + distance(cosine)),
+        _ => f64::from(row.evidence),
     }
 }
 

@@ -103,16 +103,17 @@ fn version_in(folder: &str) -> Option<(&str, Vec<u32>)> {
 /// A table of contents, or the addresses of links at the foot of a page.
 fn is_contents(chunk: &Chunk) -> bool {
     let heading = chunk.section.as_deref().and_then(|section| section.rsplit(" > ").next()).unwrap_or("");
-    let is_entry = |line: &&str| {
-        line.ends_with(')') && line.contains("](#")
-            || line.starts_with('[') && line.contains("]: ") && !line.starts_with("[^")
-            || line.ends_with(|c: char| c.is_ascii_digit()) && (line.contains("....") || line.contains(". . ."))
-    };
-    let lines = || chunk.text.lines().map(str::trim).filter(|line| !line.is_empty());
-    let entries = lines().filter(is_entry).count();
-    let is_listed = entries >= MIN_LISTED_LINES && entries * 3 >= lines().count() * 2;
+    let lines: Vec<&str> = chunk.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let entries = lines.iter().filter(|line| is_listed_link(line)).count();
+    let is_listed = entries >= MIN_LISTED_LINES && entries * 3 >= lines.len() * 2;
     // A PDF's heading can outlast its page, so the heading alone is not enough there.
     is_listed || CONTENTS.contains(&&*bare(heading)) && chunk.pages.is_none()
+}
+
+fn is_listed_link(line: &str) -> bool {
+    line.ends_with(')') && line.contains("](#")
+        || line.starts_with('[') && line.contains("]: ") && !line.starts_with("[^")
+        || line.ends_with(|c: char| c.is_ascii_digit()) && (line.contains("....") || line.contains(". . ."))
 }
 
 #[cfg(test)]

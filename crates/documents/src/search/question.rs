@@ -2,7 +2,7 @@
 
 use docent_encoder::Embedder;
 use docent_extract::Kind;
-use docent_rank::{Bm25Params, Guess, Language, Lexicon, Lookup, Mode, Phrases, Query, QueryWord, guess_words};
+use docent_rank::{Bm25Params, Guess, Language, Lexicon, Mode, Phrases, Query, QueryWord, WordLookup, guess_words};
 use docent_store::{Collection, Error as StoreError, Part, Reader};
 
 use super::intent::Intent;
@@ -30,7 +30,7 @@ impl Lexicon for Words<'_> {
         self.0.word_counts(self.1, words)
     }
 
-    fn entries(&self, lookups: &[Lookup]) -> Result<Vec<Vec<String>>, StoreError> {
+    fn entries(&self, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>, StoreError> {
         self.0.entries(&self.1.name, lookups)
     }
 }

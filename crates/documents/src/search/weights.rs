@@ -15,12 +15,13 @@ pub(super) struct Weights<const COLUMNS: usize>(Vec<(&'static str, [f32; COLUMNS
 
 impl<const COLUMNS: usize> Weights<COLUMNS> {
     pub fn parse(table: &'static str) -> Self {
-        let row = |line: &'static str| {
-            let (name, cells) = line.split_once('\t')?;
-            let weights: Option<Vec<f32>> = cells.split('\t').map(|cell| cell.parse().ok()).collect();
-            Some((name, weights?.try_into().ok()?))
-        };
-        Self(table.lines().skip(1).map(|line| row(line).expect("a row has a name and a weight a column")).collect())
+        Self(
+            table
+                .lines()
+                .skip(1)
+                .map(|line| parse_row(line).expect("a row has a name and a weight a column"))
+                .collect(),
+        )
     }
 
     pub fn rows(&self) -> usize {
@@ -41,6 +42,12 @@ impl<const COLUMNS: usize> Weights<COLUMNS> {
     pub fn blend(&self, signals: &[(&str, f32)], column: usize, trust: f32) -> f32 {
         (1.0 - trust) * self.weigh(signals, 0) + trust * self.weigh(signals, column)
     }
+}
+
+fn parse_row<const COLUMNS: usize>(line: &str) -> Option<(&str, [f32; COLUMNS])> {
+    let (name, cells) = line.split_once('\t')?;
+    let weights: Option<Vec<f32>> = cells.split('\t').map(|cell| cell.parse().ok()).collect();
+    Some((name, weights?.try_into().ok()?))
 }
 
 /// Brings a sum of signals between 0 and 1, and leaves it as it is below .8.

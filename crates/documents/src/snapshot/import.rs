@@ -94,15 +94,14 @@ impl Index {
         let root = (!self.is_shared()).then(|| self.root(Some(&*writer))).transpose()?;
         let imported = match &contents {
             Contents::Ours(manifest) => {
-                let renamed =
-                    |entry: &CollectionEntry| Some(CollectionEntry { name: rename(&entry.name)?, ..entry.clone() });
-                let copy = |entry: CollectionEntry| {
-                    Ok((
-                        entry.name.clone(),
-                        copy_part(&mut archive, manifest.version, &entry, root.as_ref(), &mut *writer)?,
-                    ))
-                };
-                manifest.collections.iter().filter_map(renamed).map(copy).collect::<Result<Vec<_>>>()?
+                let mut imported = Vec::new();
+                for entry in &manifest.collections {
+                    let Some(name) = rename(&entry.name) else { continue };
+                    let entry = CollectionEntry { name, ..entry.clone() };
+                    let documents = copy_part(&mut archive, manifest.version, &entry, root.as_ref(), &mut *writer)?;
+                    imported.push((entry.name, documents));
+                }
+                imported
             }
             Contents::Docctl(chroma) => chroma.copy_to(&mut *writer, &model, &rename)?,
         };

@@ -22,15 +22,7 @@ pub(super) struct Repository {
 impl Repository {
     /// The name goes into a path and a URL, so it must be one that the hub allows.
     pub fn new(name: &str, cache: &Path, records: &Path) -> Result<Repository, Error> {
-        let is_part = |part: &str| {
-            let allowed = part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-            allowed
-                && (1..=96).contains(&part.len())
-                && !part.starts_with(['.', '-'])
-                && !part.contains("--")
-                && !part.contains("..")
-        };
-        if !name.splitn(2, '/').all(is_part) {
+        if !name.splitn(2, '/').all(is_owner_or_name) {
             return Err(Error::BadName { name: name.to_owned() });
         }
         let folder = format!("models--{}", name.replace('/', "--"));
@@ -72,6 +64,15 @@ impl Repository {
     pub fn absence_mark(&self, commit: &str, file: &str) -> PathBuf {
         self.folder.join(".no_exist").join(commit).join(file)
     }
+}
+
+fn is_owner_or_name(part: &str) -> bool {
+    let allowed = part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    allowed
+        && (1..=96).contains(&part.len())
+        && !part.starts_with(['.', '-'])
+        && !part.contains("--")
+        && !part.contains("..")
 }
 
 fn commit_in(file: &Path) -> Option<String> {

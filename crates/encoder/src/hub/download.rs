@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 
 use super::cache::Repository;
-use super::request::{Answer, Client, Promise};
+use super::request::{Client, HubAnswer, Promise};
 use crate::error::Error;
 use crate::source::{self, Architecture, CONFIG, OPTIONAL, TOKENIZER, Usage, WEIGHTS, WORD_LIST};
 
@@ -78,12 +78,12 @@ impl Download<'_> {
         }
         let answer = self.client.describe(&self.repository.name, self.commit.as_deref().unwrap_or("main"), file);
         let promise = match answer.map_err(|reason| self.failure(file, reason))? {
-            Answer::Present(promise) => promise,
-            Answer::AbsentFrom(commit) => {
+            HubAnswer::Present(promise) => promise,
+            HubAnswer::AbsentFrom(commit) => {
                 let mark = self.repository.absence_mark(&commit, file);
                 return create(&mark).map(|_| false).map_err(Error::io(&mark));
             }
-            Answer::NotFound => return Ok(false),
+            HubAnswer::NotFound => return Ok(false),
         };
         let commit = self.commit.clone().or(promise.commit.clone());
         let commit =

@@ -17,7 +17,7 @@ pub(super) struct Client {
     token: Option<String>,
 }
 
-pub(super) enum Answer {
+pub(super) enum HubAnswer {
     Present(Promise),
     /// The hub itself says that this commit has no such file.
     AbsentFrom(String),
@@ -43,20 +43,20 @@ impl Client {
         http::parse_url(&self.address).as_ref().map_or_else(|| "HF_ENDPOINT".to_owned(), http::origin)
     }
 
-    pub fn describe(&self, name: &str, revision: &str, file: &str) -> Result<Answer, String> {
+    pub fn describe(&self, name: &str, revision: &str, file: &str) -> Result<HubAnswer, String> {
         let response = self.ask(Method::HEAD, name, revision, file)?;
         let status = response.status();
         let commit = header(&response, "x-repo-commit").filter(|id| is_hash(id, 40)).map(str::to_owned);
         if status == StatusCode::NOT_FOUND {
             let commit = commit.filter(|_| header(&response, "x-error-code") == Some("EntryNotFound"));
-            return Ok(commit.map_or(Answer::NotFound, Answer::AbsentFrom));
+            return Ok(commit.map_or(HubAnswer::NotFound, HubAnswer::AbsentFrom));
         } else if !status.is_redirection() {
             check(&response)?;
         }
         // A redirect's own tag and length are not the file's.
         let fact = |linked, own| header(&response, linked).or(header(&response, own).filter(|_| status.is_success()));
         let tag = fact("x-linked-etag", "etag").map(|tag| tag.trim_start_matches("W/").trim_matches('"'));
-        Ok(Answer::Present(Promise {
+        Ok(HubAnswer::Present(Promise {
             commit,
             hash: tag.filter(|tag| is_hash(tag, 40) || is_hash(tag, 64)).map(str::to_lowercase),
             size: fact("x-linked-size", "content-length").and_then(|size| size.parse().ok()),

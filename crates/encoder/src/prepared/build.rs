@@ -7,7 +7,7 @@ use crate::dense::Dense;
 use crate::kernels::{self, Kernel, Shape};
 use crate::sections::{Section, SectionWriter};
 use crate::source::{Architecture, DENSE_CONFIG, DENSE_WEIGHTS, Source, Tensors, Usage, WEIGHTS};
-use crate::{Error, Role, tokenizer};
+use crate::{Error, ModelRole, tokenizer};
 
 /// Fewer tokens than this leave no room for text beside the special ones.
 const SHORTEST_LENGTH: usize = 8;
@@ -26,7 +26,7 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut SectionWriter)
     let positions = tensors.read("embeddings.position_embeddings.weight", first_position + usage.length, hidden)?;
     let segments = "embeddings.token_type_embeddings.weight";
     let segments = tensors.read(segments, tensors.find(segments, hidden)?.rows, hidden)?;
-    let mut builder = Builder { tensors: &tensors, kernel: kernel.fitting(shape), shape, writer };
+    let mut builder = ContentsBuilder { tensors: &tensors, kernel: kernel.fitting(shape), shape, writer };
     Ok(Contents {
         role: architecture.role,
         weights: source.hash_of_weights(&format!(
@@ -43,21 +43,21 @@ pub(super) fn build(source: &Source, kernel: Kernel, writer: &mut SectionWriter)
         norm: builder.norm("embeddings.LayerNorm")?,
         layers: (0..architecture.layers).map(|layer| builder.layer(layer)).collect::<Result<_, _>>()?,
         head: match architecture.role {
-            Role::Reranking => builder.classifier(source)?,
-            Role::Embedding if has_dense_module => vec![builder.dense_module(source)?],
-            Role::Embedding => Vec::new(),
+            ModelRole::Reranking => builder.classifier(source)?,
+            ModelRole::Embedding if has_dense_module => vec![builder.dense_module(source)?],
+            ModelRole::Embedding => Vec::new(),
         },
     })
 }
 
-struct Builder<'a, 'sink> {
+struct ContentsBuilder<'a, 'sink> {
     tensors: &'a Tensors,
     kernel: Kernel,
     shape: Shape,
     writer: &'a mut SectionWriter<'sink>,
 }
 
-impl Builder<'_, '_> {
+impl ContentsBuilder<'_, '_> {
     /// Sections are written in the order of their use, which is what the kernels prefetch.
     fn layer(&mut self, index: usize) -> Result<Layer, Error> {
         let Shape { hidden, intermediate, .. } = self.shape;

@@ -6,11 +6,11 @@ use crate::dense::Dense;
 use crate::kernels::{Repacked, Shape};
 use crate::sections::Section;
 use crate::source::{Tensor, Usage};
-use crate::{Role, tokenizer};
+use crate::{ModelRole, tokenizer};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Contents {
-    pub role: Role,
+    pub role: ModelRole,
     /// A hash of all that decides its vectors, which is the same on every machine.
     pub weights: u64,
     pub shape: Shape,

@@ -8,11 +8,11 @@ use super::folder::{
 };
 use crate::kernels::Shape;
 use crate::names::has_word;
-use crate::{Error, Role};
+use crate::{Error, ModelRole};
 
 /// The network that `config.json` describes.
 pub(crate) struct Architecture {
-    pub role: Role,
+    pub role: ModelRole,
     pub shape: Shape,
     pub layers: usize,
     pub epsilon: f32,
@@ -53,7 +53,11 @@ impl Architecture {
             return Err(Error::damaged(&source.path(CONFIG), "the heads do not divide hidden_size"));
         }
         Ok(Architecture {
-            role: if class.ends_with("ForSequenceClassification") { Role::Reranking } else { Role::Embedding },
+            role: if class.ends_with("ForSequenceClassification") {
+                ModelRole::Reranking
+            } else {
+                ModelRole::Embedding
+            },
             shape,
             layers: size("num_hidden_layers")?,
             epsilon: config["layer_norm_eps"].as_f64().unwrap_or(1e-12) as f32,
@@ -103,25 +107,26 @@ impl Usage {
         let (pooling, sentence, prompts) = (read(POOLING)?, read(SENTENCE_CONFIG)?, read(PROMPTS)?);
         let stated_length =
             sentence["max_seq_length"].as_f64().or(read(TOKENIZER_CONFIG)?["model_max_length"].as_f64());
-        let prompt = |keys: &[&str], e5: &str| {
-            let stated = keys.iter().filter_map(|key| prompts["prompts"][key].as_str()).find(|text| !text.is_empty());
-            let default = prompts["default_prompt_name"].as_str().and_then(|key| prompts["prompts"][key].as_str());
-            // The E5 family needs its prompts, and says so only in prose.
-            stated.or(default).or(has_word(&source.name, "e5").then_some(e5)).unwrap_or_default().to_owned()
-        };
         Ok(Usage {
             pooling: match architecture.role {
-                Role::Embedding => pooling_mode(source, &pooling)?,
-                Role::Reranking => Pooling::First,
+                ModelRole::Embedding => pooling_mode(source, &pooling)?,
+                ModelRole::Reranking => Pooling::First,
             },
             has_dense_module: kinds.contains(&"Dense"),
             pools_prompt: pooling["include_prompt"] != false,
             length: stated_length.map_or(usize::MAX, |length| length as usize).min(architecture.positions),
             lowercase: sentence["do_lower_case"] == true,
-            query_prompt: prompt(&["query"], "query: "),
-            passage_prompt: prompt(&["document", "passage", "corpus"], "passage: "),
+            query_prompt: prompt(source, &prompts, &["query"], "query: "),
+            passage_prompt: prompt(source, &prompts, &["document", "passage", "corpus"], "passage: "),
         })
     }
+}
+
+fn prompt(source: &Source, prompts: &Value, keys: &[&str], e5: &str) -> String {
+    let stated = keys.iter().filter_map(|key| prompts["prompts"][key].as_str()).find(|text| !text.is_empty());
+    let default = prompts["default_prompt_name"].as_str().and_then(|key| prompts["prompts"][key].as_str());
+    // The E5 family needs its prompts, and says so only in prose.
+    stated.or(default).or(has_word(&source.name, "e5").then_some(e5)).unwrap_or_default().to_owned()
 }
 
 fn pooling_mode(source: &Source, config: &Value) -> Result<Pooling, Error> {

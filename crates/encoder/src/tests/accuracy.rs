@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use super::{cosine, message, with_real};
 use crate::kernels::Kernel;
 use crate::names::{E5_SMALL, MULTILINGUAL, MULTILINGUAL_RERANKER, RERANKER};
-use crate::{DEFAULT_EMBEDDING_MODEL, Role};
+use crate::{DEFAULT_EMBEDDING_MODEL, ModelRole};
 
 pub(super) fn reference<T: DeserializeOwned>(key: &str) -> T {
     let mut fixture: serde_json::Value = serde_json::from_str(include_str!("reference.json")).unwrap();
@@ -122,7 +122,7 @@ fn models_are_listed_with_their_roles_and_kept_to_them() {
     with_real(DEFAULT_EMBEDDING_MODEL, None);
     let models = with_real(RERANKER, None);
     let role = |name: &str| models.list().into_iter().find(|model| model.name == name).unwrap().role;
-    assert_eq!((role(DEFAULT_EMBEDDING_MODEL), role(RERANKER)), (Role::Embedding, Role::Reranking));
+    assert_eq!((role(DEFAULT_EMBEDDING_MODEL), role(RERANKER)), (ModelRole::Embedding, ModelRole::Reranking));
     assert!(message(models.embedder(RERANKER)).contains("not made for embedding"));
     assert!(message(models.reranker("all-MiniLM-L6-v2")).contains("not made for reranking"));
 }

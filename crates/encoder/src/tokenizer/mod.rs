@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use crate::Error;
 use crate::source::{Source, TOKENIZER};
-use pieces::Cutter;
+use pieces::PieceCutter;
 pub(crate) use prepare::prepare;
 use tables::Splitter;
 pub(crate) use tables::{Slot, Tables, Template, library_tokenizer};
@@ -48,7 +48,7 @@ impl Tokenizer {
 
     /// The first `limit` tokens of the text, without special ones.
     pub fn encode(&self, stored: Stored, text: &str, limit: usize) -> Vec<u32> {
-        let mut cutter = stored.tables.vocabulary.as_ref().map(|vocabulary| Cutter::new(vocabulary, stored.file));
+        let mut cutter = stored.tables.vocabulary.as_ref().map(|vocabulary| PieceCutter::new(vocabulary, stored.file));
         let (mut ids, mut rest) = (Vec::new(), text);
         while !rest.is_empty() && ids.len() < limit {
             let (stretch, lowered);

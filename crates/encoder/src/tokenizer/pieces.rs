@@ -24,7 +24,7 @@ pub(super) enum Method {
 type Route = Option<(f64, usize, u32)>;
 
 /// A [`Vocabulary`] with its tables at hand.
-pub(super) struct Cutter<'a> {
+pub(super) struct PieceCutter<'a> {
     trie: Trie<'a>,
     unknown: u32,
     rule: Rule<'a>,
@@ -35,8 +35,8 @@ enum Rule<'a> {
     Unigram { scores: &'a [f64], unknown_score: f64, routes: Vec<Route> },
 }
 
-impl<'a> Cutter<'a> {
-    pub fn new(vocabulary: &Vocabulary, file: &'a [u8]) -> Cutter<'a> {
+impl<'a> PieceCutter<'a> {
+    pub fn new(vocabulary: &Vocabulary, file: &'a [u8]) -> PieceCutter<'a> {
         let [bytes, children, tokens] = vocabulary.trie;
         let trie = Trie { bytes: bytes.of(file), children: children.of(file), tokens: tokens.of(file) };
         let rule = match vocabulary.method {
@@ -47,7 +47,7 @@ impl<'a> Cutter<'a> {
                 Rule::Unigram { scores: scores.of(file), unknown_score, routes: Vec::new() }
             }
         };
-        Cutter { trie, unknown: vocabulary.unknown, rule }
+        PieceCutter { trie, unknown: vocabulary.unknown, rule }
     }
 
     pub fn cut(&mut self, word: &str, ids: &mut Vec<u32>) {

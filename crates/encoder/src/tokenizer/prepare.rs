@@ -78,23 +78,23 @@ pub(crate) fn prepare(source: &Source, writer: &mut SectionWriter) -> Result<Tab
     };
     let Definition { added_tokens, normalizer, pre_tokenizer, post_processor, model } = definition;
     let splitter = Splitter { normalizer, pre_tokenizer };
-    let template = |texts| {
-        let template =
-            template(&post_processor, texts).map_err(|error| Error::damaged(&source.path(TOKENIZER), error))?;
-        match template[..] {
-            [(Slot::Special(_), _), ..] if template.len() <= 3 * texts => Ok(template),
-            _ => Err(source.unsupported("special tokens unlike those of BERT and XLM-R")),
-        }
-    };
     let only_special_tokens_added = added_tokens.iter().all(|token| token["special"] == true);
     Ok(Tables {
         vocabulary: only_special_tokens_added.then(|| vocabulary(&model, writer)).flatten(),
         splitter: writer.section(&serde_json::to_vec(&splitter).expect("it came from JSON")),
         shortcut: shortcut(&splitter),
-        single: template(1)?,
-        pair: template(2)?,
+        single: checked_template(source, &post_processor, 1)?,
+        pair: checked_template(source, &post_processor, 2)?,
         multilingual: is_multilingual(&model.vocab),
     })
+}
+
+fn checked_template(source: &Source, processor: &PostProcessorWrapper, texts: usize) -> Result<Template, Error> {
+    let template = template(processor, texts).map_err(|error| Error::damaged(&source.path(TOKENIZER), error))?;
+    match template[..] {
+        [(Slot::Special(_), _), ..] if template.len() <= 3 * texts => Ok(template),
+        _ => Err(source.unsupported("special tokens unlike those of BERT and XLM-R")),
+    }
 }
 
 fn from_word_list(source: &Source) -> Result<Definition, Error> {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::header::Shape;
-use super::lines::{Line, LineKind, size};
+use super::lines::{CodeLine, LineKind, size};
 use super::outline::Definition;
 use crate::limits::MAX_HEADING_CHARS;
 use crate::{Chunk, Code, path_words};
@@ -30,9 +30,9 @@ struct Stretch {
     owner: Option<usize>,
 }
 
-pub(super) struct Cutter<'a> {
+pub(super) struct CodeCutter<'a> {
     pub text: &'a str,
-    pub lines: &'a [Line<'a>],
+    pub lines: &'a [CodeLine<'a>],
     pub definitions: &'a [Definition],
     pub source: &'a str,
     pub is_generated: bool,
@@ -40,7 +40,7 @@ pub(super) struct Cutter<'a> {
     pub is_embedded: bool,
 }
 
-impl Cutter<'_> {
+impl CodeCutter<'_> {
     /// In order. Together they hold all of the text, but for the lines that are withheld.
     pub fn chunks(&self) -> Vec<Chunk> {
         let (mut chunks, mut end) = (Vec::new(), None);

@@ -16,7 +16,7 @@ pub(super) enum Shape {
     Block,
 }
 
-pub(super) struct Header {
+pub(super) struct CodeHeader {
     /// The name, after its qualifiers. Empty for a `typedef`, which is named where it ends.
     pub path: Vec<String>,
     pub shape: Shape,
@@ -74,8 +74,8 @@ fn is_filler(word: &str) -> bool {
         || ["if", "not", "exists"].iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-impl Header {
-    pub fn of(line: &str, setting: Setting) -> Option<Header> {
+impl CodeHeader {
+    pub fn of(line: &str, setting: Setting) -> Option<CodeHeader> {
         let header = match setting.grammar {
             Grammar::Keyword | Grammar::AnyCase => worded(line, setting),
             Grammar::Typed => typed(line, setting),
@@ -91,17 +91,17 @@ impl Header {
         (!is_local || !is_trifle).then_some(header)
     }
 
-    fn new(name: &str, shape: Shape) -> Option<Header> {
-        Some(Header { path: path_of(name), shape }).filter(|header| !header.path.is_empty())
+    fn new(name: &str, shape: Shape) -> Option<CodeHeader> {
+        Some(CodeHeader { path: path_of(name), shape }).filter(|header| !header.path.is_empty())
     }
 
-    fn block(title: &str) -> Option<Header> {
+    fn block(title: &str) -> Option<CodeHeader> {
         let title = title.trim().replace(" > ", " ");
-        (!title.is_empty()).then(|| Header { path: vec![title], shape: Shape::Block })
+        (!title.is_empty()).then(|| CodeHeader { path: vec![title], shape: Shape::Block })
     }
 }
 
-fn worded(line: &str, setting: Setting) -> Option<Header> {
+fn worded(line: &str, setting: Setting) -> Option<CodeHeader> {
     let is_any_case = setting.grammar == Grammar::AnyCase;
     let Opening { names, rest } = Opening::of(line, is_any_case);
     let lowered: Vec<String> = names.iter().filter(|_| is_any_case).map(|name| name.to_lowercase()).collect();
@@ -122,13 +122,13 @@ fn worded(line: &str, setting: Setting) -> Option<Header> {
         let target = words.iter().position(|&word| word == "for").filter(|_| shape == Shape::Scope);
         let name = names.get(target.map_or(next, |at| at + 1)).unwrap_or(&names[next]);
         return match shape {
-            Shape::Value if rest.starts_with('(') => Header::new(names[names.len() - 1], Shape::Function),
+            Shape::Value if rest.starts_with('(') => CodeHeader::new(names[names.len() - 1], Shape::Function),
             Shape::Value => assigned(name, rest, true),
             // `def self.[](key)`
-            Shape::Function if *name == "self" => Header::new(rest.split(['(', ' ']).next()?, shape),
+            Shape::Function if *name == "self" => CodeHeader::new(rest.split(['(', ' ']).next()?, shape),
             // `mod name;` only says that there is one.
             _ if !setting.has_body && (shape == Shape::Scope || matches!(*word, "mod" | "module")) => None,
-            _ => Header::new(name, shape),
+            _ => CodeHeader::new(name, shape),
         };
     }
     let name = names[names.len() - 1];
@@ -140,15 +140,15 @@ fn worded(line: &str, setting: Setting) -> Option<Header> {
 }
 
 /// `(e *Engine) ServeHTTP(…`
-fn go_method(rest: &str) -> Option<Header> {
+fn go_method(rest: &str) -> Option<CodeHeader> {
     let after = after_group(rest)?;
     let receiver = *Opening::of(&rest[1..], false).names.last()?;
     let (name, parameters) = name_at(after.trim_start(), false)?;
-    Header::new(&format!("{receiver}.{name}"), Shape::Function).filter(|_| parameters.starts_with('('))
+    CodeHeader::new(&format!("{receiver}.{name}"), Shape::Function).filter(|_| parameters.starts_with('('))
 }
 
 /// `name = …`, whose shape is that of what is assigned.
-fn assigned(name: &str, rest: &str, may_be_value: bool) -> Option<Header> {
+fn assigned(name: &str, rest: &str, may_be_value: bool) -> Option<CodeHeader> {
     if rest.starts_with("==") || rest.starts_with("=>") {
         return None;
     }
@@ -167,11 +167,11 @@ fn assigned(name: &str, rest: &str, may_be_value: bool) -> Option<Header> {
         _ if may_be_value => Shape::Value,
         _ => return None,
     };
-    Header::new(name, shape)
+    CodeHeader::new(name, shape)
 }
 
 /// `describe("title", …`, `task :title do`, `resource "kind" "title" {`
-fn titled(names: &[&str], rest: &str, setting: Setting) -> Option<Header> {
+fn titled(names: &[&str], rest: &str, setting: Setting) -> Option<CodeHeader> {
     let opens_block =
         rest.ends_with(['{', '|']) || rest.ends_with(" do") || rest.ends_with(')') && rest.contains("function");
     if names.len() != 1 || !setting.has_body || !opens_block || setting.within == Some(Shape::Function) {
@@ -180,11 +180,11 @@ fn titled(names: &[&str], rest: &str, setting: Setting) -> Option<Header> {
     let argument = rest.trim_start_matches(['(', ' ']);
     let (title, after) = quoted(argument).or_else(|| name_at(argument.strip_prefix(':')?, false))?;
     let second = quoted(after.trim_start()).map_or("", |(second, _)| second);
-    Header::block(&format!("{} {title} {second}", names[0]))
+    CodeHeader::block(&format!("{} {title} {second}", names[0]))
 }
 
 /// `name(…) {`, with no keyword.
-fn method(name: &str, rest: &str, setting: Setting) -> Option<Header> {
+fn method(name: &str, rest: &str, setting: Setting) -> Option<CodeHeader> {
     if !rest.starts_with('(') || !setting.has_body || setting.within == Some(Shape::Function) {
         return None;
     }
@@ -192,20 +192,20 @@ fn method(name: &str, rest: &str, setting: Setting) -> Option<Header> {
         Some(after) => after.ends_with('{') && !after.starts_with('.') || after.ends_with("->") || after.is_empty(),
         None => rest == "(" && setting.within == Some(Shape::Type) && !name.contains('.'),
     };
-    Header::new(name, Shape::Function).filter(|_| is_header)
+    CodeHeader::new(name, Shape::Function).filter(|_| is_header)
 }
 
-fn typed(line: &str, setting: Setting) -> Option<Header> {
+fn typed(line: &str, setting: Setting) -> Option<CodeHeader> {
     if let Some(directive) = line.strip_prefix('#') {
         let (name, value) = name_at(directive.trim_start().strip_prefix("define")?.trim_start(), false)?;
-        return Header::new(name, Shape::Value).filter(|_| !value.is_empty());
+        return CodeHeader::new(name, Shape::Value).filter(|_| !value.is_empty());
     }
     if setting.within == Some(Shape::Function) {
         return None;
     }
     if let Some(selector) = line.strip_prefix(['-', '+']).and_then(|rest| after_group(rest.trim_start())) {
         let name = name_at(selector.trim_start(), false)?.0.split(':').next()?;
-        return Header::new(name, if setting.has_body { Shape::Function } else { Shape::Scope });
+        return CodeHeader::new(name, if setting.has_body { Shape::Function } else { Shape::Scope });
     }
     let Opening { mut names, mut rest } = Opening::of(line, false);
     if is_statement(&names, line) {
@@ -222,13 +222,13 @@ fn typed(line: &str, setting: Setting) -> Option<Header> {
     }
     let (&name, before) = names.split_last()?;
     if name.rsplit(':').next() == Some("operator") && setting.has_body {
-        return Header::new(name, Shape::Function);
+        return CodeHeader::new(name, Shape::Function);
     }
     if names[0] == "typedef" {
         return match rest.strip_prefix('(') {
-            Some(pointer) if pointer.starts_with('*') => Header::new(name_at(&pointer[1..], false)?.0, Shape::Type),
-            _ if shape_after(name).is_some() => Some(Header { path: Vec::new(), shape: Shape::Type }),
-            _ => Header::new(name, Shape::Type),
+            Some(pointer) if pointer.starts_with('*') => CodeHeader::new(name_at(&pointer[1..], false)?.0, Shape::Type),
+            _ if shape_after(name).is_some() => Some(CodeHeader { path: Vec::new(), shape: Shape::Type }),
+            _ => CodeHeader::new(name, Shape::Type),
         };
     }
     let is_type_word = |word: &str| {
@@ -237,65 +237,65 @@ fn typed(line: &str, setting: Setting) -> Option<Header> {
     if rest.starts_with('(') && !before.last().is_some_and(|word| is_type_word(word)) {
         let is_declaration = line.ends_with(';') && !line.contains("=>");
         return match (is_declaration, before.is_empty()) {
-            (false, false) => Header::new(name, Shape::Function),
+            (false, false) => CodeHeader::new(name, Shape::Function),
             (false, true) => macro_or_function(name, rest).filter(|_| setting.has_body),
             // A prototype is not the definition, but an interface's method has no other.
             (true, false) => {
-                Header::new(name, if setting.within == Some(Shape::Type) { Shape::Function } else { Shape::Scope })
+                CodeHeader::new(name, if setting.within == Some(Shape::Type) { Shape::Function } else { Shape::Scope })
             }
             (true, true) => None,
         };
     }
     if before.iter().any(|word| matches!(*word, "namespace" | "extension" | "implementation")) {
-        return Header::new(name, Shape::Scope).filter(|_| setting.has_body);
+        return CodeHeader::new(name, Shape::Scope).filter(|_| setting.has_body);
     }
     if before.iter().any(|word| is_type_word(word)) && !rest.starts_with(['=', ';', ',', ')']) {
         let is_return_type = rest.is_empty() && !setting.has_body && !line.starts_with('@');
-        return Header::new(name, Shape::Type).filter(|_| !is_return_type);
+        return CodeHeader::new(name, Shape::Type).filter(|_| !is_return_type);
     }
     let is_field = rest.starts_with(['=', '{']) || rest.is_empty() && setting.has_body;
-    Header::new(name, Shape::Value).filter(|_| is_field && !before.is_empty())
+    CodeHeader::new(name, Shape::Value).filter(|_| is_field && !before.is_empty())
 }
 
 /// `TEST(name) {` is known by its argument; `name(…) {` has its type on the line above, or is a constructor.
-fn macro_or_function(name: &str, rest: &str) -> Option<Header> {
+fn macro_or_function(name: &str, rest: &str) -> Option<CodeHeader> {
     let arguments = &rest[1..];
     if let Some((title, _)) = quoted(arguments) {
-        return Header::block(&format!("{name} {title}"));
+        return CodeHeader::block(&format!("{name} {title}"));
     }
     let is_macro = !name.contains(char::is_lowercase);
-    Header::new(name_at(arguments, false).filter(|_| is_macro).map_or(name, |(first, _)| first), Shape::Function)
+    CodeHeader::new(name_at(arguments, false).filter(|_| is_macro).map_or(name, |(first, _)| first), Shape::Function)
 }
 
-fn equation(line: &str) -> Option<Header> {
+fn equation(line: &str) -> Option<CodeHeader> {
     let constrained = line.split_once("=> ").filter(|_| line.starts_with("class ") || line.starts_with("instance "));
     let names = Opening::of(line, false).names;
     let first =
         *names.first().filter(|&&first| !matches!(first, "import" | "module" | "deriving" | "infixl" | "infixr"))?;
     if !matches!(first, "data" | "newtype" | "type" | "class" | "instance") {
-        return Header::new(first, Shape::Function);
+        return CodeHeader::new(first, Shape::Function);
     }
     let names = constrained.map_or(names, |(_, head)| Opening::of(head, false).names);
     let name = names.into_iter().find(|name| name.starts_with(char::is_uppercase))?;
-    Header::new(name, shape_after(first)?)
+    CodeHeader::new(name, shape_after(first)?)
 }
 
-fn lisp(line: &str) -> Option<Header> {
+fn lisp(line: &str) -> Option<CodeHeader> {
     let mut words = line.strip_prefix('(')?.split([' ', '(', ')']).filter(|word| !word.is_empty());
     let definer = words.next()?;
     let name = words.find(|word| !word.starts_with(['^', ':']))?;
     let defines = definer.starts_with("def") || definer.contains("-def") || definer == "fn";
-    defines.then(|| Header { path: vec![name.to_owned()], shape: Shape::Function })
+    defines.then(|| CodeHeader { path: vec![name.to_owned()], shape: Shape::Function })
 }
 
-fn key(line: &str) -> Option<Header> {
+fn key(line: &str) -> Option<CodeHeader> {
     if let Some(step) = line.strip_prefix("- name:") {
-        return Header::block(step.trim_matches([' ', '"', '\'']));
+        return CodeHeader::block(step.trim_matches([' ', '"', '\'']));
     }
     let (key, after) = quoted(line).unwrap_or_else(|| line.split_at(line.find([':', ' ']).unwrap_or(0)));
-    Header::block(key).filter(|_| after.trim_start().starts_with(':') && !after.trim_start().starts_with(":="))
+    CodeHeader::block(key).filter(|_| after.trim_start().starts_with(':') && !after.trim_start().starts_with(":="))
 }
 
-fn table(line: &str) -> Option<Header> {
-    Header::block(line.strip_prefix('[')?.trim_matches(['[', ']']))
+fn table(line: &str) -> Option<CodeHeader> {
+    CodeHeader::block(line.strip_prefix('[')?.trim_matches(['[', ']']))
 }

@@ -22,7 +22,7 @@ pub(super) enum LineKind {
 }
 
 #[derive(Debug)]
-pub(super) struct Line<'a> {
+pub(super) struct CodeLine<'a> {
     /// Without white space at either end.
     pub text: &'a str,
     /// Where `text` starts in the file.
@@ -31,7 +31,7 @@ pub(super) struct Line<'a> {
     pub part: LineKind,
 }
 
-impl Line<'_> {
+impl CodeLine<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
@@ -64,11 +64,11 @@ impl Line<'_> {
 }
 
 /// The bytes from the first of these lines to the last.
-pub(super) fn size(lines: &[Line<'_>], range: Range<usize>) -> usize {
+pub(super) fn size(lines: &[CodeLine<'_>], range: Range<usize>) -> usize {
     lines[range.end - 1].end() - lines[range.start].start
 }
 
-pub(super) fn read<'a>(text: &'a str, syntax: &Syntax) -> Vec<Line<'a>> {
+pub(super) fn read<'a>(text: &'a str, syntax: &Syntax) -> Vec<CodeLine<'a>> {
     let mut lines = split(text);
     let mut at = 0;
     while at < lines.len() {
@@ -84,7 +84,7 @@ pub(super) fn read<'a>(text: &'a str, syntax: &Syntax) -> Vec<Line<'a>> {
 }
 
 /// A line ends with LF, CRLF or a lone CR, as it does in a document.
-fn split(text: &str) -> Vec<Line<'_>> {
+fn split(text: &str) -> Vec<CodeLine<'_>> {
     let (mut lines, mut start) = (Vec::new(), 0);
     let bytes = text.as_bytes();
     let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
@@ -94,14 +94,14 @@ fn split(text: &str) -> Vec<Line<'_>> {
         let tabs = memchr::memchr_iter(b'\t', &bytes[start..start + margin]).count();
         let text = whole[margin..].trim_end();
         let part = if text.is_empty() { LineKind::Blank } else { LineKind::Code };
-        lines.push(Line { text, start: start + margin, indent: margin + tabs * (TAB_COLUMNS - 1), part });
+        lines.push(CodeLine { text, start: start + margin, indent: margin + tabs * (TAB_COLUMNS - 1), part });
         start = end + 1;
     }
     lines
 }
 
 /// Sorts the line `at` and those that it carries along. Returns the next line to sort.
-fn sort_from(lines: &mut [Line<'_>], at: usize, syntax: &Syntax) -> usize {
+fn sort_from(lines: &mut [CodeLine<'_>], at: usize, syntax: &Syntax) -> usize {
     let text = lines[at].text;
     for (open, close) in syntax.block_comments {
         if let Some(rest) = text.strip_prefix(open) {
@@ -116,7 +116,7 @@ fn sort_from(lines: &mut [Line<'_>], at: usize, syntax: &Syntax) -> usize {
     let last = end_of_string(lines, at, syntax).unwrap_or(at);
     if is_attribute {
         let indent = lines[at].indent;
-        let is_argument = |line: &&Line<'_>| {
+        let is_argument = |line: &&CodeLine<'_>| {
             line.part != LineKind::Blank
                 && (line.indent > indent || line.indent == indent && line.text.starts_with([')', ']']))
         };
@@ -126,32 +126,29 @@ fn sort_from(lines: &mut [Line<'_>], at: usize, syntax: &Syntax) -> usize {
     mark(lines, at + 1..last + 1, LineKind::Adrift)
 }
 
-fn mark(lines: &mut [Line<'_>], range: Range<usize>, part: LineKind) -> usize {
+fn mark(lines: &mut [CodeLine<'_>], range: Range<usize>, part: LineKind) -> usize {
     for line in lines[range.clone()].iter_mut().filter(|line| line.part != LineKind::Blank) {
         line.part = part;
     }
     range.end
 }
 
-fn find_below(lines: &[Line<'_>], at: usize, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
+fn find_below(lines: &[CodeLine<'_>], at: usize, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
     lines[at + 1..].iter().take(MAX_SPAN_LINES).position(|line| is_wanted(line.text)).map(|found| at + 1 + found)
 }
 
 /// The last line of the string, the here-document or the run of backslashes that the line `at` leaves open.
-fn end_of_string(lines: &[Line<'_>], at: usize, syntax: &Syntax) -> Option<usize> {
+fn end_of_string(lines: &[CodeLine<'_>], at: usize, syntax: &Syntax) -> Option<usize> {
     let text = lines[at].text;
     if text.ends_with('\\') && syntax.grammar != Grammar::Keys {
         return find_below(lines, at, |text| !text.ends_with('\\'));
     }
     for (open, close) in syntax.long_strings {
-        let is_open = |text: &str| match text.rsplit_once(open) {
-            Some(_) if open == close => text.matches(open).count() % 2 == 1,
-            Some((_, after)) => !after.contains(close),
-            None => false,
-        };
         // A backtick between quotes opens nothing.
-        if text.contains(open) && is_open(text) && !text.contains("'`'") && !text.contains("\"`\"") {
-            return find_below(lines, at, |text| if open == close { is_open(text) } else { text.contains(close) });
+        if text.contains(open) && leaves_open(text, open, close) && !text.contains("'`'") && !text.contains("\"`\"") {
+            return find_below(lines, at, |text| {
+                if open == close { leaves_open(text, open, close) } else { text.contains(close) }
+            });
         }
     }
     if syntax.grammar != Grammar::Keyword || !text.contains("<<") {
@@ -160,6 +157,14 @@ fn end_of_string(lines: &[Line<'_>], at: usize, syntax: &Syntax) -> Option<usize
     let after = text.rsplit_once("<<")?.1.trim_start_matches(['-', '~', '\'', '"']);
     let tag = after.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().filter(|tag| tag.len() > 1)?;
     find_below(lines, at, |text| text.trim_end_matches([';', ',', ')']) == tag)
+}
+
+fn leaves_open(text: &str, open: &str, close: &str) -> bool {
+    match text.rsplit_once(open) {
+        Some(_) if open == close => text.matches(open).count() % 2 == 1,
+        Some((_, after)) => !after.contains(close),
+        None => false,
+    }
 }
 
 fn is_attribute(text: &str, grammar: Grammar) -> bool {
@@ -185,7 +190,7 @@ fn is_attribute(text: &str, grammar: Grammar) -> bool {
 }
 
 /// `#ifdef`, `cleanup:` and `public:` stand at the margin of a body that they do not end.
-fn set_directives_adrift(lines: &mut [Line<'_>]) {
+fn set_directives_adrift(lines: &mut [CodeLine<'_>]) {
     let mut deepest_below = 0;
     for line in lines.iter_mut().rev().filter(|line| line.part == LineKind::Code) {
         let is_label = line.text.strip_suffix(':').is_some_and(|label| {

@@ -14,7 +14,7 @@ mod words;
 
 use std::path::Path;
 
-use self::lines::{Line, LineKind};
+use self::lines::{CodeLine, LineKind};
 pub use self::role::Role;
 use crate::languages::{self, Content};
 use crate::limits::{MAX_CODE_LINE_BYTES, MAX_SETTINGS_BYTES};
@@ -62,7 +62,7 @@ pub(crate) fn read(source: &str, bytes: &[u8]) -> Result<(Vec<Chunk>, Vec<String
     let warning = withhold_long_lines(&mut lines);
     let is_embedded = !is_generated && Role::of_file(source) <= Role::Example;
     let cutter =
-        cut::Cutter { text: &text, lines: &lines, definitions: &definitions, source, is_generated, is_embedded };
+        cut::CodeCutter { text: &text, lines: &lines, definitions: &definitions, source, is_generated, is_embedded };
     let chunks = cutter.chunks();
     match warning {
         None if chunks.is_empty() => not_source("empty"),
@@ -71,15 +71,15 @@ pub(crate) fn read(source: &str, bytes: &[u8]) -> Result<(Vec<Chunk>, Vec<String
     }
 }
 
-fn withhold_long_lines(lines: &mut [Line<'_>]) -> Option<String> {
-    let is_long = |line: &Line<'_>| line.text.len() > MAX_CODE_LINE_BYTES;
+fn withhold_long_lines(lines: &mut [CodeLine<'_>]) -> Option<String> {
+    let is_long = |line: &CodeLine<'_>| line.text.len() > MAX_CODE_LINE_BYTES;
     let first = lines.iter().position(is_long)? + 1;
     lines.iter_mut().filter(|line| is_long(line)).for_each(|line| line.part = LineKind::Withheld);
     Some(format!("lines over the limit of {MAX_CODE_LINE_BYTES} bytes are left out; the first is line {first}"))
 }
 
 /// Returns whether there was one. Code that reads keys has a key's opening line too, but no encoded data after it.
-fn withhold_private_keys(text: &str, lines: &mut [Line<'_>]) -> bool {
+fn withhold_private_keys(text: &str, lines: &mut [CodeLine<'_>]) -> bool {
     const ENCODED_RUN: usize = 48;
     const REACH: usize = 240;
     let (mut has_key, mut end) = (false, 0);
@@ -97,7 +97,7 @@ fn withhold_private_keys(text: &str, lines: &mut [Line<'_>]) -> bool {
 }
 
 /// Only the comments above all code count: further down, they speak of something else.
-fn says_generated(lines: &[Line<'_>]) -> bool {
+fn says_generated(lines: &[CodeLine<'_>]) -> bool {
     let opening =
         lines.iter().take(NOTICE_LINES).take_while(|line| line.part != LineKind::Code || line.text.starts_with("<?"));
     opening.map(|line| line.text.to_lowercase()).any(|line| {

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::header::{Header, Setting, Shape};
-use super::lines::{Line, LineKind};
+use super::header::{CodeHeader, Setting, Shape};
+use super::lines::{CodeLine, LineKind};
 use super::words::Opening;
 use crate::languages::Grammar;
 use crate::limits::{MAX_CODE_LINE_BYTES, MAX_HEADING_DEPTH};
 
 pub(super) struct Definition {
-    pub header: Header,
+    pub header: CodeHeader,
     /// The line that names it.
     pub line: usize,
     /// All of its lines, from the comment above it on.
@@ -19,8 +19,8 @@ pub(super) struct Definition {
 }
 
 /// The definitions in the order in which they begin.
-pub(super) fn outline(lines: &[Line<'_>], grammar: Grammar) -> Vec<Definition> {
-    let mut outline = Outline { lines, grammar, definitions: Vec::new(), open: Vec::new(), last_code: None };
+pub(super) fn outline(lines: &[CodeLine<'_>], grammar: Grammar) -> Vec<Definition> {
+    let mut outline = Nesting { lines, grammar, definitions: Vec::new(), open: Vec::new(), last_code: None };
     let code: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].part == LineKind::Code).collect();
     for (place, &at) in code.iter().enumerate() {
         outline.take(at, code.get(place + 1).map(|&next| &lines[next]));
@@ -31,8 +31,8 @@ pub(super) fn outline(lines: &[Line<'_>], grammar: Grammar) -> Vec<Definition> {
     outline.definitions
 }
 
-struct Outline<'a> {
-    lines: &'a [Line<'a>],
+struct Nesting<'a> {
+    lines: &'a [CodeLine<'a>],
     grammar: Grammar,
     definitions: Vec<Definition>,
     /// The definitions that the last line is in, the outermost first.
@@ -40,8 +40,8 @@ struct Outline<'a> {
     last_code: Option<usize>,
 }
 
-impl Outline<'_> {
-    fn take(&mut self, at: usize, next: Option<&Line<'_>>) {
+impl Nesting<'_> {
+    fn take(&mut self, at: usize, next: Option<&CodeLine<'_>>) {
         let line = &self.lines[at];
         let continues = line.continues() && self.grammar != Grammar::Tables;
         let mut closed = None;
@@ -57,7 +57,7 @@ impl Outline<'_> {
                 is_at_margin: line.indent == 0,
                 has_body: next.is_some_and(|next| next.indent > line.indent || next.text == "{"),
             };
-            if let Some(header) = Header::of(line.text, setting) {
+            if let Some(header) = CodeHeader::of(line.text, setting) {
                 self.begin(header, at, closed);
             }
         }
@@ -68,7 +68,7 @@ impl Outline<'_> {
         self.open.last().map(|&open| self.lines[self.definitions[open].line].indent)
     }
 
-    fn begin(&mut self, header: Header, at: usize, closed: Option<usize>) {
+    fn begin(&mut self, header: CodeHeader, at: usize, closed: Option<usize>) {
         let first = self.first_line(at, closed.map_or(0, |closed| self.definitions[closed].lines.end));
         // A signature and its equations are one definition, and so are clauses and overloads without a comment.
         let is_same = |&closed: &usize| self.definitions[closed].header.path == header.path;
@@ -132,7 +132,7 @@ impl Outline<'_> {
     }
 
     /// `} name;`
-    fn name_typedef(&mut self, line: &Line<'_>) {
+    fn name_typedef(&mut self, line: &CodeLine<'_>) {
         let is_its_end = self.open_indent() == Some(line.indent);
         let Some(&open) = self.open.last().filter(|_| is_its_end) else { return };
         let path = &mut self.definitions[open].header.path;

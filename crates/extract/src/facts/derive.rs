@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::gist::gist_of;
 use super::model::{Facts, Link, Part};
 use super::names::{self, Serial};
-use super::outline::{Outline, Role, join};
+use super::outline::{LineRole, Outline, join};
 use super::releases::Stamp;
 use super::structure::{Structure, Unit};
 use crate::Chunk;
@@ -56,14 +56,8 @@ fn of_whole(source: &str, structure: &Structure, has_dated_chunks: bool) -> Fact
     let heading = whole.header.title.as_ref().unwrap_or(title);
     let status = whole.header.said.status();
     let is_numbered = Serial::of_source(source).is_some() || Serial::of(heading).is_some();
-    let labelled = |heading: &str| Serial::of(heading)?.record_type();
-    let by_parts = || {
-        structure
-            .parts
-            .iter()
-            .find_map(|part| part.header.said.status().and(labelled(&outline.sections[part.section].title)))
-    };
-    let by_form = status.and(labelled(heading).or(is_numbered.then_some("adr"))).or_else(by_parts);
+    let by_form =
+        status.and(type_by_label(heading).or(is_numbered.then_some("adr"))).or_else(|| type_by_parts(structure));
     let record_type = structure.record_type.clone().or(by_form.map(str::to_owned));
     // What is unreleased has no date, whenever the file was last touched.
     let is_log = record_type.as_deref() == Some("changelog") && has_dated_chunks;
@@ -79,6 +73,14 @@ fn of_whole(source: &str, structure: &Structure, has_dated_chunks: bool) -> Fact
         mentions: if status.is_some() { mentions_in(outline.text) } else { Vec::new() },
         record_type,
     }
+}
+
+fn type_by_parts(Structure { outline, parts, .. }: &Structure) -> Option<&'static str> {
+    parts.iter().find_map(|part| part.header.said.status().and(type_by_label(&outline.sections[part.section].title)))
+}
+
+fn type_by_label(heading: &str) -> Option<&'static str> {
+    Serial::of(heading)?.record_type()
 }
 
 /// `homes` has the section of each chunk.
@@ -151,15 +153,16 @@ fn mentions_in(text: &str) -> Vec<String> {
 /// For each chunk, its lines that are no heading; or its last line, if it has only headings.
 fn body_lines(outline: &Outline, starts: &[usize]) -> Vec<Vec<usize>> {
     let ends = starts.iter().skip(1).copied().chain([outline.text.len()]);
-    let lines_of = |(&start, end): (&usize, usize)| {
-        let end = start + outline.text[start..end].trim_end().len();
-        let (first, last) = (outline.line_at(start), outline.line_at(end.saturating_sub(1)));
-        let is_body =
-            |&at: &usize| outline.lines.get(at).is_some_and(|line| matches!(line.role, Role::Text | Role::Quoted));
-        let body: Vec<usize> = (first..=last).filter(is_body).collect();
-        if body.is_empty() { vec![last] } else { body }
-    };
-    starts.iter().zip(ends).map(lines_of).collect()
+    starts.iter().zip(ends).map(|(&start, end)| body_lines_between(outline, start, end)).collect()
+}
+
+fn body_lines_between(outline: &Outline, start: usize, end: usize) -> Vec<usize> {
+    let end = start + outline.text[start..end].trim_end().len();
+    let (first, last) = (outline.line_at(start), outline.line_at(end.saturating_sub(1)));
+    let is_body =
+        |&at: &usize| outline.lines.get(at).is_some_and(|line| matches!(line.role, LineRole::Text | LineRole::Quoted));
+    let body: Vec<usize> = (first..=last).filter(is_body).collect();
+    if body.is_empty() { vec![last] } else { body }
 }
 
 /// The lines at which the date and version change, in order and from line 0.

@@ -8,7 +8,7 @@ use super::fields::cells;
 use super::header::Spot;
 use super::model::Relation;
 use super::names::is_timed;
-use super::outline::{Outline, Role};
+use super::outline::{LineRole, Outline};
 use super::states::is_lone_state;
 use super::structure::{Structure, Unit};
 
@@ -35,19 +35,15 @@ pub fn annotate(source: &str, text: &str, part: Option<usize>, note: Note, link:
         Note::WithdrawnBy => format!("withdrawn by {link}"),
         Note::AmendedBy | Note::Field(_) => format!("amended by {link}"),
     };
-    let restated = |value: &str| match note {
-        Note::AmendedBy => format!("{}; {clause}", value.trim_end_matches('.')),
-        _ if !is_lone_state(value) => format!("{}; {clause}", value.trim_end_matches('.')),
-        _ if value.contains(char::is_uppercase) => clause[..1].to_uppercase() + &clause[1..],
-        _ => clause.clone(),
-    };
     let (range, words) = match (note, &unit.header.spot) {
         (Note::Field(relation), _) => new_field(outline, unit, relation.label(), link),
         (_, Some(Spot::Body { line, value })) => {
             let start = outline.lines[*line].start;
-            (start + value.start..start + value.end, restated(&outline.lines[*line].text[value.clone()]))
+            (start + value.start..start + value.end, restated(&outline.lines[*line].text[value.clone()], note, &clause))
         }
-        (_, Some(Spot::Front { line, value })) => in_frontmatter(outline, *line, value, &restated(value)),
+        (_, Some(Spot::Front { line, value })) => {
+            in_frontmatter(outline, *line, value, &restated(value, note, &clause))
+        }
         // A new line would move the later entries, so that a citation of one would come to mean another.
         (_, None) if is_entry => {
             let heading = &outline.lines[outline.sections[unit.section].lines.start];
@@ -59,6 +55,16 @@ pub fn annotate(source: &str, text: &str, part: Option<usize>, note: Note, link:
     };
     let skipped = text.len() - body.len();
     [&text[..skipped + range.start], &words, &body[range.end..]].concat()
+}
+
+/// The status `value` with `clause` in its place, or after it where something would be lost.
+fn restated(value: &str, note: Note, clause: &str) -> String {
+    match note {
+        Note::AmendedBy => format!("{}; {clause}", value.trim_end_matches('.')),
+        _ if !is_lone_state(value) => format!("{}; {clause}", value.trim_end_matches('.')),
+        _ if value.contains(char::is_uppercase) => clause[..1].to_uppercase() + &clause[1..],
+        _ => clause.to_owned(),
+    }
 }
 
 /// Replaces `old` on its key's line or, where it stands below the key, on the next line that has it.
@@ -83,32 +89,36 @@ fn in_frontmatter(outline: &Outline, line: usize, old: &str, new: &str) -> (Rang
 /// Adds a field after the others, or else below the heading.
 fn new_field(outline: &Outline, unit: &Unit, key: &str, value: &str) -> (Range<usize>, String) {
     let newline = if outline.text.contains("\r\n") { "\r\n" } else { "\n" };
-    let end_of = |at: usize| {
-        let start = outline.lines[at].start;
-        let end = outline.text[start..].find(['\r', '\n']).map_or(outline.text.len(), |length| start + length);
-        end..end
-    };
     // adr-tools keeps links in the Status section.
     if let Some(Spot::Body { line, .. }) = unit.header.spot
         && outline.section_at(line) != unit.section
         && is_lone_state(outline.lines[line].text)
     {
-        return (end_of(line), format!("{newline}{newline}{key} {value}"));
+        return (end_of(outline, line), format!("{newline}{newline}{key} {value}"));
     }
     let last_field = unit.header.lines.last().copied().filter(|&at| cells(outline.lines[at].text).is_none());
     if let Some(last) = last_field {
         let line = outline.lines[last].text;
         return match ["- ", "* ", "+ "].into_iter().find(|bullet| line.starts_with(bullet)) {
-            Some(bullet) => (end_of(last), format!("{newline}{bullet}{key}: {value}")),
-            None => (end_of(last), format!("{newline}{newline}{key}: {value}")),
+            Some(bullet) => (end_of(outline, last), format!("{newline}{bullet}{key}: {value}")),
+            None => (end_of(outline, last), format!("{newline}{newline}{key}: {value}")),
         };
     }
     let lines = outline.sections[unit.section].lines.clone();
-    match lines.take_while(|&at| outline.lines[at].role == Role::Title).last() {
+    match lines.take_while(|&at| outline.lines[at].role == LineRole::Title).last() {
         Some(heading) => {
-            let is_tight = outline.lines.get(heading + 1).is_some_and(|line| line.role != Role::Blank);
-            (end_of(heading), format!("{newline}{newline}- {key}: {value}{}", if is_tight { newline } else { "" }))
+            let is_tight = outline.lines.get(heading + 1).is_some_and(|line| line.role != LineRole::Blank);
+            (
+                end_of(outline, heading),
+                format!("{newline}{newline}- {key}: {value}{}", if is_tight { newline } else { "" }),
+            )
         }
         None => (0..0, format!("- {key}: {value}{newline}{newline}")),
     }
+}
+
+fn end_of(outline: &Outline, at: usize) -> Range<usize> {
+    let start = outline.lines[at].start;
+    let end = outline.text[start..].find(['\r', '\n']).map_or(outline.text.len(), |length| start + length);
+    end..end
 }

@@ -1,7 +1,7 @@
 //! What a record says, without its fields and its reasons.
 
 use super::fields::fields_of;
-use super::outline::{Outline, Role};
+use super::outline::{LineRole, Outline};
 use super::structure::{Structure, Unit};
 use super::vocabulary::{Key, key_named};
 
@@ -46,8 +46,8 @@ pub fn is_only_header(source: &str, text: &str) -> bool {
     (0..outline.sections.len()).all(|section| {
         key_named(&outline.sections[section].title) != Key::Other
             || outline.sections[section].lines.clone().all(|at| match outline.lines[at].role {
-                Role::Text => is_stated(at) || structure.whole.header.spot.is_some() && is_field(at),
-                role => role != Role::Quoted,
+                LineRole::Text => is_stated(at) || structure.whole.header.spot.is_some() && is_field(at),
+                role => role != LineRole::Quoted,
             })
     })
 }
@@ -58,21 +58,24 @@ fn gist_rank(heading: &str) -> Option<usize> {
 }
 
 pub(super) fn gist_of(Structure { outline, record_type, .. }: &Structure, unit: &Unit) -> String {
-    let text_of = |sections: std::ops::Range<usize>| {
-        let first = &outline.sections[sections.start].lines;
-        let start = first.clone().find(|&at| outline.lines[at].role != Role::Title).unwrap_or(first.end);
-        let lines = (start..outline.sections[sections.end - 1].lines.end).filter(|at| !unit.header.lines.contains(at));
-        Some(lines.map(|at| outline.lines[at].text).collect::<Vec<_>>().join("\n").trim().to_owned())
-            .filter(|text| !text.is_empty())
-    };
     if record_type.as_deref() == Some("journal") && unit.sections.start > 0 {
-        return text_of(unit.sections.clone()).unwrap_or_default();
+        return text_of(outline, unit, unit.sections.clone()).unwrap_or_default();
     }
     let named = unit.sections.clone().filter_map(|index| Some((gist_rank(&outline.sections[index].title)?, index)));
     let mut named: Vec<_> = named.collect();
     named.sort_unstable();
     let mut others = unit.sections.clone().filter(|&index| key_named(&outline.sections[index].title) == Key::Other);
-    let in_named =
-        named.into_iter().find_map(|(_, index)| text_of(index..index + 1).or_else(|| text_of(outline.subtree(index))));
-    in_named.or_else(|| others.find_map(|index| text_of(index..index + 1))).unwrap_or_default()
+    let in_named = named.into_iter().find_map(|(_, index)| {
+        text_of(outline, unit, index..index + 1).or_else(|| text_of(outline, unit, outline.subtree(index)))
+    });
+    in_named.or_else(|| others.find_map(|index| text_of(outline, unit, index..index + 1))).unwrap_or_default()
+}
+
+/// Without the first heading and the unit's fields.
+fn text_of(outline: &Outline, unit: &Unit, sections: std::ops::Range<usize>) -> Option<String> {
+    let first = &outline.sections[sections.start].lines;
+    let start = first.clone().find(|&at| outline.lines[at].role != LineRole::Title).unwrap_or(first.end);
+    let lines = (start..outline.sections[sections.end - 1].lines.end).filter(|at| !unit.header.lines.contains(at));
+    Some(lines.map(|at| outline.lines[at].text).collect::<Vec<_>>().join("\n").trim().to_owned())
+        .filter(|text| !text.is_empty())
 }

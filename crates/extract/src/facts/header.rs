@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::dates::{compact_date, dates_in, first_date};
 use super::fields::{Field, cells, fields_of, trimmed};
 use super::front::Item;
-use super::outline::{Outline, Role, rule};
+use super::outline::{LineRole, Outline, rule};
 use super::states::{Said, is_lone_state};
 use super::vocabulary::{Key, key_named};
 
@@ -55,7 +55,7 @@ pub(super) struct Header {
 
 /// How far below a heading fields are looked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
+pub(super) enum FieldReach {
     /// Up to the first prose: in an ordinary page, "Status: accepted" after that describes something else.
     Opening,
     Section,
@@ -78,7 +78,7 @@ impl Header {
     }
 
     /// Reads the fields that a section starts with.
-    pub fn read_fields(&mut self, outline: &Outline, section: usize, reach: Reach) {
+    pub fn read_fields(&mut self, outline: &Outline, section: usize, reach: FieldReach) {
         // A key whose value is on the lines below it.
         let mut open = None;
         for (count, at) in outline.body(section).take(MAX_LINES).enumerate() {
@@ -99,8 +99,8 @@ impl Header {
                 || count == 0 && self.read_lone_date(line))
             {
                 open = None;
-                let continues = line.starts_with([' ', '\t']) && at > 0 && outline.lines[at - 1].role == Role::Text;
-                if reach == Reach::Opening && fields.is_empty() && !continues && is_prose(line) {
+                let continues = line.starts_with([' ', '\t']) && at > 0 && outline.lines[at - 1].role == LineRole::Text;
+                if reach == FieldReach::Opening && fields.is_empty() && !continues && is_prose(line) {
                     break;
                 }
                 continue;
@@ -117,7 +117,7 @@ impl Header {
             if cells(line).is_none_or(|cells| cells.len() == 2) && fields.iter().any(|field| field.key != Key::Other) {
                 fields.iter().for_each(|field| self.read_field(field, at, line));
             } else if key == Key::Fields {
-                self.read_notice(at, line, Reach::Opening);
+                self.read_notice(at, line, FieldReach::Opening);
             } else if !line.starts_with("    ") {
                 self.read_line(key, at, line);
             }
@@ -191,8 +191,8 @@ impl Header {
         false
     }
 
-    fn read_notice(&mut self, at: usize, line: &str, reach: Reach) -> bool {
-        if reach == Reach::Section && self.spot.is_none() && is_lone_state(line.trim_start_matches('>')) {
+    fn read_notice(&mut self, at: usize, line: &str, reach: FieldReach) -> bool {
+        if reach == FieldReach::Section && self.spot.is_none() && is_lone_state(line.trim_start_matches('>')) {
             return self.read_line(Key::Status, at, line);
         }
         // "Note: This record was superseded by X".

@@ -6,16 +6,16 @@ use docent_base::Frontmatter;
 
 use crate::Chunk;
 
-pub(super) struct Line<'a> {
+pub(super) struct OutlineLine<'a> {
     /// Without white space at its end.
     pub text: &'a str,
     /// Its offset in the document.
     pub start: usize,
-    pub role: Role,
+    pub role: LineRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum LineRole {
     Blank,
     Text,
     /// A heading, its underline, or frontmatter.
@@ -35,7 +35,7 @@ pub(super) struct Section {
 
 pub(super) struct Outline<'a> {
     pub text: &'a str,
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<OutlineLine<'a>>,
     /// The first is what stands before any heading.
     pub sections: Vec<Section>,
 }
@@ -69,20 +69,20 @@ impl<'a> Outline<'a> {
         let mut closer: Option<String> = None;
         let mut adornments = if is_markdown { vec![b'=', b'-'] } else { Vec::new() };
         for at in 0..outline.lines.len() {
-            let Line { text: line, start, role } = outline.lines[at];
+            let OutlineLine { text: line, start, role } = outline.lines[at];
             if start < body {
-                outline.lines[at].role = Role::Title;
-            } else if role != Role::Text {
+                outline.lines[at].role = LineRole::Title;
+            } else if role != LineRole::Text {
                 continue;
             } else if let Some(mark) = &closer {
-                outline.lines[at].role = Role::Quoted;
+                outline.lines[at].role = LineRole::Quoted;
                 closer = closer.clone().filter(|_| !closes(mark, line));
             } else if let Some(mark) =
                 outline.underline_at(at).filter(|&mark| !is_asciidoc && (!is_markdown || b"=-".contains(&mark)))
             {
                 outline.enter_underlined(at, mark, &mut adornments);
             } else if let Some(mark) = opened_by(line, is_asciidoc) {
-                outline.lines[at].role = Role::Quoted;
+                outline.lines[at].role = LineRole::Quoted;
                 closer = Some(mark).filter(|mark| !(mark == "-->" && line.contains("-->")));
             } else if let Some((level, title)) = marked_heading(line, is_asciidoc) {
                 outline.enter(at, level, title);
@@ -95,7 +95,7 @@ impl<'a> Outline<'a> {
     pub fn of_sections(text: &'a str, chunks: &[Chunk], starts: &[usize]) -> Self {
         let mut outline = Self::of_lines(text);
         for at in 0..outline.lines.len() {
-            let Line { text: line, start, .. } = outline.lines[at];
+            let OutlineLine { text: line, start, .. } = outline.lines[at];
             let chunk = &chunks[starts.partition_point(|&chunk_start| chunk_start <= start).saturating_sub(1)];
             if let Some(depth) = chunk.section.iter().flat_map(|path| path.split(" > ")).position(|title| title == line)
             {
@@ -112,7 +112,11 @@ impl<'a> Outline<'a> {
             let rest = &text[start..];
             let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
             let line = rest[..length].trim_end();
-            lines.push(Line { text: line, start, role: if line.is_empty() { Role::Blank } else { Role::Text } });
+            lines.push(OutlineLine {
+                text: line,
+                start,
+                role: if line.is_empty() { LineRole::Blank } else { LineRole::Text },
+            });
             start += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
         }
         let sections = vec![Section { level: 0, title: String::new(), lines: 0..lines.len() }];
@@ -120,7 +124,7 @@ impl<'a> Outline<'a> {
     }
 
     fn enter(&mut self, at: usize, level: usize, title: &str) {
-        self.lines[at].role = Role::Title;
+        self.lines[at].role = LineRole::Title;
         self.sections.last_mut().into_iter().for_each(|last| last.lines.end = at);
         self.sections.push(Section { level, title: without_markup(title), lines: at..self.lines.len() });
     }
@@ -128,23 +132,23 @@ impl<'a> Outline<'a> {
     /// The character that underlines the line at `at`, if that line stands alone.
     fn underline_at(&self, at: usize) -> Option<u8> {
         let mark = rule(self.lines.get(at + 1)?.text)?;
-        let is_alone = at == 0 || self.lines[at - 1].role != Role::Text || rule(self.lines[at - 1].text).is_some();
+        let is_alone = at == 0 || self.lines[at - 1].role != LineRole::Text || rule(self.lines[at - 1].text).is_some();
         let line = self.lines[at].text;
         (is_alone && rule(line).is_none() && !line.starts_with(['#', '|']) && !line.starts_with("```")).then_some(mark)
     }
 
     fn enter_underlined(&mut self, at: usize, mark: u8, adornments: &mut Vec<u8>) {
-        let is_overlined = at > 0 && self.lines[at - 1].role == Role::Text;
+        let is_overlined = at > 0 && self.lines[at - 1].role == LineRole::Text;
         let adornment = if is_overlined { mark | 0x80 } else { mark };
         if !adornments.contains(&adornment) {
             adornments.push(adornment);
         }
         if is_overlined {
-            self.lines[at - 1].role = Role::Title;
+            self.lines[at - 1].role = LineRole::Title;
         }
         let level = adornments.iter().position(|&known| known == adornment).unwrap_or_default() + 1;
         self.enter(at, level, self.lines[at].text);
-        self.lines[at + 1].role = Role::Title;
+        self.lines[at + 1].role = LineRole::Title;
     }
 
     /// The sections from `index` to the last that lies under it.
@@ -155,7 +159,7 @@ impl<'a> Outline<'a> {
 
     /// The numbers of the lines of text in a section, without those of the sections under it.
     pub fn body(&self, index: usize) -> impl Iterator<Item = usize> + Clone {
-        self.sections[index].lines.clone().filter(|&at| self.lines[at].role == Role::Text)
+        self.sections[index].lines.clone().filter(|&at| self.lines[at].role == LineRole::Text)
     }
 
     pub fn line_at(&self, offset: usize) -> usize {

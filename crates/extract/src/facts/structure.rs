@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::front::{self, Item};
-use super::header::{Header, Reach, Spot};
+use super::header::{FieldReach, Header, Spot};
 use super::names::{self, Serial, is_timed};
 use super::outline::Outline;
 use super::releases::Stamp;
@@ -44,7 +44,7 @@ impl<'a> Structure<'a> {
         let title = title_of(&outline, is_changelog);
         let is_record =
             !is_changelog && !is_journal && (record_type.is_some() || has_label(&outline.sections[title].title));
-        let reach = if is_record { Reach::Section } else { Reach::Opening };
+        let reach = if is_record { FieldReach::Section } else { FieldReach::Opening };
 
         let mut stamps = vec![Stamp::default(); outline.sections.len()];
         let mut parts = Vec::new();
@@ -59,7 +59,11 @@ impl<'a> Structure<'a> {
                 continue;
             }
             let sections = outline.subtree(index);
-            header.read_fields(&outline, index, if has_label(heading) { Reach::Section } else { Reach::Opening });
+            header.read_fields(
+                &outline,
+                index,
+                if has_label(heading) { FieldReach::Section } else { FieldReach::Opening },
+            );
             if !is_entry {
                 read_field_sections(&mut header, &outline, children(&outline, index), has_label(heading));
                 let stamp = Stamp::of_heading(heading);
@@ -152,15 +156,16 @@ fn title_of(outline: &Outline, is_changelog: bool) -> usize {
     }
     let peers: Vec<usize> =
         (2..outline.sections.len()).filter(|&index| outline.sections[index].level <= first.level).collect();
-    let is_entry = |&index: &usize| {
-        let heading = &outline.sections[index].title;
-        let mut header = Header::default();
-        header.read_fields(outline, index, Reach::Opening);
-        read_field_sections(&mut header, outline, children(outline, index), false);
-        key_named(heading) == Key::Other
-            && (has_label(heading) || Stamp::of_heading(heading).date.is_some() || header.said.status().is_some())
-    };
     let has_status_peer = peers.iter().any(|&index| key_named(&outline.sections[index].title) == Key::Status);
     let is_top = first.level == 1 || has_label(&first.title) || has_status_peer;
-    usize::from(peers.is_empty() || is_top && !peers.iter().any(is_entry))
+    usize::from(peers.is_empty() || is_top && !peers.iter().any(|&peer| is_entry(outline, peer)))
+}
+
+fn is_entry(outline: &Outline, index: usize) -> bool {
+    let heading = &outline.sections[index].title;
+    let mut header = Header::default();
+    header.read_fields(outline, index, FieldReach::Opening);
+    read_field_sections(&mut header, outline, children(outline, index), false);
+    key_named(heading) == Key::Other
+        && (has_label(heading) || Stamp::of_heading(heading).date.is_some() || header.said.status().is_some())
 }

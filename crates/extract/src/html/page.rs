@@ -15,12 +15,12 @@ use crate::{BlockKind, table};
 
 pub(super) fn write(root: &Rc<Node>, builder: &mut Builder) {
     let looks = Looks::of(root);
-    let mut page = Page::new(&looks, take(builder));
+    let mut page = HtmlPage::new(&looks, take(builder));
     page.children(root, &Style::default());
     *builder = page.finish();
 }
 
-struct Page<'a> {
+struct HtmlPage<'a> {
     looks: &'a Looks,
     builder: Builder,
     /// The open block.
@@ -33,10 +33,10 @@ struct Page<'a> {
     is_one_line: bool,
 }
 
-impl<'a> Page<'a> {
-    fn new(looks: &'a Looks, builder: Builder) -> Page<'a> {
+impl<'a> HtmlPage<'a> {
+    fn new(looks: &'a Looks, builder: Builder) -> HtmlPage<'a> {
         let (inline, marker, labels) = Default::default();
-        Page { looks, builder, inline, marker, labels, is_preformatted: false, is_one_line: false }
+        HtmlPage { looks, builder, inline, marker, labels, is_preformatted: false, is_one_line: false }
     }
 
     fn finish(mut self) -> Builder {
@@ -170,7 +170,7 @@ impl<'a> Page<'a> {
         }
         let rows = grid.rows(|cell| {
             let is_row_struck = cell.parent().is_some_and(|row| looks.look(&row).is_struck);
-            let mut page = Page::new(looks, Builder::default());
+            let mut page = HtmlPage::new(looks, Builder::default());
             page.node(cell, &Style { is_struck: style.is_struck || is_row_struck, ..style.clone() });
             page.finish().into_line()
         });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::number_format::Code;
+use super::number_format::FormatCode;
 use super::xml::Element;
 use crate::BlockKind;
 use crate::builder::Builder;
@@ -53,7 +53,7 @@ struct Series {
 
 /// The saved values by their index. Of categories on several levels, the outer comes first.
 fn points(source: &Element, counts_from_1904: bool) -> Points {
-    let code = source.find_all("formatCode").first().map(|code| Code::parse(&code.text, counts_from_1904));
+    let code = source.find_all("formatCode").first().map(|code| FormatCode::parse(&code.text, counts_from_1904));
     let mut points = Points::new();
     for point in source.find_all("pt").into_iter().rev() {
         let text = &point.child("v").text;

@@ -95,16 +95,21 @@ impl Drawings<'_> {
     }
 
     fn write_table(self, element: &Element, builder: &mut Builder) {
-        let cell = |cell: &Element| match (cell.flag("vMerge"), cell.flag("hMerge")) {
+        let rows = element
+            .all("tr")
+            .map(|row| Row { cells: row.all("tc").map(|cell| self.cell(cell)).collect(), ..Row::default() });
+        table::write(builder, rows.collect());
+    }
+
+    fn cell(self, cell: &Element) -> Cell {
+        match (cell.flag("vMerge"), cell.flag("hMerge")) {
             (true, _) => Cell::Above,
             (_, true) => Cell::Left,
             _ => {
                 let paragraphs = self.paragraphs(cell.child("txBody"), &[]);
                 Cell::Value(paragraphs.iter().map(Inline::text).collect::<Vec<_>>().join(" "))
             }
-        };
-        let rows = element.all("tr").map(|row| Row { cells: row.all("tc").map(cell).collect(), ..Row::default() });
-        table::write(builder, rows.collect());
+        }
     }
 }
 

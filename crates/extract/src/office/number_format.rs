@@ -21,14 +21,14 @@ pub(super) fn built_in(id: u32) -> &'static str {
 }
 
 #[derive(Default)]
-pub(super) struct Code {
+pub(super) struct FormatCode {
     /// None for a code that cannot be parsed, which then counts as `General`.
     sections: Vec<Section>,
     options: FormatOptions,
 }
 
-impl Code {
-    pub fn parse(code: &str, counts_from_1904: bool) -> Code {
+impl FormatCode {
+    pub fn parse(code: &str, counts_from_1904: bool) -> FormatCode {
         // `General` stands for the plain value, as `@` does, whose place among the words the parser keeps.
         let plain = |(index, part): (usize, &str)| match index % 2 {
             0 => part.replace("General", "@").replace("GENERAL", "@").replace("general", "@"),
@@ -37,7 +37,7 @@ impl Code {
         let code = code.split('"').enumerate().map(plain).collect::<Vec<_>>().join("\"");
         let sections = NumberFormat::parse(&code).map(|format| format.sections().to_vec()).unwrap_or_default();
         let date_system = if counts_from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        Code { sections, options: FormatOptions { date_system, ..FormatOptions::default() } }
+        FormatCode { sections, options: FormatOptions { date_system, ..FormatOptions::default() } }
     }
 
     pub fn show(&self, number: f64) -> String {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
 
-use super::xml::{self, Element, Fault};
+use super::xml::{self, Element, XmlFault};
 use crate::limits::MAX_UNPACKED_BYTES;
 use crate::{Error, Format};
 
@@ -77,11 +77,11 @@ impl<'a> Package<'a> {
 
     /// See [`xml::parse`].
     pub fn stream(&self, path: &str, streamed: &str, visit: &mut dyn FnMut(Element)) -> Element {
-        let bytes = self.bytes(path).map_err(Fault::Unreadable);
+        let bytes = self.bytes(path).map_err(XmlFault::Unreadable);
         match bytes.and_then(|bytes| xml::parse(&encoding_rs::UTF_8.decode(&bytes).0, streamed, visit)) {
             Ok(root) => return root,
-            Err(Fault::TooDeep) => self.refuse(Error::TooDeep),
-            Err(Fault::Unreadable(cause)) => self.warn(format!("{path} cannot be read in full: {cause}")),
+            Err(XmlFault::TooDeep) => self.refuse(Error::TooDeep),
+            Err(XmlFault::Unreadable(cause)) => self.warn(format!("{path} cannot be read in full: {cause}")),
         }
         Element::default()
     }
@@ -98,20 +98,20 @@ impl<'a> Package<'a> {
             let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
             let target =
                 if is_external || kind == "hyperlink" { target.into() } else { resolve(folder, target).into() };
-            links.insert(id.to_owned(), Link { kind, target, is_external });
+            links.insert(id.to_owned(), Relationship { kind, target, is_external });
         }
         Links(links)
     }
 }
 
-struct Link {
+struct Relationship {
     kind: String,
     target: Rc<str>,
     is_external: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Links(BTreeMap<String, Link>);
+pub(super) struct Links(BTreeMap<String, Relationship>);
 
 impl Links {
     /// The path of the part that has this id.

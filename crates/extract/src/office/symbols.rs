@@ -28,12 +28,15 @@ pub(super) fn shown<'a>(font: Option<&str>, text: &'a str) -> Cow<'a, str> {
     if font != "symbol" && !font.starts_with("wingdings") && font != "webdings" {
         return text.into();
     }
-    let convert = |character: char| match u32::from(character) {
-        code @ (0x21..=0xFF | 0xF021..=0xF0FF) if code % PRIVATE != 0xA0 => symbol(&font, code as u8).unwrap_or('◆'),
+    text.chars().map(|character| shown_in(&font, character)).collect()
+}
+
+fn shown_in(font: &str, character: char) -> char {
+    match u32::from(character) {
+        code @ (0x21..=0xFF | 0xF021..=0xF0FF) if code % PRIVATE != 0xA0 => symbol(font, code as u8).unwrap_or('◆'),
         0xF020 => ' ',
         _ => character,
-    };
-    text.chars().map(convert).collect()
+    }
 }
 
 /// The same for a font that is used only for the private use area, as PowerPoint's `sym` is.

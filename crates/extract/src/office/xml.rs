@@ -80,11 +80,11 @@ impl Element {
         self.name == "t" || self.children.iter().any(Element::has_words)
     }
 
-    fn of(tag: &BytesStart) -> Result<Element, Fault> {
+    fn of(tag: &BytesStart) -> Result<Element, XmlFault> {
         let mut attributes = Vec::new();
         for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(Fault::syntax)?;
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(Fault::syntax)?;
+            let attribute = attribute.map_err(XmlFault::syntax)?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(XmlFault::syntax)?;
             attributes.push((attribute.key.0.to_owned(), value.into_owned()));
         }
         Ok(Element { name: tag.local_name().into_inner().to_owned(), attributes, ..Element::default() })
@@ -101,24 +101,24 @@ impl Element {
     }
 }
 
-pub(super) enum Fault {
+pub(super) enum XmlFault {
     TooDeep,
     Unreadable(String),
 }
 
-impl Fault {
-    pub fn syntax(cause: impl ToString) -> Fault {
-        Fault::Unreadable(cause.to_string())
+impl XmlFault {
+    pub fn syntax(cause: impl ToString) -> XmlFault {
+        XmlFault::Unreadable(cause.to_string())
     }
 }
 
 /// The root element. Those in an element named `streamed` go to `visit` as each ends, so a long list is never held whole.
-pub(super) fn parse(xml: &str, streamed: &str, visit: &mut dyn FnMut(Element)) -> Result<Element, Fault> {
+pub(super) fn parse(xml: &str, streamed: &str, visit: &mut dyn FnMut(Element)) -> Result<Element, XmlFault> {
     let mut reader = Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     let mut open: Vec<Element> = Vec::new();
     loop {
-        match (reader.read_event().map_err(Fault::syntax)?, open.last_mut()) {
+        match (reader.read_event().map_err(XmlFault::syntax)?, open.last_mut()) {
             (Event::Start(tag), _) => open.push(Element::of(&tag)?),
             (Event::End(_), _) => {
                 let element = open.pop().unwrap_or_default();
@@ -134,11 +134,11 @@ pub(super) fn parse(xml: &str, streamed: &str, visit: &mut dyn FnMut(Element)) -
                 Ok(Some(character)) => element.text.push(character),
                 _ => element.text += resolve_xml_entity(&name).unwrap_or_default(),
             },
-            (Event::Eof, _) => return Err(Fault::syntax("its XML ends too soon")),
+            (Event::Eof, _) => return Err(XmlFault::syntax("its XML ends too soon")),
             _ => {}
         }
         if open.len() > MAX_NESTING * LEVELS_PER_NESTING {
-            return Err(Fault::TooDeep);
+            return Err(XmlFault::TooDeep);
         }
     }
 }

@@ -23,7 +23,7 @@ enum Pattern<'a> {
 }
 
 /// A line at the edge of a page.
-struct Candidate<'a> {
+struct EdgeLine<'a> {
     page: usize,
     line: usize,
     height: i64,
@@ -41,7 +41,7 @@ pub(super) fn remove(pages: &mut [Vec<Line>]) {
 
 fn find(pages: &[Vec<Line>]) -> HashSet<(usize, usize)> {
     let texts: Vec<Vec<String>> = pages.iter().map(|lines| lines.iter().map(Line::text).collect()).collect();
-    let candidates: Vec<Candidate> = (0..pages.len()).flat_map(|page| candidates(page, pages, &texts[page])).collect();
+    let candidates: Vec<EdgeLine> = (0..pages.len()).flat_map(|page| candidates(page, pages, &texts[page])).collect();
     let mut seen_on: HashMap<(i64, Pattern), HashSet<usize>> = HashMap::new();
     for candidate in &candidates {
         for &pattern in &candidate.patterns {
@@ -49,7 +49,7 @@ fn find(pages: &[Vec<Line>]) -> HashSet<(usize, usize)> {
         }
     }
     let enough = pages.iter().filter(|lines| !lines.is_empty()).count().clamp(2, 3);
-    let recurring: Vec<(&Candidate, Pattern)> = candidates
+    let recurring: Vec<(&EdgeLine, Pattern)> = candidates
         .iter()
         .filter_map(|candidate| {
             let recurs = |pattern: &&Pattern| seen_on[&(candidate.height, **pattern)].len() >= enough;
@@ -89,7 +89,7 @@ fn height(line: &Line) -> i64 {
 }
 
 /// The first and the last line of a page, and those next to them that also stand apart from the body.
-fn candidates<'a>(page: usize, pages: &[Vec<Line>], texts: &'a [String]) -> Vec<Candidate<'a>> {
+fn candidates<'a>(page: usize, pages: &[Vec<Line>], texts: &'a [String]) -> Vec<EdgeLine<'a>> {
     let lines = &pages[page];
     if lines.len() < 2 {
         return Vec::new();
@@ -115,7 +115,7 @@ fn candidates<'a>(page: usize, pages: &[Vec<Line>], texts: &'a [String]) -> Vec<
                 );
             }
             patterns.push(Pattern::Text(text));
-            candidates.push(Candidate { page, line, height: height(&lines[line]), text, patterns });
+            candidates.push(EdgeLine { page, line, height: height(&lines[line]), text, patterns });
         }
     }
     candidates
@@ -143,10 +143,7 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The words that would leave the document with the lines that hold its page counters.
-fn words_of_counted_lines_alone<'a>(
-    recurring: &[(&Candidate<'a>, Pattern)],
-    texts: &[Vec<String>],
-) -> HashSet<&'a str> {
+fn words_of_counted_lines_alone<'a>(recurring: &[(&EdgeLine<'a>, Pattern)], texts: &[Vec<String>]) -> HashSet<&'a str> {
     let counted =
         || recurring.iter().filter(|(_, pattern)| matches!(pattern, Pattern::Counter(_))).map(|(line, _)| line);
     let places: HashSet<(usize, usize)> = counted().map(|candidate| (candidate.page, candidate.line)).collect();
@@ -170,7 +167,7 @@ fn label(text: &str) -> Option<&str> {
 }
 
 /// The labels that have different values at one height, so that each line with them is its page's own.
-fn varying_labels<'a>(candidates: &[Candidate<'a>]) -> HashSet<(i64, &'a str)> {
+fn varying_labels<'a>(candidates: &[EdgeLine<'a>]) -> HashSet<(i64, &'a str)> {
     let mut first_texts = HashMap::new();
     let mut varying = HashSet::new();
     for candidate in candidates {

@@ -16,7 +16,7 @@ use crate::ocr::{Picture, Recognised};
 use crate::{BlockKind, Error, Extracted, Format, Place};
 use body::Body;
 use hyphens::Hyphens;
-use read::{File, Page};
+use read::{Page, PdfFile};
 
 /// Below this mean confidence of Tesseract's, from 0 to 100, a page's words are often wrong.
 const SURE: f64 = 70.0;
@@ -27,7 +27,7 @@ pub(crate) fn extract(
     password: Option<&str>,
     recognised: &BTreeMap<u32, Recognised>,
 ) -> Result<Extracted, Error> {
-    let file = File::open(bytes, password)?;
+    let file = PdfFile::open(bytes, password)?;
     let pages = file.pages();
     if pages.iter().all(Option::is_none) {
         return Err(Error::damaged(Format::Pdf, "it has no page that can be read"));
@@ -63,12 +63,12 @@ pub(crate) fn extract(
 
 /// The number and the fingerprint of each page that may be a scan.
 pub(crate) fn scans(bytes: &[u8], password: Option<&str>) -> Result<Vec<(u32, String)>, Error> {
-    let pages = File::open(bytes, password)?.pages();
+    let pages = PdfFile::open(bytes, password)?.pages();
     Ok((1..).zip(pages).filter_map(|(number, page)| Some((number, page?.scan?))).collect())
 }
 
 pub(crate) fn picture(bytes: &[u8], password: Option<&str>, number: u32) -> Result<Picture, Error> {
-    File::open(bytes, password)?.picture(number)
+    PdfFile::open(bytes, password)?.picture(number)
 }
 
 /// What OCR read, and those of the page's own few lines that it did not find.
@@ -77,7 +77,7 @@ fn with_recognised(mut own: Vec<Line>, page: &Recognised) -> Vec<Line> {
     page.lines.iter().cloned().chain(own).collect()
 }
 
-fn write(file: &File, mut pages: Vec<Vec<Line>>, notes: Vec<Vec<String>>) -> Builder {
+fn write(file: &PdfFile, mut pages: Vec<Vec<Line>>, notes: Vec<Vec<String>>) -> Builder {
     furniture::remove(&mut pages);
     let mut body = Body::new(Hyphens::of(&pages));
     let mut builder = Builder::default();

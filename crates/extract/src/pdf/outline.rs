@@ -60,11 +60,12 @@ fn heading_length(lines: &[String], title: &str) -> Option<usize> {
 
 /// The letters of a heading without its numbering, since the page and the outline often differ in the rest.
 fn letters(text: &str) -> String {
-    let is_numbering = |word: &&str| {
-        word.chars().filter(|c| c.is_alphabetic()).count() < 2
-            || word.trim_end_matches('.').chars().all(|c| matches!(c, 'I' | 'V' | 'X'))
-            || matches!(*word, "Chapter" | "Appendix" | "Part" | "Section")
-    };
-    let words = text.split_whitespace().skip_while(is_numbering);
+    let words = text.split_whitespace().skip_while(|word| is_numbering(word));
     words.flat_map(str::chars).filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+fn is_numbering(word: &str) -> bool {
+    word.chars().filter(|c| c.is_alphabetic()).count() < 2
+        || word.trim_end_matches('.').chars().all(|c| matches!(c, 'I' | 'V' | 'X'))
+        || matches!(word, "Chapter" | "Appendix" | "Part" | "Section")
 }

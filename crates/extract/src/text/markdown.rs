@@ -16,7 +16,7 @@ pub(super) fn divide(text: &str, builder: &mut Builder) {
         builder.enter(1, &title);
     }
     builder.mark(BlockKind::Heading, text, 0..body);
-    let mut cutter = Cutter { text, builder, done: body, searched: body };
+    let mut cutter = BlockCutter { text, builder, done: body, searched: body };
     let source = without_lone_returns(&text[body..]);
     let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
     let mut title: Option<String> = None;
@@ -70,7 +70,7 @@ fn mark_of(tag: &str) -> &'static str {
 }
 
 /// Divides the text from front to back, so that what the parser passes over (link definitions, say) is kept too.
-struct Cutter<'a> {
+struct BlockCutter<'a> {
     text: &'a str,
     builder: &'a mut Builder,
     done: usize,
@@ -78,7 +78,7 @@ struct Cutter<'a> {
     searched: usize,
 }
 
-impl Cutter<'_> {
+impl BlockCutter<'_> {
     fn cut(&mut self, kind: BlockKind, end: usize) {
         if end > self.done {
             self.builder.mark(kind, self.text, self.done..end);

@@ -38,7 +38,7 @@ const ASKING_WORDS: &str = "a about all an are be describe do does explain for g
 const WHOLE_WORDS: &str = "app application codebase library package project repo repository";
 
 #[derive(Debug, Default, Serialize)]
-pub struct About {
+pub struct Overview {
     pub summary: Option<Quote>,
     /// The sources that tell a contributor how to work.
     pub guides: Vec<String>,
@@ -66,7 +66,7 @@ pub struct Folder {
 
 impl Workspace {
     /// Reads only files that an `ask` could index.
-    pub(crate) fn about(&self) -> About {
+    pub(crate) fn about(&self) -> Overview {
         let sources = self.own_files();
         let folder = |tree: &Tree| Folder {
             path: tree.path.clone(),
@@ -74,7 +74,7 @@ impl Workspace {
             summary: (self.description(&tree.path, &sources, FOLDER_SUMMARY_CHARS))
                 .or_else(|| self.readme(&tree.path, &sources, FOLDER_SUMMARY_CHARS)),
         };
-        About {
+        Overview {
             summary: self.summary(&sources),
             guides: self.guides(&sources),
             folders: main_folders(&sources).iter().map(folder).collect(),

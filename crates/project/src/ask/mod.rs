@@ -101,13 +101,10 @@ impl Workspace {
         let may_write = self.refresh_for_ask(&index, request.refresh, &mut advice)?;
 
         let first_look = self.first_look(&index, question);
-        let search = |request: &SearchRequest| {
-            let mut found = self.search_if_indexed(&index, request, may_write)?;
-            found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
-            Ok(found)
-        };
         let Recall { mut found, limitations, disputes } =
-            Recall::of(&index, first_look.as_ref().unwrap_or(question), search)?;
+            Recall::of(&index, first_look.as_ref().unwrap_or(question), |request| {
+                self.search_from_here(&index, request, may_write)
+            })?;
         advice.limitations.extend(limitations);
         if let Some(found) = &mut found {
             let is_disputed = |passage: &Passage| disputes.as_flattened().contains(&passage.citation);
@@ -146,6 +143,17 @@ impl Workspace {
             terms: found.map(|found| found.terms),
             has_vectors_to_finish,
         })
+    }
+
+    fn search_from_here(
+        &self,
+        index: &Index,
+        request: &SearchRequest,
+        may_write: bool,
+    ) -> Result<Option<SearchReply>, Error> {
+        let mut found = self.search_if_indexed(index, request, may_write)?;
+        found.iter_mut().for_each(|found| self.prefer_current_folder(&mut found.hits));
+        Ok(found)
     }
 
     fn search_if_indexed(

@@ -92,12 +92,6 @@ impl Workspace {
 
     pub(crate) fn reason_not_to_write(&self, settings: &Settings, is_wanted: bool) -> Option<&'static str> {
         let folder = settings.index_folder.clone().unwrap_or_else(|| self.root.join(DEFAULT_INDEX_FOLDER));
-        let is_read_only = || {
-            folder
-                .ancestors()
-                .find_map(|above| above.metadata().ok())
-                .is_some_and(|found| found.permissions().readonly())
-        };
         if !is_wanted {
             Some(if self.host.options.caller_has_tools { "`refresh` is false" } else { "of --no-refresh" })
         } else if !self.config.refresh {
@@ -105,7 +99,12 @@ impl Workspace {
         } else if settings.needs_approval {
             Some("DOCCTL_REQUIRE_WRITE_APPROVAL=1 asks for approval of every write")
         } else {
-            (cfg!(unix) && is_read_only()).then_some("its folder is read-only")
+            (cfg!(unix) && is_read_only(&folder)).then_some("its folder is read-only")
         }
     }
+}
+
+/// Goes by the nearest folder that exists.
+fn is_read_only(folder: &Path) -> bool {
+    folder.ancestors().find_map(|above| above.metadata().ok()).is_some_and(|found| found.permissions().readonly())
 }

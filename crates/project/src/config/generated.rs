@@ -18,11 +18,12 @@ const FIRST_FINDINGS: [&str; 7] = [
 
 /// Whether `init`, of any release, could have written all of `text`.
 pub fn is_unedited(text: &str) -> bool {
-    let is_finding = |line: &str| {
-        let search_path = line.strip_prefix("  - ").map(|item| item.trim_matches('"'));
-        FIRST_FINDINGS.contains(&line)
-            || line.strip_prefix("    - ").is_some_and(|root| SKILL_FOLDERS.contains(&root))
-            || search_path.is_some_and(is_usual_search_path)
-    };
     text.lines().eq(NEW_CONFIG.lines()) || text.lines().filter(|line| !is_finding(line)).eq(FIRST_FRAME.lines())
+}
+
+fn is_finding(line: &str) -> bool {
+    let search_path = line.strip_prefix("  - ").map(|item| item.trim_matches('"'));
+    FIRST_FINDINGS.contains(&line)
+        || line.strip_prefix("    - ").is_some_and(|root| SKILL_FOLDERS.contains(&root))
+        || search_path.is_some_and(is_usual_search_path)
 }

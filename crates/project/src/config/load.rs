@@ -15,10 +15,10 @@ use crate::files;
 /// The config files of one project, the weakest first.
 struct Project {
     root: PathBuf,
-    files: Vec<File>,
+    files: Vec<ConfigFile>,
 }
 
-struct File {
+struct ConfigFile {
     path: PathBuf,
     entries: Vec<Entry>,
     is_unedited: bool,
@@ -28,7 +28,7 @@ impl Config {
     /// `root` is absolute, and no file need exist. Without `has_family`, the repository's other projects play no part.
     pub fn load(root: &Path, dirs: &UserDirs, has_family: bool) -> Result<Self, Error> {
         let mut config = Self::default();
-        if let Some(user) = File::read(dirs.config.join("config.yaml"))? {
+        if let Some(user) = ConfigFile::read(dirs.config.join("config.yaml"))? {
             Layer { config: &mut config, file: &user.path, is_users: true, root, dirs }.apply(&user.entries)?;
             config.personal_paths = config.search_paths.take().unwrap_or_default();
         }
@@ -120,12 +120,12 @@ impl Config {
 impl Project {
     fn read(root: &Path) -> Result<Self, Error> {
         let names = OLDER_CONFIG_FILES.into_iter().rev().chain([CONFIG_FILE]);
-        let files = names.filter_map(|name| File::read(root.join(name)).transpose()).collect::<Result<_, _>>()?;
+        let files = names.filter_map(|name| ConfigFile::read(root.join(name)).transpose()).collect::<Result<_, _>>()?;
         Ok(Self { root: root.into(), files })
     }
 
     fn apply(&self, config: &mut Config, dirs: &UserDirs) -> Result<(), Error> {
-        for File { path, entries, is_unedited } in &self.files {
+        for ConfigFile { path, entries, is_unedited } in &self.files {
             let mut unchosen = Config::default();
             let target = if *is_unedited { &mut unchosen } else { &mut *config };
             Layer { config: target, file: path, is_users: false, root: &self.root, dirs }.apply(entries)?;
@@ -151,7 +151,7 @@ impl Project {
     }
 }
 
-impl File {
+impl ConfigFile {
     fn read(path: PathBuf) -> Result<Option<Self>, Error> {
         let Some(text) = files::read_text(&path)? else { return Ok(None) };
         let entries = yaml::parse(&text).map_err(|fault| Error::fault(&path, fault))?;

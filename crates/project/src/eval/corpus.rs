@@ -18,7 +18,7 @@ const ROWS: &str = "rows";
 const DOCUMENT_FILE: &str = "_.md";
 
 #[derive(Deserialize)]
-struct Row {
+struct CorpusRow {
     #[serde(rename = "_id", alias = "id")]
     id: Value,
     title: Option<String>,
@@ -38,10 +38,10 @@ pub(super) struct Staged {
 
 impl Staged {
     pub fn new(corpus: &Path, cache: &Path) -> Result<Self, Error> {
-        let rows = read_rows::<Row>(corpus)?;
+        let rows = read_rows::<CorpusRow>(corpus)?;
         let (_, first) = rows.first().ok_or_else(|| Error::invalid(corpus, None, "the corpus is empty"))?;
         let kind = if first.text.is_some() { SetKind::Documents } else { SetKind::Skills };
-        let content = |(line, row): &(usize, Row)| {
+        let content = |(line, row): &(usize, CorpusRow)| {
             row.content(kind).ok_or_else(|| {
                 Error::invalid(corpus, *line, "every row needs `text`, or every row `name` and `description`")
             })
@@ -102,8 +102,8 @@ impl Staged {
         Ok(settings)
     }
 
-    pub fn library(&self, cache: &Path) -> docent_skills::Settings {
-        docent_skills::Settings {
+    pub fn library(&self, cache: &Path) -> docent_skills::LibrarySettings {
+        docent_skills::LibrarySettings {
             roots: vec![self.folder.join(ROWS)],
             cache: Some(cache.to_owned()),
             ..Default::default()
@@ -111,7 +111,7 @@ impl Staged {
     }
 }
 
-impl Row {
+impl CorpusRow {
     fn content(&self, kind: SetKind) -> Option<String> {
         Some(match (kind, self.title.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")) {
             (SetKind::Documents, title) if title.is_empty() => self.text.clone()?,

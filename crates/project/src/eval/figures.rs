@@ -11,7 +11,7 @@ use super::set::{LabelledQuery, SetKind};
 pub(super) const CUTOFF: usize = 10;
 
 /// What one query got.
-pub(super) struct Outcome<'a> {
+pub(super) struct QueryOutcome<'a> {
     query: &'a LabelledQuery,
     relevant: BTreeMap<&'a str, f64>,
     took: Duration,
@@ -47,7 +47,7 @@ pub struct WorstQuery {
     pub found: Vec<String>,
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> QueryOutcome<'a> {
     pub fn new(query: &'a LabelledQuery, relevant: BTreeMap<&'a str, f64>, took: Duration) -> Self {
         Self {
             query,
@@ -103,7 +103,7 @@ impl<'a> Outcome<'a> {
 }
 
 impl Figures {
-    pub(super) fn new(outcomes: &[Outcome<'_>], kind: SetKind, worst: usize) -> Self {
+    pub(super) fn new(outcomes: &[QueryOutcome<'_>], kind: SetKind, worst: usize) -> Self {
         let (mut answerable, unanswerable): (Vec<_>, Vec<_>) =
             outcomes.iter().partition(|outcome| outcome.is_answerable());
         let each = || answerable.iter();
@@ -136,23 +136,26 @@ impl Figures {
                         outcomes
                             .iter()
                             .filter(|outcome| !outcome.offered.is_empty())
-                            .map(Outcome::offered_the_right_one),
+                            .map(QueryOutcome::offered_the_right_one),
                     ),
                 ),
             ]),
         }
         answerable.sort_by(|a, b| a.ndcg().total_cmp(&b.ndcg()));
-        let describe = |outcome: &Outcome<'_>| WorstQuery {
-            id: outcome.query.id.clone(),
-            query: outcome.query.text.clone(),
-            ndcg_at_10: rounded(outcome.ndcg()),
-            expected: outcome.relevant.keys().map(|&id| id.to_owned()).collect(),
-            found: outcome.ranking.iter().take(3).cloned().collect(),
-        };
         Self {
             values: values.into_iter().filter_map(|(name, value)| Some((name, rounded(value?)))).collect(),
             worst: answerable.into_iter().take(worst).filter(|outcome| outcome.ndcg() < 1.0).map(describe).collect(),
         }
+    }
+}
+
+fn describe(outcome: &QueryOutcome<'_>) -> WorstQuery {
+    WorstQuery {
+        id: outcome.query.id.clone(),
+        query: outcome.query.text.clone(),
+        ndcg_at_10: rounded(outcome.ndcg()),
+        expected: outcome.relevant.keys().map(|&id| id.to_owned()).collect(),
+        found: outcome.ranking.iter().take(3).cloned().collect(),
     }
 }
 
@@ -173,7 +176,7 @@ mod tests {
     fn figures_match_a_case_worked_on_paper() {
         let query = LabelledQuery { id: "q".into(), text: "q".into(), relevant: BTreeMap::new(), answer: None };
         let outcome = |relevant: &[(&'static str, f64)], ranking: &[&str]| {
-            let mut outcome = Outcome::new(&query, relevant.iter().copied().collect(), Duration::ZERO);
+            let mut outcome = QueryOutcome::new(&query, relevant.iter().copied().collect(), Duration::ZERO);
             outcome.extend_ranking(ranking.iter().map(|&id| id.to_owned()));
             outcome
         };

@@ -14,7 +14,7 @@ use docent_skills::{Library, Search};
 use serde::Serialize;
 
 use self::corpus::Staged;
-use self::figures::{CUTOFF, Figures, Outcome};
+use self::figures::{CUTOFF, Figures, QueryOutcome};
 use self::set::{LabelledQuery, Set, SetKind};
 use crate::ask::Selection;
 use crate::{Confidence, Error, Workspace};
@@ -62,7 +62,8 @@ impl Workspace {
         let staged = set.corpus.as_deref().map(|corpus| Staged::new(corpus, &self.host.dirs.cache)).transpose()?;
         let kind = staged.as_ref().map(|staged| staged.kind).or(set.kind).unwrap_or_else(|| self.kind_of_labels(&set));
         let model = request.model.clone().unwrap_or_else(|| self.model());
-        let mut run = Run { workspace: self, request, set: &set, staged: staged.as_ref(), model, warnings: Vec::new() };
+        let mut run =
+            Evaluation { workspace: self, request, set: &set, staged: staged.as_ref(), model, warnings: Vec::new() };
         let (corpus_size, outcomes) = if kind == SetKind::Skills { run.skills()? } else { run.documents()? };
 
         let answerable = outcomes[0].1.iter().filter(|outcome| outcome.is_answerable()).count();
@@ -88,7 +89,7 @@ impl Workspace {
     }
 }
 
-struct Run<'a> {
+struct Evaluation<'a> {
     workspace: &'a Workspace,
     request: &'a EvalRequest,
     set: &'a Set,
@@ -97,9 +98,9 @@ struct Run<'a> {
     warnings: Vec<String>,
 }
 
-type Outcomes<'a> = (usize, Vec<(Mode, Vec<Outcome<'a>>)>);
+type Outcomes<'a> = (usize, Vec<(Mode, Vec<QueryOutcome<'a>>)>);
 
-impl<'a> Run<'a> {
+impl<'a> Evaluation<'a> {
     fn modes(&self, has_model: bool) -> Vec<Mode> {
         match self.workspace.host.options.mode {
             Some(mode) if mode != Mode::Auto => vec![mode],
@@ -134,7 +135,7 @@ impl<'a> Run<'a> {
         index: &Index,
         query: &'a LabelledQuery,
         ids: &HashMap<String, String>,
-    ) -> Result<Outcome<'a>, Error> {
+    ) -> Result<QueryOutcome<'a>, Error> {
         let request = SearchRequest { top_k: HITS, rerank: self.request.rerank, ..SearchRequest::new(&query.text) };
         let started = Instant::now();
         let hits = index.search(&request)?.hits;
@@ -196,7 +197,7 @@ impl<'a> Run<'a> {
                 })
                 .hits;
             let mut outcome = self.outcome(query, started);
-            let id_of = |hit: &docent_skills::Hit<'_>| ids.get(&hit.skill.id).cloned().unwrap_or_default();
+            let id_of = |hit: &docent_skills::SkillHit<'_>| ids.get(&hit.skill.id).cloned().unwrap_or_default();
             outcome.extend_ranking(hits.iter().map(id_of));
             outcome.offered = hits.iter().take(injected_at_most).filter(|hit| hit.is_injected()).map(id_of).collect();
             outcome.spoke_up = !outcome.offered.is_empty();
@@ -221,10 +222,10 @@ impl<'a> Run<'a> {
     }
 
     /// In a set's own corpus, a label for a row that is not there means that the query has no answer.
-    fn outcome(&self, query: &'a LabelledQuery, started: Instant) -> Outcome<'a> {
+    fn outcome(&self, query: &'a LabelledQuery, started: Instant) -> QueryOutcome<'a> {
         let took = started.elapsed();
         let is_there = |id: &str| self.staged.is_none_or(|staged| staged.has(id));
-        Outcome::new(
+        QueryOutcome::new(
             query,
             query.relevant.iter().filter(|(id, _)| is_there(id)).map(|(id, gain)| (id.as_str(), *gain)).collect(),
             took,

@@ -53,20 +53,23 @@ pub(super) fn own_places(root: &Path) -> Vec<PathBuf> {
 
 /// The folder of decision records that is nearest to `current_folder`, relative to `root`.
 pub(crate) fn decision_folder(root: &Path, current_folder: &Path) -> Option<PathBuf> {
-    let is_numbered = |(name, _): &(String, fs::FileType)| {
-        (Serial::of(name).is_some() || name.starts_with(|c: char| c.is_ascii_digit())) && is_text(name)
-    };
-    // Code can have a folder called `decisions` too, so it must hold records, or have a name that means nothing else.
-    let holds_records = |place: &PathBuf| {
-        let is_plain = place.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("adr"));
-        place.is_dir()
-            && (entries(place).iter().any(is_numbered)
-                || is_plain && entries(place).iter().all(|(name, _)| is_text(name) || name.starts_with('.')))
-    };
     let mut bases = current_folder.ancestors().take_while(|folder| folder.starts_with(root));
-    let found =
-        bases.find_map(|base| pointed_at(base).or_else(|| decision_places(base).into_iter().find(holds_records)))?;
+    let found = bases.find_map(|base| {
+        pointed_at(base).or_else(|| decision_places(base).into_iter().find(|place| holds_records(place)))
+    })?;
     Some(found.strip_prefix(root).ok()?.to_owned())
+}
+
+/// Code can have a folder called `decisions` too, so it must hold records, or have a name that means nothing else.
+fn holds_records(place: &Path) -> bool {
+    let is_plain = place.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with("adr"));
+    place.is_dir()
+        && (entries(place).iter().any(|(name, _)| is_numbered(name))
+            || is_plain && entries(place).iter().all(|(name, _)| is_text(name) || name.starts_with('.')))
+}
+
+fn is_numbered(name: &str) -> bool {
+    (Serial::of(name).is_some() || name.starts_with(|c: char| c.is_ascii_digit())) && is_text(name)
 }
 
 /// The text files at `place`, and in the folders directly below it. No link is followed.

@@ -41,18 +41,20 @@ impl Record {
             (part.heading.as_str(), chunks.get(part.chunks[0]..part.chunks[1] + 1).unwrap_or_default(), true)
         });
         let units = [(facts.heading.as_deref().unwrap_or_default(), &chunks[..], false)].into_iter().chain(of_parts);
-        let point = |(index, (heading, chunks, is_part)): (usize, (&str, &[Chunk], bool))| {
-            let gist = gists.get(index).map_or("", String::as_str);
-            let start = &gist[..gist.floor_char_boundary(OPENING_CHARS * 4)];
-            Point {
-                opening: one_line(start, OPENING_CHARS),
-                wording: wording(gist),
-                lines: lines_of(if is_part { chunks } else { holding(chunks, gist) }),
-                subject: Subject::of(heading, start),
-            }
-        };
-        let points = units.enumerate().map(point).collect();
+        let gists = gists.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let points =
+            units.zip(gists).map(|((heading, chunks, is_part), gist)| point(heading, gist, chunks, is_part)).collect();
         Self { facts, points }
+    }
+}
+
+fn point(heading: &str, gist: &str, chunks: &[Chunk], is_part: bool) -> Point {
+    let start = &gist[..gist.floor_char_boundary(OPENING_CHARS * 4)];
+    Point {
+        opening: one_line(start, OPENING_CHARS),
+        wording: wording(gist),
+        lines: lines_of(if is_part { chunks } else { holding(chunks, gist) }),
+        subject: Subject::of(heading, start),
     }
 }
 

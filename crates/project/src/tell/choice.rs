@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use docent_skills::{Hit, Library, Origin, Search, Skill, spaced_words};
+use docent_skills::{Library, Origin, Search, Skill, SkillHit, spaced_words};
 
 use super::doc_type::{DocType, type_of};
 use super::naming::one_line;
@@ -90,7 +90,7 @@ impl<'a> Types<'a> {
         let hits = self.library.search_with(&search).hits;
         let text = spaced_words(&query);
         let cued = hits.iter().filter_map(|hit| Some((first_cue(hit.skill, &text)?, type_of(hit.skill)?)));
-        let shares_words = |hit: &&Hit| hit.explanation.as_ref().is_some_and(|why| why.description.len() >= 2);
+        let shares_words = |hit: &&SkillHit| hit.explanation.as_ref().is_some_and(|why| why.description.len() >= 2);
         let first = cued.chain(bundled).min_by_key(|&(at, _)| at).map(|(_, name)| name);
         let name = first.or_else(|| type_of(hits.iter().find(shares_words)?.skill))?;
         Some(name).filter(|&name| !(["adr", RULE].contains(&name) && opening.is_doubtful()))

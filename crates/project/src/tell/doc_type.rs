@@ -46,11 +46,6 @@ pub(super) struct DocType {
 impl DocType {
     pub fn of(skill: &Skill) -> Result<Self, Error> {
         let path = skill.path();
-        let invalid = |key: &str, value: &str, why: &str| {
-            let text = files::read_text(&path).ok().flatten().unwrap_or_default();
-            let line = text.lines().position(|line| line.contains(key)).map(|index| index + 1);
-            Error::invalid(&path, line, format!("`{key}: {value}` {why}"))
-        };
         let file = skill.read().map_err(|problem| Error::invalid(&problem.path, problem.line, problem.message))?;
         let fields =
             file.frontmatter["metadata"].as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
@@ -64,7 +59,7 @@ impl DocType {
         let file_name = get(key::FILENAME).unwrap_or("{{slug}}.md");
         let template = get(key::TEMPLATE).unwrap_or_default();
         let template_path = skill.folder().join(template);
-        let unreadable = |problem: docent_skills::Problem| invalid(key::TEMPLATE, template, &problem.message);
+        let unreadable = |problem: docent_skills::Problem| invalid(&path, key::TEMPLATE, template, &problem.message);
         let text = files::decode(&template_path, &skill.read_file(template).map_err(unreadable)?)?;
         if text.len() as u64 > files::MAX_TEXT_BYTES {
             return Err(Error::invalid(&template_path, None, "larger than the limit of 1 MiB"));
@@ -73,8 +68,9 @@ impl DocType {
         let defaults =
             metadata.iter().filter_map(|(key, value)| Some((key.strip_prefix(key::DEFAULT)?.into(), value.clone())));
         Ok(Self {
-            folder: naming::writable_folder(Path::new(&folder)).map_err(|why| invalid(key::FOLDER, &folder, why))?,
-            file_name: NamePattern::parse(file_name).map_err(|why| invalid(key::FILENAME, file_name, why))?,
+            folder: naming::writable_folder(Path::new(&folder))
+                .map_err(|why| invalid(&path, key::FOLDER, &folder, why))?,
+            file_name: NamePattern::parse(file_name).map_err(|why| invalid(&path, key::FILENAME, file_name, why))?,
             appends: get(key::APPEND).is_some_and(|value| value.eq_ignore_ascii_case("true")),
             template: Template::parse(&text).map_err(|fault| Error::fault(&template_path, fault))?,
             required: required.map(Into::into).collect(),
@@ -160,4 +156,11 @@ impl DocType {
         values.extend(missing.iter().map(|&name| (name.into(), format!("TODO({name})"))));
         missing
     }
+}
+
+/// Names the line of the skill at `path` that has the `key`.
+fn invalid(path: &Path, key: &str, value: &str, why: &str) -> Error {
+    let text = files::read_text(path).ok().flatten().unwrap_or_default();
+    let line = text.lines().position(|line| line.contains(key)).map(|index| index + 1);
+    Error::invalid(path, line, format!("`{key}: {value}` {why}"))
 }

@@ -17,21 +17,15 @@ pub(super) fn duplicate_of(
     draft: &Draft,
 ) -> Option<RecordId> {
     let shelf = &records.lineage.shelf;
-    let stands = |&id: &RecordId| !records.lineage.status(id).is_some_and(|status| status.is_retired());
-    let is_of_type = |&id: &RecordId| {
-        let folder = |source: &str| Path::new(source).parent().map(Path::to_owned);
-        doc_type.is_none()
-            || shelf.facts(id).record_type.as_deref() == doc_type
-            || folder(shelf.source(id)) == folder(&draft.source)
-    };
-    let candidates: Vec<RecordId> = records.all().filter(stands).filter(is_of_type).collect();
+    let standing = records.all().filter(|&id| !records.lineage.status(id).is_some_and(|status| status.is_retired()));
+    let is_beside = |id: RecordId| Path::new(shelf.source(id)).parent() == Path::new(&draft.source).parent();
+    let is_of_type = |id: RecordId| doc_type.is_none() || shelf.facts(id).record_type.as_deref() == doc_type;
+    let candidates: Vec<RecordId> = standing.filter(|&id| is_of_type(id) || is_beside(id)).collect();
     // What happens twice is worth an entry on each day.
     let is_other_day =
         |id: RecordId| shelf.facts(id).record_type.as_deref() == Some("journal") && shelf.source(id) != draft.source;
     // A proposal is not the decision that adopts it.
-    let is_comparable = |id: RecordId| {
-        records.lineage.is_current(id) || Path::new(shelf.source(id)).parent() == Path::new(&draft.source).parent()
-    };
+    let is_comparable = |id: RecordId| records.lineage.is_current(id) || is_beside(id);
     let words = wording(statement);
     let same = candidates
         .iter()

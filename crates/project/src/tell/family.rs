@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::doc_type::DocType;
 use super::reply::TellReply;
-use super::target::Place;
+use super::target::CitedLines;
 use crate::error::Error;
 use crate::files;
 use crate::records::decision_folder;
@@ -15,7 +15,7 @@ const OWN_DECISIONS: &str = ".docent/decisions";
 
 impl Workspace {
     /// The nearest project that holds all of `places`, unless it is this one.
-    pub(super) fn owner_of(&self, places: &[Place]) -> Result<Option<Workspace>, Error> {
+    pub(super) fn owner_of(&self, places: &[CitedLines]) -> Result<Option<Workspace>, Error> {
         let holds_all = |root: &&Path| places.iter().all(|place| self.root.join(&place.source).starts_with(root));
         let owner = [&*self.root].into_iter().chain(self.outer_roots()).find(holds_all);
         owner.filter(|root| *root != self.root).map(|root| self.host.workspace(root)).transpose()
@@ -37,7 +37,7 @@ impl Workspace {
     }
 }
 
-impl Place {
+impl CitedLines {
     pub(super) fn seen_from(mut self, old_root: &Path, root: &Path) -> Self {
         self.source = rebased(&self.source, old_root, root);
         self

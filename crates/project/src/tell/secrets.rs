@@ -51,12 +51,13 @@ fn token_kind(word: &str) -> Option<&'static str> {
 
 /// Neither words joined by hyphens nor a stand-in such as `xxxx` or `YOUR_KEY`.
 fn is_random(text: &str) -> bool {
-    let is_dense = |run: &str| {
-        let has = |class: fn(&u8) -> bool| run.as_bytes().iter().any(class);
-        let is_varied = run.bytes().any(|byte| Some(byte) != run.bytes().next());
-        is_varied && (run.len() >= 16 || run.len() >= 8 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic))
-    };
     text.split(['-', '_', '.']).any(is_dense)
+}
+
+fn is_dense(run: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| run.as_bytes().iter().any(class);
+    let is_varied = run.bytes().any(|byte| Some(byte) != run.bytes().next());
+    is_varied && (run.len() >= 16 || run.len() >= 8 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic))
 }
 
 fn has_password(word: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use docent_documents::Passage;
 use docent_documents::RecordId;
 use docent_extract::{Relation, Serial, anchor};
 use docent_skills::one_line;
@@ -12,7 +13,7 @@ use crate::records::{Record, Records, text_of};
 use crate::workspace::Workspace;
 
 /// A file, or some of its lines.
-pub(super) struct Place {
+pub(super) struct CitedLines {
     pub relation: Relation,
     pub source: PathBuf,
     typed: String,
@@ -30,7 +31,7 @@ pub(super) struct Target {
 
 impl Workspace {
     /// `typed` is a source, a citation or a chunk's id.
-    pub(super) fn place(&self, relation: Relation, typed: &str) -> Result<Place, Error> {
+    pub(super) fn place(&self, relation: Relation, typed: &str) -> Result<CitedLines, Error> {
         let typed = typed.trim();
         let (path, lines) = split_lines(typed);
         let names = [(typed, None), (path, lines), (path.split(['#', '§']).next().unwrap_or(path).trim_end(), None)];
@@ -40,7 +41,7 @@ impl Workspace {
                 let real = dunce::canonicalize(base.join(name)).ok().filter(|real| real.is_file());
                 if let Some(real) = real.filter(|real| is_ours(real)) {
                     let source = real.strip_prefix(&self.root).unwrap_or(&real);
-                    return Ok(Place { relation, source: source.to_owned(), typed: typed.to_owned(), lines });
+                    return Ok(CitedLines { relation, source: source.to_owned(), typed: typed.to_owned(), lines });
                 }
             }
         }
@@ -55,24 +56,25 @@ impl Workspace {
         };
         let (source, lines) = (PathBuf::from(&passage.metadata.source), passage.metadata.lines);
         let path = self.root.join(&source);
-        // A journal grows all day, which leaves its earlier entries as they were.
-        let is_in_place = || {
-            let (text, [first, last]) = text_of(&path).zip(lines)?;
-            let there: Vec<&str> = text.lines().skip(first as usize - 1).take((last + 1 - first) as usize).collect();
-            let is_journal = source.iter().any(|name| name == "journal");
-            Some(is_journal && there.join("\n").trim() == passage.text.replace("\r\n", "\n"))
-        };
         if !is_ours(&path) || source.starts_with("..") || !path.is_file() {
             return Err(refusal(typed, "is in no file of this project", hint));
         }
-        if passage.stale == Some(true) && is_in_place() != Some(true) {
+        if passage.stale == Some(true) && is_in_place(&path, &passage) != Some(true) {
             return Err(refusal(typed, "is stale: its file has changed since", "ask again, and use the new id"));
         }
-        Ok(Place { relation, source, typed: typed.to_owned(), lines })
+        Ok(CitedLines { relation, source, typed: typed.to_owned(), lines })
     }
 }
 
-impl Place {
+/// A journal grows all day, which leaves its earlier entries as they were.
+fn is_in_place(path: &Path, passage: &Passage) -> Option<bool> {
+    let (text, [first, last]) = text_of(path).zip(passage.metadata.lines)?;
+    let there: Vec<&str> = text.lines().skip(first as usize - 1).take((last + 1 - first) as usize).collect();
+    let is_journal = Path::new(&passage.metadata.source).iter().any(|name| name == "journal");
+    Some(is_journal && there.join("\n").trim() == passage.text.replace("\r\n", "\n"))
+}
+
+impl CitedLines {
     pub fn record_type(&self, root: &Path) -> Option<String> {
         Record::read(&files::slashed(&self.source), &text_of(&root.join(&self.source))?).facts.record_type
     }

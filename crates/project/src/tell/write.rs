@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use docent_documents::RecordId;
 use docent_extract::{Relation, Status};
-use docent_skills::{Library, Settings};
+use docent_skills::{Library, LibrarySettings};
 
 use super::choice::{RULE, Types};
 use super::doc_type::DocType;
@@ -14,7 +14,7 @@ use super::plan::{Plan, editable_text};
 use super::reply::TellReply;
 use super::request::TellRequest;
 use super::stance::Opening;
-use super::target::{Place, Target, refusal};
+use super::target::{CitedLines, Target, refusal};
 use crate::error::Error;
 use crate::records::{Record, Records, Subject, decision_folder};
 use crate::workspace::Workspace;
@@ -37,7 +37,7 @@ impl Workspace {
         }
     }
 
-    fn tell_about(&self, request: &TellRequest, places: &[Place]) -> Result<TellReply, Error> {
+    fn tell_about(&self, request: &TellRequest, places: &[CitedLines]) -> Result<TellReply, Error> {
         let library = self.skill_library();
         let types = Types::of(&library);
         let doc_type = self.type_for(request, &types, places)?;
@@ -82,31 +82,16 @@ impl Workspace {
         Ok(reply)
     }
 
-    fn type_for(&self, request: &TellRequest, types: &Types, places: &[Place]) -> Result<DocType, Error> {
-        let fitting = || types.fitting(request.title.as_deref().unwrap_or_default(), &request.statement);
-        // What replaces or changes a record is a record of that type, unless it says that it is none yet.
-        let inherited = || {
-            let place = places.iter().find(|place| place.relation != Relation::Withdraws)?;
-            let name = place
-                .record_type(&self.root)
-                .and_then(|name| types.names().into_iter().find(|known| *known == name))?;
-            Some(name).filter(|&name| {
-                ![FALLBACK_TYPE, "meeting-notes"].contains(&name) && !Opening::of(&request.statement).is_doubtful()
-            })
-        };
-        // A reason for withdrawing decides nothing, however it is put.
-        let only_withdraws = !places.is_empty() && places.iter().all(|place| place.relation == Relation::Withdraws);
-        let chosen = || match (fitting(), inherited()) {
-            (Some("adr"), _) => Some("adr"),
-            _ if only_withdraws => None,
-            (fitting, inherited) => inherited.or(fitting),
-        };
-        let name = request.named_type().or_else(chosen).unwrap_or(FALLBACK_TYPE);
+    fn type_for(&self, request: &TellRequest, types: &Types, places: &[CitedLines]) -> Result<DocType, Error> {
+        let name = request.named_type().or_else(|| self.chosen_type(request, types, places)).unwrap_or(FALLBACK_TYPE);
         let mut doc_type = match types.named(name) {
             // The config may have switched the journal off, but a statement is never turned away.
             Err(_) if [FALLBACK_TYPE, "lesson"].contains(&name) && !types.has(FALLBACK_TYPE) => {
-                let settings =
-                    Settings { bundled: true, cache: Some(self.host.dirs.cache.clone()), ..Settings::default() };
+                let settings = LibrarySettings {
+                    bundled: true,
+                    cache: Some(self.host.dirs.cache.clone()),
+                    ..LibrarySettings::default()
+                };
                 Types::of(&Library::open(&settings, None)).named(FALLBACK_TYPE)?
             }
             found => found?,
@@ -117,6 +102,25 @@ impl Workspace {
             doc_type.join_series(&self.root, folder)?;
         }
         Ok(doc_type)
+    }
+
+    fn chosen_type<'a>(&self, request: &TellRequest, types: &'a Types, places: &[CitedLines]) -> Option<&'a str> {
+        // A reason for withdrawing decides nothing, however it is put.
+        let only_withdraws = !places.is_empty() && places.iter().all(|place| place.relation == Relation::Withdraws);
+        match types.fitting(request.title.as_deref().unwrap_or_default(), &request.statement) {
+            Some("adr") => Some("adr"),
+            _ if only_withdraws => None,
+            fitting => self.inherited_type(&request.statement, types, places).or(fitting),
+        }
+    }
+
+    /// What replaces or changes a record is a record of that type, unless it says that it is none yet.
+    fn inherited_type<'a>(&self, statement: &str, types: &'a Types, places: &[CitedLines]) -> Option<&'a str> {
+        let place = places.iter().find(|place| place.relation != Relation::Withdraws)?;
+        let name =
+            place.record_type(&self.root).and_then(|name| types.names().into_iter().find(|known| *known == name))?;
+        Some(name)
+            .filter(|&name| ![FALLBACK_TYPE, "meeting-notes"].contains(&name) && !Opening::of(statement).is_doubtful())
     }
 }
 

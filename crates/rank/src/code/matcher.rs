@@ -11,7 +11,7 @@ const ABBREVIATION_WORTH: f32 = 0.7;
 
 /// Sets of a query's words, with a bit for each of the first 64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Held {
+pub struct WordSets {
     pub exact: u64,
     /// Those of which it has a beginning or a continuation: `config` and `configuration`.
     pub near: u64,
@@ -19,7 +19,7 @@ pub struct Held {
     pub following: u64,
 }
 
-impl std::ops::BitOr for Held {
+impl std::ops::BitOr for WordSets {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -36,7 +36,7 @@ pub struct Matcher<'a> {
     /// Each word's share of what the query is worth.
     shares: Vec<f32>,
     /// Code repeats its words, so each is stemmed once.
-    known: HashMap<String, Held>,
+    known: HashMap<String, WordSets>,
 }
 
 impl<'a> Matcher<'a> {
@@ -59,11 +59,11 @@ impl<'a> Matcher<'a> {
         words.filter(|(_, word)| !word.is_literal).map(|(index, _)| 1 << index).sum()
     }
 
-    pub fn read(&mut self, text: &str) -> Held {
-        let (mut held, mut previous) = (Held::default(), 0);
+    pub fn read(&mut self, text: &str) -> WordSets {
+        let (mut held, mut previous) = (WordSets::default(), 0);
         for_each_token(text, |token, kind| {
             let here = self.token(token, kind);
-            held = held | Held { following: previous << 1 & here.exact, ..here };
+            held = held | WordSets { following: previous << 1 & here.exact, ..here };
             if matches!(kind, TokenKind::Word | TokenKind::Part) || here.exact != 0 {
                 previous = here.exact;
             }
@@ -87,11 +87,11 @@ impl<'a> Matcher<'a> {
         if is_asked_whole { 1.0 } else { asked / f32::from(parts.max(1)) }
     }
 
-    fn token(&mut self, token: &str, kind: TokenKind) -> Held {
+    fn token(&mut self, token: &str, kind: TokenKind) -> WordSets {
         if let Some(&held) = self.known.get(token) {
             return held;
         }
-        let (mut held, count) = (Held::default(), self.shares.len());
+        let (mut held, count) = (WordSets::default(), self.shares.len());
         let stemming = Stemming::of_script(token).unwrap_or(Stemming::ENGLISH);
         for &(word, _) in self.finder.words_matching(token, kind, stemming) {
             held.exact |= if word < count { 1 << word } else { 0 };

@@ -3,5 +3,5 @@
 mod matcher;
 mod query;
 
-pub use matcher::{Held, Matcher};
+pub use matcher::{Matcher, WordSets};
 pub use query::{CodeQuery, Symbol, definition_keyword};

@@ -3,7 +3,7 @@
 use fst::{Automaton, IntoStreamer, Map, MapBuilder, Streamer};
 
 use crate::blob::Blob;
-use crate::spelling::{Distance, Lookup, MAX_ENTRIES};
+use crate::spelling::{Distance, MAX_ENTRIES, WordLookup};
 use crate::text::Stemming;
 
 /// One word can have a term in each of two languages, so a key ends in a byte that tells them apart.
@@ -41,10 +41,10 @@ impl<'a> Dictionary<'a> {
     }
 
     /// The first [`MAX_ENTRIES`] entries whose term `is_live`.
-    pub fn find(&self, lookup: &Lookup, is_live: impl Fn(usize) -> bool) -> Vec<String> {
+    pub fn find(&self, lookup: &WordLookup, is_live: impl Fn(usize) -> bool) -> Vec<String> {
         match lookup {
-            Lookup::Beginning(letters) => self.search(fst::automaton::Str::new(letters).starts_with(), is_live),
-            Lookup::Near { word, edits } => {
+            WordLookup::Beginning(letters) => self.search(fst::automaton::Str::new(letters).starts_with(), is_live),
+            WordLookup::Near { word, edits } => {
                 self.search(Near { typed: &word.chars().collect::<Vec<_>>(), edits: *edits }, is_live)
             }
         }
@@ -62,14 +62,14 @@ impl<'a> Dictionary<'a> {
     }
 }
 
-/// Accepts the keys of [`Lookup::Near`]. It needs no table to be built first, unlike `fst`'s own, and knows swaps.
+/// Accepts the keys of [`WordLookup::Near`]. It needs no table to be built first, unlike `fst`'s own, and knows swaps.
 struct Near<'a> {
     typed: &'a [char],
     edits: u8,
 }
 
 #[derive(Clone, Copy)]
-struct Progress<'a> {
+struct NearState<'a> {
     distance: Distance<'a>,
     is_at_start: bool,
     /// The bytes of a character that is not yet whole, and how many there are.
@@ -77,10 +77,10 @@ struct Progress<'a> {
 }
 
 impl<'a> Automaton for Near<'a> {
-    type State = Option<Progress<'a>>;
+    type State = Option<NearState<'a>>;
 
     fn start(&self) -> Self::State {
-        Some(Progress { distance: Distance::new(self.typed), is_at_start: true, partial: Default::default() })
+        Some(NearState { distance: Distance::new(self.typed), is_at_start: true, partial: Default::default() })
     }
 
     fn is_match(&self, state: &Self::State) -> bool {
@@ -99,11 +99,11 @@ impl<'a> Automaton for Near<'a> {
         let (mut bytes, count) = progress.partial;
         *bytes.get_mut(count)? = byte;
         let Some(letter) = str::from_utf8(&bytes[..=count]).ok().and_then(|text| text.chars().next()) else {
-            return Some(Progress { partial: (bytes, count + 1), ..*progress });
+            return Some(NearState { partial: (bytes, count + 1), ..*progress });
         };
         let distance = progress.distance.after(letter);
         let may_match =
             distance.least_edits() <= self.edits && (!progress.is_at_start || self.typed.first() == Some(&letter));
-        may_match.then_some(Progress { distance, is_at_start: false, partial: Default::default() })
+        may_match.then_some(NearState { distance, is_at_start: false, partial: Default::default() })
     }
 }

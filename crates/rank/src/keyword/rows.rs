@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::segment::{KeywordSegment, Posting};
 use crate::keys::KeySet;
-use crate::spelling::{Lexicon, Lookup, MAX_ENTRIES};
+use crate::spelling::{Lexicon, MAX_ENTRIES, WordLookup};
 use crate::text::QueryWord;
 
 /// Segments, each with the ranges of its rows that count.
@@ -39,7 +39,7 @@ impl<'a> LiveRows<'a> {
     }
 
     /// The dictionaries' entries for `lookup`, in the order of their bytes.
-    pub fn find(&self, lookup: &Lookup) -> Vec<String> {
+    pub fn find(&self, lookup: &WordLookup) -> Vec<String> {
         let mut entries = Vec::new();
         for (segment, ranges) in &self.0 {
             let is_live = |term| count_within(segment.postings_at(term), ranges, segment) > 0;
@@ -59,7 +59,7 @@ impl Lexicon for LiveRows<'_> {
         Ok(words.iter().map(|word| self.count(word)).collect())
     }
 
-    fn entries(&self, lookups: &[Lookup]) -> Result<Vec<Vec<String>>, Infallible> {
+    fn entries(&self, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>, Infallible> {
         Ok(lookups.iter().map(|lookup| self.find(lookup)).collect())
     }
 }

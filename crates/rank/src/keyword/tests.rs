@@ -190,7 +190,7 @@ fn the_dictionary_finds_what_a_comparison_with_every_word_does() {
             other.chars().next() == typed.chars().next() && spelling::Distance::between(&typed, other) <= edits
         };
         let expected: Vec<_> = words.iter().filter(is_near).cloned().collect();
-        assert_eq!(LiveRows::new(&segments, &KeySet::all()).find(&Lookup::Near { word: typed, edits }), expected);
+        assert_eq!(LiveRows::new(&segments, &KeySet::all()).find(&WordLookup::Near { word: typed, edits }), expected);
     }
 }
 

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::distance::{Distance, MAX_LETTERS};
-use super::lexicon::{Lexicon, Lookup, MIN_LETTERS, word_of};
+use super::lexicon::{Lexicon, MIN_LETTERS, WordLookup, word_of};
 use crate::text::{Likeness, Query, QueryWord, Stemming, Term, TokenKind, without_accents};
 
 /// A longer query is pasted, not typed, and has enough words that are right.
@@ -42,7 +42,7 @@ enum Relation {
     Shorter(usize),
 }
 
-struct Candidate {
+struct Suggestion {
     relation: Relation,
     /// One word, or two that must share a row.
     words: Vec<QueryWord>,
@@ -55,8 +55,8 @@ struct Inquiry {
     plain: String,
     is_unknown: bool,
     /// Each with whether it is for compounds only.
-    lookups: Vec<(Lookup, bool)>,
-    candidates: Vec<Candidate>,
+    lookups: Vec<(WordLookup, bool)>,
+    candidates: Vec<Suggestion>,
 }
 
 /// Adds guesses to `query`, which was made of `text`, and returns those that stand for an unknown word.
@@ -105,15 +105,17 @@ fn inquiries(query: &Query, text: &str, counts: &[usize], is_ordinary: impl Fn(&
         let mut inquiry = Inquiry { position, plain, is_unknown, lookups: Vec::new(), candidates: Vec::new() };
         for stem in word.terms.iter().filter(|term| joins_compounds(term)).map(Term::text) {
             if stem.chars().count() >= MIN_LETTERS {
-                inquiry.lookups.extend([(Lookup::Beginning(stem.to_owned()), true), (Lookup::ending(stem), true)]);
+                inquiry
+                    .lookups
+                    .extend([(WordLookup::Beginning(stem.to_owned()), true), (WordLookup::ending(stem), true)]);
             }
         }
         if is_suspect || is_lost {
-            inquiry.lookups.push((Lookup::Beginning(inquiry.plain.clone()), false));
+            inquiry.lookups.push((WordLookup::Beginning(inquiry.plain.clone()), false));
         }
         let edits = LETTERS_FOR_EDITS.iter().filter(|&&least| letters >= least).count() as u8;
         if is_suspect && edits > 0 {
-            inquiry.lookups.push((Lookup::Near { word: inquiry.plain.clone(), edits }, false));
+            inquiry.lookups.push((WordLookup::Near { word: inquiry.plain.clone(), edits }, false));
             inquiry.consider_parts(query, word);
         }
         inquiries.push(inquiry);
@@ -150,16 +152,11 @@ fn joins_compounds(term: &Term) -> bool {
 }
 
 impl Inquiry {
-    fn consider(&mut self, query: &Query, (lookup, is_for_compounds): (Lookup, bool), entries: &[String]) {
+    fn consider(&mut self, query: &Query, (lookup, is_for_compounds): (WordLookup, bool), entries: &[String]) {
         let least_letters = self.plain.chars().count() + if is_for_compounds { MIN_PART_LETTERS } else { 0 };
-        let relation = |word: &str| match &lookup {
-            Lookup::Beginning(_) => (word.chars().count() >= least_letters).then_some(Relation::Longer),
-            Lookup::Near { word: typed, edits } => {
-                Some(Distance::between(typed, word)).filter(|found| found <= edits).map(Relation::Slips)
-            }
-        };
         let words = entries.iter().map(|entry| word_of(entry));
-        let mut related: Vec<_> = words.filter_map(|word| Some((relation(word)?, word.len(), word))).collect();
+        let mut related: Vec<_> =
+            words.filter_map(|word| Some((relation(word, &lookup, least_letters)?, word.len(), word))).collect();
         related.sort_unstable();
         let limit = self.candidates.len() + MAX_TRIED;
         for (relation, _, word) in related {
@@ -196,7 +193,7 @@ impl Inquiry {
 
     fn propose(&mut self, relation: Relation, words: Vec<QueryWord>) {
         if words.iter().all(|word| !word.terms.is_empty() && word.stopped.is_empty()) {
-            self.candidates.push(Candidate { relation, words, rows: 0 });
+            self.candidates.push(Suggestion { relation, words, rows: 0 });
         }
     }
 
@@ -207,22 +204,33 @@ impl Inquiry {
         let count = self.candidates.iter().filter(|candidate| candidate.relation == Relation::Longer).count();
         self.candidates.truncate(count.max(1));
         let typed = words[self.position].text.clone();
-        let spelling =
-            |candidate: &Candidate| candidate.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let spelling = |candidate: &Suggestion| {
+            candidate.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+        };
         let meant = self.candidates.iter().take(MAX_NAMED).map(spelling).collect();
         let found = self.candidates.into_iter().flat_map(|candidate| candidate.words);
         if relation == Relation::Parted {
             let weight = words[self.position].weight / 2.0;
-            let half = |mut word: QueryWord| {
-                let terms = std::mem::take(&mut word.terms);
-                word.add_variants(terms, Likeness::Guessed);
-                QueryWord { weight, ..word }
-            };
-            words.splice(self.position..=self.position, found.map(half));
+            words.splice(self.position..=self.position, found.map(|half| as_guessed(half, weight)));
         } else {
             words[self.position].add_variants(found.flat_map(|word| word.terms), Likeness::Guessed);
         }
         self.is_unknown.then_some(Guess { typed, meant })
+    }
+}
+
+fn as_guessed(mut word: QueryWord, weight: f32) -> QueryWord {
+    let terms = std::mem::take(&mut word.terms);
+    word.add_variants(terms, Likeness::Guessed);
+    QueryWord { weight, ..word }
+}
+
+fn relation(word: &str, lookup: &WordLookup, least_letters: usize) -> Option<Relation> {
+    match lookup {
+        WordLookup::Beginning(_) => (word.chars().count() >= least_letters).then_some(Relation::Longer),
+        WordLookup::Near { word: typed, edits } => {
+            Some(Distance::between(typed, word)).filter(|found| found <= edits).map(Relation::Slips)
+        }
     }
 }
 

@@ -14,14 +14,14 @@ const BACKWARDS: char = '<';
 
 /// The entries to find.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Lookup {
+pub enum WordLookup {
     /// Those that begin with these letters.
     Beginning(String),
     /// Those that have the word's first letter, and are at most `edits` slips away from it.
     Near { word: String, edits: u8 },
 }
 
-impl Lookup {
+impl WordLookup {
     pub(super) fn ending(stem: &str) -> Self {
         Self::Beginning(backwards(stem))
     }
@@ -35,7 +35,7 @@ pub trait Lexicon {
     fn counts(&self, words: &[QueryWord]) -> Result<Vec<usize>, Self::Error>;
 
     /// The entries for each lookup. They may include words of deleted rows.
-    fn entries(&self, lookups: &[Lookup]) -> Result<Vec<Vec<String>>, Self::Error>;
+    fn entries(&self, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>, Self::Error>;
 }
 
 /// Calls `visit` with the entries for each word of `text`, for an engine that keeps its own dictionary.

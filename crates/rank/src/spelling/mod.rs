@@ -7,4 +7,4 @@ mod lexicon;
 pub(crate) use distance::Distance;
 pub use guess::{Guess, guess_words};
 pub(crate) use lexicon::entries_of;
-pub use lexicon::{Lexicon, Lookup, MAX_ENTRIES, for_each_entry};
+pub use lexicon::{Lexicon, MAX_ENTRIES, WordLookup, for_each_entry};

@@ -40,7 +40,11 @@ pub(super) fn without_colour_codes(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn normalise(piece: &str) -> String {
-    let plain = |c| match c {
+    piece.nfkc().filter_map(plain_form).collect()
+}
+
+fn plain_form(c: char) -> Option<char> {
+    match c {
         '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{feff}' => None,
         '\u{200b}' => Some(' '),
         '\u{2019}' => Some('\''),
@@ -48,8 +52,7 @@ pub(super) fn normalise(piece: &str) -> String {
         // Folding would leave a combining dot, which no query has.
         'İ' => Some('I'),
         c => Some(ascii_digit(c).unwrap_or(c)),
-    };
-    piece.nfkc().filter_map(plain).collect()
+    }
 }
 
 fn ascii_digit(c: char) -> Option<char> {

@@ -4,21 +4,21 @@
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let ends_here = |&(at, mark): &(usize, &str)| {
-            let after = &rest[at + mark.len()..];
-            match mark {
-                "\n" => after.trim_start_matches([' ', '\r']).starts_with('\n'),
-                "." | "?" | "!" => {
-                    after.starts_with(char::is_whitespace) && !after.trim_start().starts_with(char::is_lowercase)
-                }
-                _ => true,
-            }
-        };
-        let end = marks(rest).find(ends_here);
+        let end = marks(rest).find(|&(at, mark)| ends_sentence(mark, &rest[at + mark.len()..]));
         let (sentence, after) = rest.split_at(end.map_or(rest.len(), |(at, mark)| at + mark.len()));
         rest = after;
         (!sentence.is_empty()).then_some(sentence)
     })
+}
+
+fn ends_sentence(mark: &str, after: &str) -> bool {
+    match mark {
+        "\n" => after.trim_start_matches([' ', '\r']).starts_with('\n'),
+        "." | "?" | "!" => {
+            after.starts_with(char::is_whitespace) && !after.trim_start().starts_with(char::is_lowercase)
+        }
+        _ => true,
+    }
 }
 
 /// As `match_indices` would find them, but without decoding the many characters that cannot be one.

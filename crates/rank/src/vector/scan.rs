@@ -21,7 +21,7 @@ const STRIDE: usize = 256;
 const QUERY_PEAK: f32 = 2047.0;
 
 /// A segment, and the rows of it to search.
-type Part<'a> = (&'a VectorSegment, Vec<Range<usize>>);
+type SegmentRows<'a> = (&'a VectorSegment, Vec<Range<usize>>);
 
 /// A vector to search with. Segments of another width hold nothing for it.
 pub struct VectorQuery {
@@ -70,23 +70,28 @@ impl VectorQuery {
             parts.iter().for_each(|(segment, ranges)| self.scan_exactly(segment, ranges, &mut best));
             return best.into_sorted();
         }
-        let shortlist = |parts: &[Part<'_>]| {
-            let mut estimates = Best::new(candidates);
-            parts.iter().for_each(|(segment, ranges)| self.scan_coarsely(segment, ranges, &mut estimates));
-            let rescore = |row: Scored| Some(Scored { score: self.cosine_of(segments, row.key)?, ..row });
-            estimates.into_sorted().into_iter().filter_map(rescore).collect::<Vec<_>>()
-        };
         // Always two halves, so that results do not depend on the number of cores.
         let found: Vec<Scored> = if rows < PARALLEL_ROWS {
-            shortlist(&parts)
+            self.shortlist(segments, &parts, candidates)
         } else {
             let middle = (0..parts.len()).min_by_key(|&middle| row_count(&parts[..middle]).abs_diff(rows / 2));
             let (first, second) = parts.split_at(middle.unwrap_or_default());
-            let (first, second) = rayon::join(|| shortlist(first), || shortlist(second));
+            let (first, second) = rayon::join(
+                || self.shortlist(segments, first, candidates),
+                || self.shortlist(segments, second, candidates),
+            );
             [first, second].concat()
         };
         found.into_iter().for_each(|row| best.offer(row.key, row.score));
         best.into_sorted()
+    }
+
+    /// The rows of `parts` with the best estimates, scored exactly.
+    fn shortlist(&self, segments: &[VectorSegment], parts: &[SegmentRows<'_>], candidates: usize) -> Vec<Scored> {
+        let mut estimates = Best::new(candidates);
+        parts.iter().for_each(|(segment, ranges)| self.scan_coarsely(segment, ranges, &mut estimates));
+        let rescore = |row: Scored| Some(Scored { score: self.cosine_of(segments, row.key)?, ..row });
+        estimates.into_sorted().into_iter().filter_map(rescore).collect()
     }
 
     fn fitting<'a>(&self, segments: &'a [VectorSegment]) -> impl Iterator<Item = &'a VectorSegment> {
@@ -138,7 +143,7 @@ impl VectorQuery {
     }
 }
 
-fn row_count(parts: &[Part<'_>]) -> usize {
+fn row_count(parts: &[SegmentRows<'_>]) -> usize {
     parts.iter().flat_map(|(_, ranges)| ranges).map(Range::len).sum()
 }
 

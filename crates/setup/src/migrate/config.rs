@@ -10,9 +10,7 @@ pub(super) fn upgrade(text: &str, skills: Option<&str>) -> Result<String, Fault>
     let find = |key| entries.iter().find(|entry| entry.key == key);
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut lines: Vec<String> = text.lines().map(Into::into).collect();
-    let is_content =
-        |line: &String| !matches!(line.trim_start().chars().next(), None | Some('#' | '%')) && line.trim_end() != "---";
-    let first = lines.iter().position(is_content);
+    let first = lines.iter().position(|line| is_content(line));
     let indent = first.map_or(String::new(), |first| leading_space(&lines[first]).into());
     let is_flow = first.is_some_and(|first| lines[first].trim_start().starts_with('{'));
 
@@ -46,13 +44,18 @@ pub(super) fn upgrade(text: &str, skills: Option<&str>) -> Result<String, Fault>
     }
     let upgraded = lines.join(newline) + newline;
 
-    let is_current = |entries: Vec<Entry>| {
-        entries.iter().any(|entry| entry.key == "version" && entry.text().is_ok_and(|text| text == "1.0.0"))
-    };
     if !yaml::parse(&upgraded).is_ok_and(is_current) {
         return Err(Fault::new(1, "`version` cannot be added to a config of this layout; write one key a line"));
     }
     Ok(upgraded)
+}
+
+fn is_current(entries: Vec<Entry>) -> bool {
+    entries.iter().any(|entry| entry.key == "version" && entry.text().is_ok_and(|text| text == "1.0.0"))
+}
+
+fn is_content(line: &str) -> bool {
+    !matches!(line.trim_start().chars().next(), None | Some('#' | '%')) && line.trim_end() != "---"
 }
 
 /// Puts `custom/**` first, so that the user's own opt-outs still win.

@@ -52,7 +52,7 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     if !needs_migration(root)? {
         return Ok(MigrateReply { dry_run, ..MigrateReply::default() });
     }
-    let mut plan = Plan { writer: &writer, creations: Vec::new(), ids: HashSet::new() };
+    let mut plan = MigrationPlan { writer: &writer, creations: Vec::new(), ids: HashSet::new() };
     let sources = sources(root)?;
     let converted = sources.iter().map(|(kind, path)| plan.add_source(*kind, path)).collect::<Result<Vec<_>, _>>()?;
 
@@ -83,14 +83,14 @@ pub fn migrate(root: &Path, dry_run: bool) -> Result<MigrateReply, Error> {
     Ok(MigrateReply { converted, backup: Some(BACKUP.into()), config: Some(config_name.into()), dry_run, next_actions })
 }
 
-struct Plan<'a> {
+struct MigrationPlan<'a> {
     writer: &'a FolderWriter,
     /// The files that do not exist yet, in the order to write them.
     creations: Vec<(String, Vec<u8>, Option<Permissions>)>,
     ids: HashSet<String>,
 }
 
-impl Plan<'_> {
+impl MigrationPlan<'_> {
     fn read(&self, path: &str) -> Result<Option<Vec<u8>>, Error> {
         files::read_bytes(&self.writer.resolve(path)?, MAX_TEXT_BYTES)
     }

@@ -10,14 +10,14 @@ use super::program::Program;
 /// A noncharacter, which stands for a backslash while the text is edited.
 const BACKSLASH: char = '\u{fdd0}';
 
-pub(super) struct Settings<'a> {
+pub(super) struct SettingsFile<'a> {
     text: &'a str,
     root: CstRootNode,
     top: CstObject,
     program: &'a Program,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> SettingsFile<'a> {
     pub fn parse(text: &'a str, program: &'a Program) -> Result<Self, Fault> {
         // Comments and trailing commas are common in these files. No agent reads the rest of what the parser allows.
         let options = ParseOptions {
@@ -181,15 +181,21 @@ fn hook_in(entry: &Value) -> &Value {
 
 /// Whether `found` has none of the user's words beside its command. Agents add a `type` and empty members themselves.
 fn holds_only(found: &CstObject, ours: &Value) -> bool {
-    let is_ours = |(key, value): (&String, &Value)| match value {
+    let members = found.to_serde_value();
+    members
+        .as_ref()
+        .and_then(Value::as_object)
+        .is_some_and(|members| members.iter().all(|(key, value)| is_as_written(key, value, ours)))
+        && !has_comment(&found.clone().into())
+}
+
+fn is_as_written(key: &str, value: &Value, ours: &Value) -> bool {
+    match value {
         _ if key == "command" || key == "type" => true,
         Value::Object(members) => members.iter().all(|(name, value)| ours[key][name] == *value),
         Value::Number(_) => ours[key].is_number(),
         _ => ours[key] == *value,
-    };
-    let members = found.to_serde_value();
-    members.as_ref().and_then(Value::as_object).is_some_and(|members| members.iter().all(is_ours))
-        && !has_comment(&found.clone().into())
+    }
 }
 
 fn has_comment(node: &CstNode) -> bool {

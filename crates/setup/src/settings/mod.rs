@@ -62,8 +62,8 @@ impl Registration {
         match self {
             Self::File(_) => Ok(parts::program_of_plugin(text)),
             Self::TomlServer => toml::server_program(text, program),
-            Self::JsonServer { table, .. } => Ok(json::Settings::parse(text, program)?.server_path(table)),
-            Self::Hook { event, .. } => Ok(json::Settings::parse(text, program)?.hook_path(event)),
+            Self::JsonServer { table, .. } => Ok(json::SettingsFile::parse(text, program)?.server_path(table)),
+            Self::Hook { event, .. } => Ok(json::SettingsFile::parse(text, program)?.hook_path(event)),
         }
     }
 }
@@ -72,8 +72,8 @@ impl Registration {
 fn edit_json(
     text: &str,
     program: &Program,
-    edit: impl Fn(&json::Settings) -> Result<bool, Fault>,
+    edit: impl Fn(&json::SettingsFile) -> Result<bool, Fault>,
 ) -> Result<Edited, Fault> {
-    let settings = json::Settings::parse(text, program)?;
+    let settings = json::SettingsFile::parse(text, program)?;
     Ok(Edited { met_users_work: !edit(&settings)?, text: settings.finish() })
 }

@@ -62,58 +62,55 @@ pub(crate) fn parts_of(
 ) -> Vec<(PathBuf, Registration)> {
     let at = |project: &str, home: &str| if user.is_some() { in_home(agent, home) } else { project.into() };
     let both = |path: &str| at(path, path);
-    let command = program.hook_command(agent);
-    let grouped = |event, matcher: Option<&str>, timeout| {
-        let mut entry = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
-        if let Some(matcher) = matcher {
-            entry["matcher"] = matcher.into();
-        }
-        Registration::Hook { event, entry, versioned: false }
-    };
-    let versioned = |event, entry: &Value| Registration::Hook { event, entry: entry.clone(), versioned: true };
-    let server = |mut entry: Value| {
-        (entry["command"], entry["args"]) = (json!(program.path), json!(["mcp"]));
-        Registration::JsonServer { table: "mcpServers", entry }
-    };
+    let hook_command = program.hook_command(agent);
     match agent {
         Agent::Claude => vec![
-            (at(".mcp.json", ".claude.json"), server(json!({}))),
-            (both(".claude/settings.json"), grouped("UserPromptSubmit", None, HOOK_SECONDS)),
-            (both(".claude/settings.json"), grouped("SessionStart", Some("compact|clear"), HOOK_SECONDS)),
+            (at(".mcp.json", ".claude.json"), server(program, json!({}))),
+            (both(".claude/settings.json"), grouped(&hook_command, "UserPromptSubmit", None, HOOK_SECONDS)),
+            (
+                both(".claude/settings.json"),
+                grouped(&hook_command, "SessionStart", Some("compact|clear"), HOOK_SECONDS),
+            ),
             (both(".claude/commands/skill-search.md"), markdown_command()),
         ],
         Agent::Codex => vec![
             (both(".codex/config.toml"), Registration::TomlServer),
-            (both(".codex/hooks.json"), grouped("UserPromptSubmit", None, HOOK_SECONDS)),
-            (both(".codex/hooks.json"), grouped("SessionStart", Some("compact|clear"), HOOK_SECONDS)),
+            (both(".codex/hooks.json"), grouped(&hook_command, "UserPromptSubmit", None, HOOK_SECONDS)),
+            (both(".codex/hooks.json"), grouped(&hook_command, "SessionStart", Some("compact|clear"), HOOK_SECONDS)),
         ],
         Agent::Gemini => {
             let secrets = VARIABLES.split(' ').filter(|name| SECRET_WORDS.iter().any(|word| name.contains(word)));
             let env: Value = secrets.map(|name| (name, format!("${name}"))).collect();
             let command = format!("# {MARK}.\ndescription = \"{SUMMARY}\"\nprompt = '''\n{}'''\n", prompt("{{args}}"));
             vec![
-                (both(".gemini/settings.json"), server(json!({"env": env}))),
-                (both(".gemini/settings.json"), grouped("BeforeAgent", None, HOOK_SECONDS * 1000)),
+                (both(".gemini/settings.json"), server(program, json!({"env": env}))),
+                (both(".gemini/settings.json"), grouped(&hook_command, "BeforeAgent", None, HOOK_SECONDS * 1000)),
                 // Its `auto` fires before every request, whether or not anything is then compressed.
-                (both(".gemini/settings.json"), grouped("PreCompress", Some("manual"), HOOK_SECONDS * 1000)),
+                (
+                    both(".gemini/settings.json"),
+                    grouped(&hook_command, "PreCompress", Some("manual"), HOOK_SECONDS * 1000),
+                ),
                 (both(".gemini/commands/skill-search.toml"), Registration::File(command)),
             ]
         }
         Agent::Cursor => {
-            let hook = json!({"command": command, "timeout": HOOK_SECONDS});
+            let hook = json!({"command": hook_command, "timeout": HOOK_SECONDS});
             let command = format!("{}\n<!-- {MARK}. -->\n", prompt("(the rest of this message)"));
             vec![
-                (both(".cursor/mcp.json"), server(json!({"type": "stdio"}))),
+                (both(".cursor/mcp.json"), server(program, json!({"type": "stdio"}))),
                 (both(".cursor/hooks.json"), versioned("beforeSubmitPrompt", &hook)),
                 (both(".cursor/hooks.json"), versioned("preCompact", &hook)),
                 (both(".cursor/commands/skill-search.md"), Registration::File(command)),
             ]
         }
         Agent::Copilot => {
-            let hook = json!({"type": "command", "command": command, "timeoutSec": HOOK_SECONDS});
+            let hook = json!({"type": "command", "command": hook_command, "timeoutSec": HOOK_SECONDS});
             let hooks = at(".github/hooks/docent.json", ".copilot/hooks/docent.json");
             vec![
-                (at(".github/mcp.json", ".copilot/mcp-config.json"), server(json!({"type": "local", "tools": ["*"]}))),
+                (
+                    at(".github/mcp.json", ".copilot/mcp-config.json"),
+                    server(program, json!({"type": "local", "tools": ["*"]})),
+                ),
                 (hooks.clone(), versioned("userPromptTransformed", &hook)),
                 (hooks, versioned("preCompact", &hook)),
             ]
@@ -136,6 +133,23 @@ pub(crate) fn parts_of(
             ]
         }
     }
+}
+
+fn server(program: &Program, mut entry: Value) -> Registration {
+    (entry["command"], entry["args"]) = (json!(program.path), json!(["mcp"]));
+    Registration::JsonServer { table: "mcpServers", entry }
+}
+
+fn versioned(event: &'static str, entry: &Value) -> Registration {
+    Registration::Hook { event, entry: entry.clone(), versioned: true }
+}
+
+fn grouped(command: &str, event: &'static str, matcher: Option<&str>, timeout: u32) -> Registration {
+    let mut entry = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
+    if let Some(matcher) = matcher {
+        entry["matcher"] = matcher.into();
+    }
+    Registration::Hook { event, entry, versioned: false }
 }
 
 /// `path`, which is relative to the home folder, or where a variable of the agent's has moved it.

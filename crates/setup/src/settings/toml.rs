@@ -67,18 +67,22 @@ fn is_docents(entry: &Item, program: &Program) -> bool {
 }
 
 fn is_unedited(entry: &Item) -> bool {
-    let all_among = |item: &Item, ours: &str| {
-        item.as_array()
-            .is_some_and(|items| items.iter().all(|item| ours.split(' ').any(|ours| item.as_str() == Some(ours))))
-    };
-    let is_ours = |(key, item): (&str, &Item)| match key {
+    let has_comment = entry.to_string().replace(command(entry).unwrap_or_default(), "").contains('#');
+    entry.as_table_like().is_some_and(|table| table.iter().all(is_as_written)) && !has_comment
+}
+
+fn all_among(item: &Item, ours: &str) -> bool {
+    item.as_array()
+        .is_some_and(|items| items.iter().all(|item| ours.split(' ').any(|ours| item.as_str() == Some(ours))))
+}
+
+fn is_as_written((key, item): (&str, &Item)) -> bool {
+    match key {
         "args" => all_among(item, "mcp"),
         "env_vars" => all_among(item, VARIABLES),
         // Codex itself notes there which tools the user has allowed.
         _ => key == "command" || key == "tools",
-    };
-    let has_comment = entry.to_string().replace(command(entry).unwrap_or_default(), "").contains('#');
-    entry.as_table_like().is_some_and(|table| table.iter().all(is_ours)) && !has_comment
+    }
 }
 
 fn command(entry: &Item) -> Option<&str> {

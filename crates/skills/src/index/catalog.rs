@@ -28,7 +28,7 @@ const FOLDED_SEGMENTS: usize = 12;
 pub(super) struct Catalog {
     pub listings: Listings,
     /// Sorted by folder.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<CatalogEntry>,
     segments: Vec<String>,
     /// Keys are handed out in order, so that the skills of one folder are one range of them.
     used_keys: u32,
@@ -36,7 +36,7 @@ pub(super) struct Catalog {
 
 /// One `SKILL.md`.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct CatalogEntry {
     pub folder: String,
     /// A digest of the file's real path.
     pub place: u64,
@@ -92,7 +92,8 @@ impl Catalog {
         };
         let known = self.entries.len();
         self.entries.retain(|entry| entry.key().is_none_or(|key| segments.iter().any(|own| own.keys.contains(&key))));
-        let is_current = |(entry, file): (&Entry, &SeenFile)| entry.folder == file.folder && entry.is_current(file);
+        let is_current =
+            |(entry, file): (&CatalogEntry, &SeenFile)| entry.folder == file.folder && entry.is_current(file);
         if [known, self.entries.len()] == [files.len(); 2] && self.entries.iter().zip(&files).all(is_current) {
             return Update { segments, is_changed: false };
         }
@@ -110,7 +111,7 @@ impl Catalog {
             match old.remove(&file.folder) {
                 Some(entry) if entry.is_current(&file) => self.entries.push(entry),
                 entry => {
-                    jobs.push(Job {
+                    jobs.push(FileToRead {
                         key: indexer.first_key + u64::from(self.used_keys),
                         file,
                         entry,
@@ -134,12 +135,12 @@ impl Catalog {
         Update { segments, is_changed }
     }
 
-    fn rows_in(&self, segment: &Segment) -> impl Iterator<Item = &Entry> {
+    fn rows_in(&self, segment: &Segment) -> impl Iterator<Item = &CatalogEntry> {
         self.entries.iter().filter(|entry| entry.is_in(segment))
     }
 }
 
-impl Entry {
+impl CatalogEntry {
     fn key(&self) -> Option<u64> {
         self.card.as_ref().map(|card| card.facts.key)
     }
@@ -154,15 +155,15 @@ impl Entry {
 }
 
 /// A file to read. One that the deadline leaves undone keeps its old entry, whose stamp brings it up again.
-struct Job {
+struct FileToRead {
     key: u64,
     file: SeenFile,
-    entry: Option<Entry>,
+    entry: Option<CatalogEntry>,
     is_changed: bool,
 }
 
 impl Indexer<'_> {
-    fn run(&self, jobs: &mut [Job]) -> Option<Segment> {
+    fn run(&self, jobs: &mut [FileToRead]) -> Option<Segment> {
         let mut builder = SegmentBuilder::default();
         for job in jobs.iter_mut().take_while(|_| !self.deadline.has_passed()) {
             let path = join(self.root, &job.file.folder).join(FILE_NAME);
@@ -180,7 +181,7 @@ impl Indexer<'_> {
                 name: file.name,
                 description: file.description,
             });
-            job.entry = Some(Entry { folder: job.file.folder.clone(), place, stamp, content, card });
+            job.entry = Some(CatalogEntry { folder: job.file.folder.clone(), place, stamp, content, card });
             job.is_changed = true;
         }
         builder.finish(self.store)

@@ -10,7 +10,7 @@ mod store;
 mod tests;
 mod vectors;
 
-pub(crate) use self::catalog::Entry;
+pub(crate) use self::catalog::CatalogEntry;
 pub(crate) use self::deadline::Deadline;
 pub(crate) use self::root::RootIndex;
 pub(crate) use self::vectors::Vectors;

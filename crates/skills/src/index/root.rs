@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::catalog::{Catalog, Entry, Indexer};
+use super::catalog::{Catalog, CatalogEntry, Indexer};
 use super::deadline::Deadline;
 use super::scan;
 use super::segment::Segment;
@@ -27,7 +27,7 @@ impl RootIndex {
         cache: Option<&Path>,
         with_triggers: bool,
         deadline: Deadline,
-    ) -> (Self, Vec<Entry>) {
+    ) -> (Self, Vec<CatalogEntry>) {
         let place = scan::place_of(real);
         let name = format!("{place:016x}{}", if with_triggers { "" } else { "-no-triggers" });
         let store = Store(cache.map(|cache| cache.join("skills").join(name)));

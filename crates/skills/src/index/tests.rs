@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::testing::{Shelf, found, ids};
-use crate::{Library, Search, Settings};
+use crate::{Library, LibrarySettings, Search};
 
 fn cache_files(shelf: &Shelf) -> Vec<PathBuf> {
     let roots = fs::read_dir(shelf.path("cache/skills")).unwrap();
@@ -32,7 +32,7 @@ fn any_run_of_changes_ranks_like_a_fresh_index() {
         };
         let cached = shelf.open();
         assert!(cached.indexes[0].segments.len() <= 17, "segments pile up");
-        let fresh = Library::open(&Settings { cache: None, ..shelf.settings() }, None);
+        let fresh = Library::open(&LibrarySettings { cache: None, ..shelf.settings() }, None);
         assert_eq!(scores(cached), scores(fresh), "step {step}");
     }
 }
@@ -138,7 +138,7 @@ fn links_are_followed_and_each_file_is_loaded_once() {
     assert_eq!(ids(&shelf.open()), ["file", "folder", "z/real"]);
 
     shelf.write("later/SKILL.md", "---\nname: later\ndescription: text\n---\n");
-    let twice = Settings { roots: vec![shelf.path("root"), shelf.path("root/z")], ..shelf.settings() };
+    let twice = LibrarySettings { roots: vec![shelf.path("root"), shelf.path("root/z")], ..shelf.settings() };
     assert_eq!(ids(&Library::open(&twice, None)), ["file", "folder", "later", "z/real"]);
 }
 

@@ -9,13 +9,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::file::SkillFile;
-use crate::library::{Library, Settings, find};
+use crate::library::{Library, LibrarySettings, find};
 use crate::problem::Problem;
 use crate::select::Selection;
 use crate::skill::{Origin, Skill};
 
 /// The problems of the library that `settings` describe, sorted by path and line. `config` is where its globs are.
-pub fn lint(settings: &Settings, config: &Path) -> Vec<Problem> {
+pub fn lint(settings: &LibrarySettings, config: &Path) -> Vec<Problem> {
     let library = Library::open(settings, None);
     let mut problems = library.problems.clone();
     problems.extend(library.indexes.iter().flat_map(|index| index.problems.iter().cloned()));
@@ -36,7 +36,7 @@ pub fn lint(settings: &Settings, config: &Path) -> Vec<Problem> {
 
 /// The problems of the skills in one folder, taken alone.
 pub fn lint_folder(folder: &Path) -> Vec<Problem> {
-    lint(&Settings { roots: vec![folder.to_owned()], ..Settings::default() }, folder)
+    lint(&LibrarySettings { roots: vec![folder.to_owned()], ..LibrarySettings::default() }, folder)
 }
 
 fn shadowing(library: &Library, loser: &Skill) -> Option<Problem> {
@@ -70,7 +70,7 @@ fn look_alikes(skills: &[Skill]) -> Vec<Problem> {
     problems
 }
 
-fn idle_globs(settings: &Settings, skills: &[&Skill], config: &Path) -> Vec<Problem> {
+fn idle_globs(settings: &LibrarySettings, skills: &[&Skill], config: &Path) -> Vec<Problem> {
     let patterns = Selection::new(settings.patterns.as_deref()).0.unwrap_or_default();
     let text = std::fs::read_to_string(config).unwrap_or_default();
     let line_of = |typed: &str| {

@@ -51,7 +51,7 @@ pub(super) struct Standing {
 }
 
 /// One telling word of the request, and how it matches one skill.
-struct Match<'a> {
+struct WordEvidence<'a> {
     word: &'a QueryWord,
     /// Its weight times its rarity, where 1 is a word that only one skill has.
     value: f32,
@@ -104,7 +104,7 @@ impl Evidence<'_> {
     pub fn signals(&self, skill: &Skill, standing: &Standing) -> Option<Signals> {
         let matches = self.matches(skill);
         let first = matches.first()?;
-        let sum = |part: fn(&Match) -> f32| matches.iter().map(part).sum::<f32>();
+        let sum = |part: fn(&WordEvidence) -> f32| matches.iter().map(part).sum::<f32>();
         let length = sum(|found| found.word.weight).max(1.0);
         // The pieces of identifiers repeat what their words say.
         let whole_words = || matches.iter().filter(|found| found.word.weight >= 1.0);
@@ -152,7 +152,7 @@ impl Evidence<'_> {
         Some(signals)
     }
 
-    fn matches(&self, skill: &Skill) -> Vec<Match<'_>> {
+    fn matches(&self, skill: &Skill) -> Vec<WordEvidence<'_>> {
         if self.query.is_all_stop_words() {
             return Vec::new();
         }
@@ -163,7 +163,7 @@ impl Evidence<'_> {
         let fields = self.shares(self.summary, skill).zip(self.shares(self.whole, skill));
         let words = self.query.words().iter().zip(fields);
         let telling = words.filter(|(word, _)| !FILLERS.split(' ').any(|filler| filler == word.text));
-        let found = telling.map(|(word, ((_, summary), (value, whole)))| Match {
+        let found = telling.map(|(word, ((_, summary), (value, whole)))| WordEvidence {
             word,
             value,
             summary,

@@ -41,28 +41,32 @@ impl Intent {
         let mut lines = WORDS.splitn(3, '\n');
         let [questions, constants, sorted] = std::array::from_fn(|_| lines.next().unwrap_or_default());
         let questions: Vec<&str> = questions.split('\t').collect();
-        let total = |lines: &mut dyn Iterator<Item = &str>| {
-            let mut sums = vec![0.0; questions.len()];
-            for (question, weight) in lines.flat_map(|line| line.split(' ')).filter_map(|pair| pair.split_once(':')) {
-                sums[number(question) as usize] += number(weight);
-            }
-            sums
-        };
         // A long turn has many cues, and each says less.
         let value = (cues.len() as f32).powf(-0.25);
-        let of_cues = total(&mut cues.iter().filter_map(|cue| look_up(sorted, cue)));
-        let constants = total(&mut constants.strip_prefix("#\t").into_iter());
+        let of_cues = total(cues.iter().filter_map(|cue| look_up(sorted, cue)), questions.len());
+        let constants = total(constants.strip_prefix("#\t").into_iter(), questions.len());
         let sums = constants.into_iter().zip(of_cues).map(|(constant, sum)| UNIT * (constant + value * sum));
-        let answer = |vector: &[f32], line: &'static str| {
-            let (question, weights) = line.split_once('\t').unwrap_or_default();
-            let products = weights.split(' ').zip(vector).map(|(weight, value)| number(weight) * value);
-            (question, UNIT * products.sum::<f32>())
-        };
         Self {
             by_words: questions.into_iter().zip(sums).collect(),
             by_vector: vector.iter().flat_map(|vector| VECTOR.lines().map(move |line| answer(vector, line))).collect(),
         }
     }
+}
+
+/// A question, and what its weights on `line` make of `vector`.
+fn answer<'a>(vector: &[f32], line: &'a str) -> (&'a str, f32) {
+    let (question, weights) = line.split_once('\t').unwrap_or_default();
+    let products = weights.split(' ').zip(vector).map(|(weight, value)| number(weight) * value);
+    (question, UNIT * products.sum::<f32>())
+}
+
+/// Adds up the weights on `lines` for each of so many questions.
+fn total<'a>(lines: impl Iterator<Item = &'a str>, questions: usize) -> Vec<f32> {
+    let mut sums = vec![0.0; questions];
+    for (question, weight) in lines.flat_map(|line| line.split(' ')).filter_map(|pair| pair.split_once(':')) {
+        sums[number(question) as usize] += number(weight);
+    }
+    sums
 }
 
 /// The rest of the line of a sorted table that begins with `key` and a tab.

@@ -79,13 +79,14 @@ impl<'a> Judge<'a> {
 }
 
 fn is_manual_for_codex(skill: &Skill) -> bool {
-    let allows = || {
-        let bytes = read_within(&skill.folder().join("agents/openai.yaml"), 1 << 20).ok()?;
-        let entries = yaml::parse(&docent_extract::decode(&bytes).ok()?).ok()?;
-        let policy = entries.iter().find(|entry| entry.key == "policy")?.entries().ok()?;
-        policy.iter().find(|entry| entry.key == "allow_implicit_invocation")?.flag().ok()
-    };
-    allows() == Some(false)
+    codex_allows_injection(skill) == Some(false)
+}
+
+fn codex_allows_injection(skill: &Skill) -> Option<bool> {
+    let bytes = read_within(&skill.folder().join("agents/openai.yaml"), 1 << 20).ok()?;
+    let entries = yaml::parse(&docent_extract::decode(&bytes).ok()?).ok()?;
+    let policy = entries.iter().find(|entry| entry.key == "policy")?.entries().ok()?;
+    policy.iter().find(|entry| entry.key == "allow_implicit_invocation")?.flag().ok()
 }
 
 /// Whether the request has more words from what the skill is not for than from what it is for.

@@ -17,7 +17,7 @@ use docent_encoder::Embedder;
 pub use self::intent::cues;
 pub use self::prompt::request_in;
 use self::ranker::Ranker;
-pub use self::request::{Explanation, Hit, Ranking, Search, WordScore};
+pub use self::request::{Explanation, Ranking, Search, SkillHit, WordScore};
 pub use self::trigger::spaced_words;
 pub use self::withheld::Withheld;
 use crate::library::Library;
@@ -46,11 +46,11 @@ pub fn vector_of_prompt(prompt: &str, embedder: &Embedder) -> Option<Vec<f32>> {
 }
 
 /// The best hits of a prompt's parts. A part counts as much as it calls for any skill, so pasted noise counts little.
-fn merge(rankings: Vec<Ranking<'_>>, top_k: usize) -> Vec<Hit<'_>> {
+fn merge(rankings: Vec<Ranking<'_>>, top_k: usize) -> Vec<SkillHit<'_>> {
     let mut hits = Vec::new();
     for ranking in rankings {
         let weight = 0.2 + 0.8 * ranking.hits.iter().map(|hit| hit.evidence).fold(0.0, f32::max);
-        hits.extend(ranking.hits.into_iter().map(|hit| Hit { score: hit.score * weight, ..hit }));
+        hits.extend(ranking.hits.into_iter().map(|hit| SkillHit { score: hit.score * weight, ..hit }));
     }
     hits.sort_by(|a, b| a.skill.id.cmp(&b.skill.id).then(b.score.total_cmp(&a.score)));
     hits.dedup_by(|lower, kept| {

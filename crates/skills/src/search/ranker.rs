@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::evidence::{Evidence, Standing, THRESHOLD};
 use super::intent::Intent;
 use super::judge::Judge;
-use super::request::{Explanation, Hit, Ranking, Search, WordScore};
+use super::request::{Explanation, Ranking, Search, SkillHit, WordScore};
 use super::stack::Stack;
 use crate::library::Library;
 use crate::skill::{Origin, Skill};
@@ -111,7 +111,7 @@ impl<'a, 's> Ranker<'a, 's> {
                 signals: evidence.signals(skill, &standing),
             });
             let (evidence, withheld) = judge.verdict(skill, &standing);
-            hits.push(Hit { skill, score, evidence, withheld, explanation });
+            hits.push(SkillHit { skill, score, evidence, withheld, explanation });
         }
         Ranking { mode, hits }
     }
@@ -155,14 +155,11 @@ impl<'a, 's> Ranker<'a, 's> {
     fn best(&self, summary: &Bm25, whole: &Bm25, cosines: &[Option<f32>], mode: Mode) -> Vec<Scored> {
         // About what one rare word scores: where the best match is that weak, the vector should decide.
         let slack = (whole.rows() as f32).ln_1p();
-        let scaled = |field: &Bm25| {
-            let scores: Vec<f32> = self.skills.iter().map(|skill| field.of(skill.facts.key)).collect();
-            let scale = Scale::new(scores.iter().copied(), slack);
-            scores.into_iter().map(move |score| scale.of(score))
-        };
         let vector = Scale::new(cosines.iter().flatten().map(|&cosine| self.likeness(cosine)), 0.0);
         let mut best = Best::new(self.search.top_k);
-        for (position, ((summary, whole), cosine)) in (0..).zip(scaled(summary).zip(scaled(whole)).zip(cosines)) {
+        for (position, ((summary, whole), cosine)) in
+            (0..).zip(self.scaled(summary, slack).zip(self.scaled(whole, slack)).zip(cosines))
+        {
             let words = SUMMARY_SHARE * summary + (1.0 - SUMMARY_SHARE) * whole;
             let score = match cosine.map(|cosine| self.likeness(cosine)) {
                 Some(likeness) if mode == Mode::Vector => likeness.min(1.0),
@@ -176,6 +173,12 @@ impl<'a, 's> Ranker<'a, 's> {
             }
         }
         best.into_sorted()
+    }
+
+    fn scaled(&self, field: &Bm25, slack: f32) -> impl Iterator<Item = f32> {
+        let scores: Vec<f32> = self.skills.iter().map(|skill| field.of(skill.facts.key)).collect();
+        let scale = Scale::new(scores.iter().copied(), slack);
+        scores.into_iter().map(move |score| scale.of(score))
     }
 }
 

@@ -57,12 +57,12 @@ pub struct Ranking<'a> {
     /// The mode that was used; never `Auto`.
     pub mode: Mode,
     /// Best first.
-    pub hits: Vec<Hit<'a>>,
+    pub hits: Vec<SkillHit<'a>>,
 }
 
 /// One skill that matches.
 #[derive(Debug)]
-pub struct Hit<'a> {
+pub struct SkillHit<'a> {
     pub skill: &'a Skill,
     /// From 0 to 1, relative to the other skills for this query.
     pub score: f32,
@@ -74,7 +74,7 @@ pub struct Hit<'a> {
     pub explanation: Option<Explanation>,
 }
 
-impl Hit<'_> {
+impl SkillHit<'_> {
     pub fn is_injected(&self) -> bool {
         self.withheld.is_none()
     }

@@ -1,12 +1,12 @@
 use crate::testing::{Shelf, found};
-use crate::{Library, Search, Settings};
+use crate::{Library, LibrarySettings, Search};
 
 #[test]
 fn triggers_count_unless_they_are_switched_off() {
     let shelf = Shelf::new();
     shelf.add("a", "Ship it\ntags: [walrus]", "");
     assert_eq!(found(&shelf.open(), "walrus"), ["a"]);
-    assert!(found(&Library::open(&Settings { triggers: false, ..shelf.settings() }, None), "walrus").is_empty());
+    assert!(found(&Library::open(&LibrarySettings { triggers: false, ..shelf.settings() }, None), "walrus").is_empty());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use docent_rank::{KeywordSegment, VectorSegment};
 
-use super::rows::{self, Entry, select};
+use super::rows::{self, PartRow, select};
 use super::segments::Segment;
 use super::view::View;
 use crate::error::{Error, Result};
@@ -26,7 +26,7 @@ fn check_store(view: &View<'_>, part: &Part) -> Result<()> {
     if verdict != "ok" {
         return Err(Error::Damaged(verdict.replace('\n', " ")));
     }
-    let entry = Entry::named(view.sql(), part)?;
+    let entry = PartRow::named(view.sql(), part)?;
     let count = |query| {
         Ok::<_, Error>(select(view.sql(), query, [entry.keys().start, entry.next_key], |row| rows::count(row, 0))?[0])
     };
@@ -42,7 +42,7 @@ fn check_store(view: &View<'_>, part: &Part) -> Result<()> {
 }
 
 fn find_derived_trouble(view: &View<'_>, part: &Part) -> Result<Option<String>> {
-    let entry = Entry::named(view.sql(), part)?;
+    let entry = PartRow::named(view.sql(), part)?;
     let corrupt =
         [corrupt_files::<KeywordSegment>(view, &entry)?, corrupt_files::<VectorSegment>(view, &entry)?].concat();
     Ok(if !corrupt.is_empty() {
@@ -57,7 +57,7 @@ fn find_derived_trouble(view: &View<'_>, part: &Part) -> Result<Option<String>> 
     })
 }
 
-fn corrupt_files<S: Segment>(view: &View<'_>, entry: &Entry) -> Result<Vec<String>> {
+fn corrupt_files<S: Segment>(view: &View<'_>, entry: &PartRow) -> Result<Vec<String>> {
     let listed = view.derived().listed::<S>(entry)?.into_iter();
     let corrupt =
         listed.filter(|listed| listed.segment.as_ref().is_some_and(|segment| segment.contents().0.verify().is_err()));

@@ -16,6 +16,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use docent_encoder::Provenance;
+use rusqlite::Connection;
 
 use self::database::Migration;
 use self::lock::Lock;
@@ -47,19 +48,26 @@ impl LocalStore {
 
     /// Whether the database is there, and has an earlier format.
     pub(crate) fn is_outdated(&self) -> bool {
-        let is_outdated = || {
-            let (connection, is_reusable) = match self.shared.take_idle(self.mark()) {
-                Some(connection) => (connection, true),
-                None => self.refuse_links().and_then(|()| database::open_to_read(&self.database()))?,
-            };
-            let is_outdated = database::is_outdated(&connection)?;
-            if is_reusable {
-                self.shared.keep_idle(self.mark(), connection);
-            }
-            Ok::<_, Error>(is_outdated)
-        };
         // Whatever else is wrong with it, the read or write that follows will say.
-        self.database().exists() && is_outdated().unwrap_or(false)
+        self.database().exists() && self.has_earlier_version().unwrap_or(false)
+    }
+
+    fn has_earlier_version(&self) -> Result<bool> {
+        let mark = self.mark();
+        let (connection, is_reusable) = self.connection(mark)?;
+        let is_outdated = database::is_outdated(&connection)?;
+        if is_reusable {
+            self.shared.keep_idle(mark, connection);
+        }
+        Ok(is_outdated)
+    }
+
+    /// A read-only one, and whether it can serve again.
+    fn connection(&self, mark: u64) -> Result<(Connection, bool)> {
+        match self.shared.take_idle(mark) {
+            Some(connection) => Ok((connection, true)),
+            None => self.refuse_links().and_then(|()| database::open_to_read(&self.database())),
+        }
     }
 
     /// The vectors that it has of `model` for these texts, and what made them.
@@ -69,7 +77,7 @@ impl LocalStore {
         hashes: impl Iterator<Item = TextHash>,
     ) -> Result<(Option<Provenance>, Vec<Embedded>)> {
         let Some(view) = self.view()? else { return Ok((None, Vec::new())) };
-        let Some(entry) = rows::Entry::all(view.sql())?.into_iter().find(|entry| entry.collection.model == model)
+        let Some(entry) = rows::PartRow::all(view.sql())?.into_iter().find(|entry| entry.collection.model == model)
         else {
             return Ok((None, Vec::new()));
         };
@@ -115,10 +123,7 @@ impl LocalStore {
             return Ok(None);
         }
         let mark = self.mark();
-        let (mut connection, is_reusable) = match self.shared.take_idle(mark) {
-            Some(connection) => (connection, true),
-            None => self.refuse_links().and_then(|()| database::open_to_read(&path))?,
-        };
+        let (mut connection, is_reusable) = self.connection(mark)?;
         let mut reusable_for = is_reusable.then_some(mark);
         if database::is_outdated(&connection)? {
             reusable_for = database::edition(&path);

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::{panic, thread};
 
 use docent_extract::{Chunk, Kind};
-use docent_rank::{Bm25, Bm25Params, KeySet, LiveRows, Lookup, Quantized, QueryWord};
+use docent_rank::{Bm25, Bm25Params, KeySet, LiveRows, Quantized, QueryWord, VectorQuery, VectorSegment, WordLookup};
 use rusqlite::ToSql;
 
-use super::rows::{self, CHUNK_COLUMNS, DOCUMENT_COLUMNS, Entry, PENDING, select};
+use super::rows::{self, CHUNK_COLUMNS, DOCUMENT_COLUMNS, PENDING, PartRow, select};
 use super::segments::Searchable;
 use super::view::View;
 use crate::error::{Error, Result};
@@ -25,15 +25,15 @@ impl Reader for View<'_> {
     }
 
     fn collections(&self) -> Result<Vec<Collection>> {
-        Ok(Entry::all(self.sql())?.into_iter().map(|entry| entry.collection).collect())
+        Ok(PartRow::all(self.sql())?.into_iter().map(|entry| entry.collection).collect())
     }
 
     fn collection(&self, part: &Part) -> Result<Option<Collection>> {
-        Ok(Some(Entry::named(self.sql(), part)?).filter(|entry| entry.id != 0).map(|entry| entry.collection))
+        Ok(Some(PartRow::named(self.sql(), part)?).filter(|entry| entry.id != 0).map(|entry| entry.collection))
     }
 
     fn documents(&self, part: &Part, filter: &Filter) -> Result<Vec<Document>> {
-        let entry = Entry::named(self.sql(), part)?;
+        let entry = PartRow::named(self.sql(), part)?;
         let mut found =
             self.narrowed(&entry, filter, DOCUMENT_COLUMNS, |row| Ok(entry.read_document(row, self.mark)?.1))?;
         found.retain(|document| filter.admits(document));
@@ -42,7 +42,7 @@ impl Reader for View<'_> {
 
     fn chunks(&self, part: &Part, document: &Document, positions: Range<usize>) -> Result<Vec<Chunk>> {
         let Some((first_key, stored)) =
-            Entry::named(self.sql(), part)?.document(self.sql(), &document.source, self.mark)?
+            PartRow::named(self.sql(), part)?.document(self.sql(), &document.source, self.mark)?
         else {
             return Ok(Vec::new());
         };
@@ -56,14 +56,14 @@ impl Reader for View<'_> {
     }
 
     fn contents(&self, part: &Part, document: &Document) -> Result<Vec<(Chunk, Option<Quantized>)>> {
-        let entry = Entry::named(self.sql(), part)?;
+        let entry = PartRow::named(self.sql(), part)?;
         let with_vector = |chunk: Chunk| Ok((entry.vector(self.sql(), TextHash::of(&chunk))?, chunk));
         let chunks = self.chunks(part, document, 0..document.chunks)?;
         chunks.into_iter().map(|chunk| with_vector(chunk).map(|(vector, chunk)| (chunk, vector))).collect()
     }
 
     fn candidates(&self, part: &Part, probe: &Probe<'_>) -> Result<Candidates<'_>> {
-        let entry = Entry::named(self.sql(), part)?;
+        let entry = PartRow::named(self.sql(), part)?;
         let (rows, word_values) = self.search(&entry, |searchable| self.best_rows(&entry, searchable, probe))?;
         Ok(Candidates { rows, word_values, locate: Box::new(move |key| self.locate(&entry, key)) })
     }
@@ -72,18 +72,18 @@ impl Reader for View<'_> {
         self.with_live_rows(part, |rows| words.iter().map(|word| rows.count(word)).collect())
     }
 
-    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>> {
+    fn entries(&self, name: &str, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>> {
         let part = Part::new(name, Kind::Document);
         self.with_live_rows(&part, |rows| lookups.iter().map(|lookup| rows.find(lookup)).collect())
     }
 
     fn pending_count(&self, part: &Part) -> Result<usize> {
-        let parameters = Entry::named(self.sql(), part)?.pending_parameters();
+        let parameters = PartRow::named(self.sql(), part)?.pending_parameters();
         Ok(select(self.sql(), &format!("SELECT count(*) {PENDING}"), parameters, |row| rows::count(row, 0))?[0])
     }
 
     fn pending_texts(&self, part: &Part, limit: usize, only: Option<&Filter>) -> Result<Vec<(TextHash, String)>> {
-        let entry = Entry::named(self.sql(), part)?;
+        let entry = PartRow::named(self.sql(), part)?;
         let (mut ranges, order) = match only {
             Some(filter) => (self.ranges_matching(&entry, filter)?, "DESC"),
             None => (Vec::from_iter(Some(0..entry.next_key as u64)), "ASC"),
@@ -109,7 +109,7 @@ impl Reader for View<'_> {
     }
 
     fn is_published(&self, part: &Part) -> Result<bool> {
-        self.derived().is_complete(&Entry::named(self.sql(), part)?)
+        self.derived().is_complete(&PartRow::named(self.sql(), part)?)
     }
 
     fn examine(&self, part: &Part) -> Vec<(&'static str, Finding)> {
@@ -119,7 +119,7 @@ impl Reader for View<'_> {
 
 impl View<'_> {
     fn with_live_rows<T>(&self, part: &Part, read: impl Fn(&LiveRows<'_>) -> T) -> Result<T> {
-        let entry = Entry::named(self.sql(), part)?;
+        let entry = PartRow::named(self.sql(), part)?;
         self.search(&entry, |searchable| {
             Ok(read(&LiveRows::new(searchable.keywords(&self.derived(), &entry)?, &searchable.live)))
         })
@@ -128,7 +128,7 @@ impl View<'_> {
     /// The candidates, and the value of each word of the query.
     fn best_rows(
         &self,
-        entry: &Entry,
+        entry: &PartRow,
         searchable: &Searchable,
         probe: &Probe<'_>,
     ) -> Result<(Vec<Candidate>, Vec<f32>)> {
@@ -156,22 +156,31 @@ impl View<'_> {
         keys.sort_unstable();
         keys.dedup();
 
-        let cosine = |key: u64| -> Result<Option<f32>> {
-            let Some((query, segments)) = vectors else { return Ok(None) };
-            if (key as i64) < entry.embedded_until {
-                return Ok(query.cosine_of(segments, key));
-            }
-            // Still in the queue, but an earlier version of its file may have left a vector for the same text.
-            let lookup = "SELECT components FROM chunks JOIN vectors USING (text_hash) WHERE key = ?1 AND model = ?2";
-            let stored = select(self.sql(), lookup, [key as i64, entry.model_key()], |row| rows::vector(row, 0))?;
-            Ok(stored.first().and_then(|vector| query.cosine(vector)))
-        };
-        let candidate = |key| Ok(Candidate { key, bm25: bm25.of(key), cosine: cosine(key)? });
-        let rows = keys.into_iter().map(candidate).collect::<Result<_>>()?;
+        let mut rows = Vec::new();
+        for key in keys {
+            let cosine = vectors.map_or(Ok(None), |(query, segments)| self.cosine(entry, key, query, segments))?;
+            rows.push(Candidate { key, bm25: bm25.of(key), cosine });
+        }
         Ok((rows, bm25.word_values().to_vec()))
     }
 
-    fn locate(&self, entry: &Entry, key: u64) -> Result<Located> {
+    fn cosine(
+        &self,
+        entry: &PartRow,
+        key: u64,
+        query: &VectorQuery,
+        segments: &[VectorSegment],
+    ) -> Result<Option<f32>> {
+        if (key as i64) < entry.embedded_until {
+            return Ok(query.cosine_of(segments, key));
+        }
+        // Still in the queue, but an earlier version of its file may have left a vector for the same text.
+        let lookup = "SELECT components FROM chunks JOIN vectors USING (text_hash) WHERE key = ?1 AND model = ?2";
+        let stored = select(self.sql(), lookup, [key as i64, entry.model_key()], |row| rows::vector(row, 0))?;
+        Ok(stored.first().and_then(|vector| query.cosine(vector)))
+    }
+
+    fn locate(&self, entry: &PartRow, key: u64) -> Result<Located> {
         let keys = key as i64..(key as i64).saturating_add(1);
         let chunk = rows::chunks_in(self.sql(), keys.clone())?.pop();
         let ((key, chunk), (first_key, document)) =
@@ -184,7 +193,7 @@ impl View<'_> {
     /// Reads `columns`, whose second is the source, of each document whose names `filter` lets through.
     fn narrowed<T>(
         &self,
-        entry: &Entry,
+        entry: &PartRow,
         filter: &Filter,
         columns: &str,
         read: impl Fn(&rusqlite::Row<'_>) -> Result<T>,
@@ -221,7 +230,7 @@ impl View<'_> {
     }
 
     /// The keys of the chunks that pass `filter`, and perhaps some that no chunk has any more.
-    fn ranges_matching(&self, entry: &Entry, filter: &Filter) -> Result<Vec<Range<u64>>> {
+    fn ranges_matching(&self, entry: &PartRow, filter: &Filter) -> Result<Vec<Range<u64>>> {
         if filter.tries_every_source() {
             return self.ranges_by_source(entry, filter);
         }
@@ -240,7 +249,7 @@ impl View<'_> {
     }
 
     /// Reads only the index of sources, a fraction of the table. A document's keys end before the next one's begin.
-    fn ranges_by_source(&self, entry: &Entry, filter: &Filter) -> Result<Vec<Range<u64>>> {
+    fn ranges_by_source(&self, entry: &PartRow, filter: &Filter) -> Result<Vec<Range<u64>>> {
         let query = "SELECT first_key, source FROM documents WHERE collection = ?1";
         let mut starts = select(self.sql(), query, [entry.id], |row| {
             Ok((row.get::<_, i64>(0)? as u64, filter.admits_source(row.get_ref(1)?.as_str().unwrap_or_default())))

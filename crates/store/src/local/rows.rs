@@ -21,20 +21,20 @@ pub(super) const DOCUMENT_COLUMNS: &str = "first_key, source, doc_id, title, con
     last_ingest_at, pipeline, seen_version, seen_device, mark, facts, spans, warnings";
 pub(super) const CHUNK_COLUMNS: &str =
     "key, first_line, last_line, first_page, last_page, place, section, text, gap, extras";
-/// The rest of a query for the chunks that have no vector; takes [`Entry::pending_parameters`].
+/// The rest of a query for the chunks that have no vector; takes [`PartRow::pending_parameters`].
 pub(super) const PENDING: &str = "FROM chunks WHERE key >= ?1 AND key < ?2 \
     AND NOT EXISTS (SELECT 1 FROM vectors WHERE model = ?3 AND text_hash = chunks.text_hash)";
 
 /// A part of a collection with the store's own bookkeeping. One that does not exist has the id 0, and so no rows.
 #[derive(Clone, Default)]
-pub(super) struct Entry {
+pub(super) struct PartRow {
     pub id: i64,
     pub next_key: i64,
     pub embedded_until: i64,
     pub collection: Collection,
 }
 
-impl Entry {
+impl PartRow {
     pub fn all(sql: &Connection) -> Result<Vec<Self>> {
         Self::select(sql, "ORDER BY name, is_code", [])
     }

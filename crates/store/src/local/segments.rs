@@ -11,10 +11,11 @@ use docent_rank::{Blob, Damaged, KeySet, KeywordBuilder, KeywordSegment, VectorB
 use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
-use super::rows::{self, Entry, execute, select};
+use super::rows::{self, PartRow, execute, select};
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
 use crate::keywords::Keywords;
+use crate::records::Document;
 
 pub(super) const DERIVED: &str = "derived";
 const KEYWORDS: &str = "keywords";
@@ -27,7 +28,7 @@ const MIN_ROWS_PER_THREAD: usize = 256;
 
 /// How much of a collection to bring into files.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub(super) enum Extent {
     /// Only whole pieces, as more is about to come.
     LongTails,
     Everything,
@@ -37,8 +38,8 @@ pub(super) enum Reach {
 pub(super) trait Segment: Sized + Clone {
     const KIND: &str;
     /// The key up to which segments should cover the collection.
-    fn end(entry: &Entry) -> i64;
-    fn build(sql: &Connection, entry: &Entry, keys: Range<i64>) -> Result<Self>;
+    fn end(entry: &PartRow) -> i64;
+    fn build(sql: &Connection, entry: &PartRow, keys: Range<i64>) -> Result<Self>;
     fn open(blob: Blob) -> Result<Self, Damaged>;
     fn join(parts: &[Self], live: &KeySet) -> Result<Self>;
     fn contents(&self) -> (&Blob, &[u64]);
@@ -47,28 +48,21 @@ pub(super) trait Segment: Sized + Clone {
 impl Segment for KeywordSegment {
     const KIND: &str = KEYWORDS;
 
-    fn end(entry: &Entry) -> i64 {
+    fn end(entry: &PartRow) -> i64 {
         entry.next_key
     }
 
-    fn build(sql: &Connection, entry: &Entry, keys: Range<i64>) -> Result<Self> {
+    fn build(sql: &Connection, entry: &PartRow, keys: Range<i64>) -> Result<Self> {
         let documents = entry.documents_in(sql, keys.clone(), 0)?;
         let chunks = rows::chunks_in(sql, keys)?;
-        let index = |chunks: &[(i64, Chunk)]| {
-            let mut builder = KeywordBuilder::default();
-            for (key, chunk) in chunks {
-                let before = &documents[..documents.partition_point(|(first_key, _)| first_key <= key)];
-                let Some((_, document)) = before.last() else { continue };
-                let (source, title, language) = (&document.source, &document.title, document.language());
-                Keywords { kind: document.kind, source, title, language, chunk }.add_to(&mut builder, *key as u64);
-            }
-            builder.finish()
-        };
         if chunks.len() < 2 * MIN_ROWS_PER_THREAD {
-            return Ok(index(&chunks));
+            return Ok(index(&documents, &chunks));
         }
         let share = chunks.len().div_ceil(rayon::current_num_threads()).max(MIN_ROWS_PER_THREAD);
-        Self::join(&chunks.par_chunks(share).map(index).collect::<Vec<_>>(), &KeySet::all())
+        Self::join(
+            &chunks.par_chunks(share).map(|chunks| index(&documents, chunks)).collect::<Vec<_>>(),
+            &KeySet::all(),
+        )
     }
 
     fn open(blob: Blob) -> Result<Self, Damaged> {
@@ -84,14 +78,26 @@ impl Segment for KeywordSegment {
     }
 }
 
+/// Both lists are in the order of their keys.
+fn index(documents: &[(i64, Document)], chunks: &[(i64, Chunk)]) -> KeywordSegment {
+    let mut builder = KeywordBuilder::default();
+    for (key, chunk) in chunks {
+        let before = &documents[..documents.partition_point(|(first_key, _)| first_key <= key)];
+        let Some((_, document)) = before.last() else { continue };
+        let (source, title, language) = (&document.source, &document.title, document.language());
+        Keywords { kind: document.kind, source, title, language, chunk }.add_to(&mut builder, *key as u64);
+    }
+    builder.finish()
+}
+
 impl Segment for VectorSegment {
     const KIND: &str = VECTORS;
 
-    fn end(entry: &Entry) -> i64 {
+    fn end(entry: &PartRow) -> i64 {
         entry.embedded_until
     }
 
-    fn build(sql: &Connection, entry: &Entry, keys: Range<i64>) -> Result<Self> {
+    fn build(sql: &Connection, entry: &PartRow, keys: Range<i64>) -> Result<Self> {
         let query = "SELECT key, components FROM chunks CROSS JOIN vectors USING (text_hash) \
             WHERE key >= ?1 AND key < ?2 AND model = ?3 ORDER BY key";
         let mut builder = VectorBuilder::default();
@@ -153,11 +159,11 @@ impl Searchable {
             || self.vectors.get().into_iter().flatten().any(VectorSegment::is_damaged)
     }
 
-    pub fn keywords(&self, derived: &Derived<'_>, entry: &Entry) -> Result<&[KeywordSegment]> {
+    pub fn keywords(&self, derived: &Derived<'_>, entry: &PartRow) -> Result<&[KeywordSegment]> {
         derived.opened(&self.keywords, entry, self.trust)
     }
 
-    pub fn vectors(&self, derived: &Derived<'_>, entry: &Entry) -> Result<&[VectorSegment]> {
+    pub fn vectors(&self, derived: &Derived<'_>, entry: &PartRow) -> Result<&[VectorSegment]> {
         derived.opened(&self.vectors, entry, self.trust)
     }
 }
@@ -173,7 +179,7 @@ impl<'d> Derived<'d> {
         Self { sql, folder: index_folder.join(DERIVED) }
     }
 
-    fn opened<'a, S: Segment>(&self, cell: &'a OnceLock<Vec<S>>, entry: &Entry, trust: Trust) -> Result<&'a [S]> {
+    fn opened<'a, S: Segment>(&self, cell: &'a OnceLock<Vec<S>>, entry: &PartRow, trust: Trust) -> Result<&'a [S]> {
         if let Some(segments) = cell.get() {
             return Ok(segments);
         }
@@ -191,7 +197,7 @@ impl<'d> Derived<'d> {
         Ok(cell.get_or_init(|| segments))
     }
 
-    pub(super) fn listed<S: Segment>(&self, entry: &Entry) -> Result<Vec<Listed<S>>> {
+    pub(super) fn listed<S: Segment>(&self, entry: &PartRow) -> Result<Vec<Listed<S>>> {
         let query = "SELECT start, end, file FROM segments WHERE collection = ?1 AND kind = ?2 ORDER BY start";
         select(self.sql, query, params![entry.id, S::KIND], |row| {
             let (keys, file): (Range<i64>, String) = (row.get(0)?..row.get(1)?, row.get(2)?);
@@ -210,26 +216,26 @@ impl<'d> Derived<'d> {
         S::open(Blob::open(&self.path_of(file)?).ok()?).ok()
     }
 
-    pub(super) fn is_complete(&self, entry: &Entry) -> Result<bool> {
-        fn has_all<S: Segment>(derived: &Derived<'_>, entry: &Entry) -> Result<bool> {
+    pub(super) fn is_complete(&self, entry: &PartRow) -> Result<bool> {
+        fn has_all<S: Segment>(derived: &Derived<'_>, entry: &PartRow) -> Result<bool> {
             let listed = derived.listed::<S>(entry)?;
             Ok(covered_until(&listed, entry) >= S::end(entry) && listed.iter().all(|listed| listed.segment.is_some()))
         }
         Ok(has_all::<KeywordSegment>(self, entry)? && has_all::<VectorSegment>(self, entry)?)
     }
 
-    pub(super) fn write(&self, entry: &Entry, reach: Reach) -> Result<()> {
+    pub(super) fn write(&self, entry: &PartRow, reach: Extent) -> Result<()> {
         self.write_kind::<KeywordSegment>(entry, reach)?;
         self.write_kind::<VectorSegment>(entry, reach)
     }
 
     /// A new piece swallows the ones before it while they are not much larger, as in a binary counter: there are
     /// few segments, and a row is rewritten only a few times.
-    fn write_kind<S: Segment>(&self, entry: &Entry, reach: Reach) -> Result<()> {
+    fn write_kind<S: Segment>(&self, entry: &PartRow, reach: Extent) -> Result<()> {
         let listed = self.listed::<S>(entry)?;
-        let is_due = |keys: &Range<i64>| reach == Reach::Everything || keys.end - keys.start == PIECE_KEYS;
+        let is_due = |keys: &Range<i64>| reach == Extent::Everything || keys.end - keys.start == PIECE_KEYS;
         let mut tail = pieces(covered_until(&listed, entry)..S::end(entry)).take_while(is_due).peekable();
-        if reach == Reach::LongTails && tail.peek().is_none() {
+        if reach == Extent::LongTails && tail.peek().is_none() {
             return Ok(());
         }
         let live = entry.live_keys(self.sql)?;
@@ -241,7 +247,7 @@ impl<'d> Derived<'d> {
             let segment = segment.map_or_else(|| S::build(self.sql, entry, keys.clone()), Ok)?;
             let mut rows = live_rows(&segment);
             // Keywords would give away the words of what was deleted.
-            let is_purged = S::KIND == KEYWORDS && reach == Reach::Everything;
+            let is_purged = S::KIND == KEYWORDS && reach == Extent::Everything;
             let is_kept = if is_purged { rows } else { rows * 2 } >= segment.contents().1.len();
             let mut parts = vec![segment];
             while let Some((earlier_keys, _, earlier)) = written
@@ -299,7 +305,7 @@ impl<'d> Derived<'d> {
     }
 }
 
-fn covered_until<S>(listed: &[Listed<S>], entry: &Entry) -> i64 {
+fn covered_until<S>(listed: &[Listed<S>], entry: &PartRow) -> i64 {
     listed.last().map_or(entry.keys().start, |listed| listed.keys.end)
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rusqlite::Connection;
 
 use super::lock::Lock;
-use super::rows::{self, Entry};
+use super::rows::{self, PartRow};
 use super::segments::{Derived, Searchable, Trust};
 use crate::error::Result;
 
@@ -81,13 +81,13 @@ impl<'a> View<'a> {
     }
 
     /// Runs `search` on a part's segments. If it reads a damaged block, it runs again without the damaged files.
-    pub fn search<T>(&self, entry: &Entry, search: impl Fn(&Searchable) -> Result<T>) -> Result<T> {
+    pub fn search<T>(&self, entry: &PartRow, search: impl Fn(&Searchable) -> Result<T>) -> Result<T> {
         let searchable = self.searchable(entry, Trust::AsRead)?;
         let found = search(&searchable);
         if searchable.is_damaged() { search(&*self.searchable(entry, Trust::Verified)?) } else { found }
     }
 
-    fn searchable(&self, entry: &Entry, trust: Trust) -> Result<Arc<Searchable>> {
+    fn searchable(&self, entry: &PartRow, trust: Trust) -> Result<Arc<Searchable>> {
         let generation = rows::setting(self.sql(), "generation")?;
         let mut searched = self.shared.searched.lock().unwrap_or_else(PoisonError::into_inner);
         if searched.generation != generation {

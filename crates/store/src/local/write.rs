@@ -9,8 +9,8 @@ use docent_extract::{Chunk, Kind};
 use rusqlite::params;
 
 use super::database;
-use super::rows::{self, Entry, PENDING, PROVENANCE, execute, select};
-use super::segments::{self, Reach};
+use super::rows::{self, PENDING, PROVENANCE, PartRow, execute, select};
+use super::segments::{self, Extent};
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
@@ -48,12 +48,12 @@ impl Writer for View<'_> {
     }
 
     fn set_provenance(&mut self, part: &Part, provenance: &Provenance, drops_vectors: bool) -> Result<()> {
-        let own = Entry::named(self.sql(), part)?;
+        let own = PartRow::named(self.sql(), part)?;
         let row = [format!("{PROVENANCE}{}", own.collection.model), rows::to_json(provenance)];
         execute(self.sql(), "INSERT OR REPLACE INTO settings VALUES (?1, ?2)", row)?;
         if drops_vectors {
             execute(self.sql(), "DELETE FROM vectors WHERE model = ?1", [own.model_key()])?;
-            for entry in Entry::all(self.sql())?.into_iter().filter(|entry| entry.model_key() == own.model_key()) {
+            for entry in PartRow::all(self.sql())?.into_iter().filter(|entry| entry.model_key() == own.model_key()) {
                 self.touched.insert(entry.id);
                 self.start_vectors_again(entry)?;
             }
@@ -80,7 +80,7 @@ impl Writer for View<'_> {
     fn set_seen(&mut self, part: &Part, document: &Document, seen: Stamp) -> Result<()> {
         let statement = "UPDATE documents SET seen_version = ?1, seen_device = ?2, mark = ?3 \
             WHERE collection = ?4 AND source = ?5";
-        let id = Entry::named(self.sql(), part)?.id;
+        let id = PartRow::named(self.sql(), part)?.id;
         let row = params![seen.version as i64, seen.device as i64, self.mark as i64, id, document.source];
         execute(self.sql(), statement, row).map(drop)
     }
@@ -113,7 +113,7 @@ impl Writer for View<'_> {
 
     fn drop_collection(&mut self, name: &str) -> Result<()> {
         for &kind in Kinds::All.each() {
-            let entry = Entry::named(self.sql(), &Part::new(name, kind))?;
+            let entry = PartRow::named(self.sql(), &Part::new(name, kind))?;
             let Range { start, end } = entry.keys();
             self.delete_chunks(start..end)?;
             execute(self.sql(), "DELETE FROM gaps WHERE start >= ?1 AND start < ?2", [start, end])?;
@@ -129,13 +129,13 @@ impl Writer for View<'_> {
     }
 
     fn commit(&mut self) -> Result<()> {
-        self.settle(Reach::LongTails)?;
+        self.settle(Extent::LongTails)?;
         Ok(self.sql().execute_batch("BEGIN IMMEDIATE")?)
     }
 
     fn publish(&mut self) -> Result<()> {
         self.sweep_vectors()?;
-        self.settle(Reach::Everything)?;
+        self.settle(Extent::Everything)?;
         self.touched.clear();
         database::checkpoint(self.sql())?;
         Ok(self.sql().execute_batch("BEGIN IMMEDIATE")?)
@@ -143,13 +143,13 @@ impl Writer for View<'_> {
 }
 
 impl View<'_> {
-    fn entry_to_change(&mut self, part: &Part) -> Result<Entry> {
-        let entry = Entry::named(self.sql(), part)?;
+    fn entry_to_change(&mut self, part: &Part) -> Result<PartRow> {
+        let entry = PartRow::named(self.sql(), part)?;
         self.touched.insert(entry.id);
         Ok(entry)
     }
 
-    fn start_vectors_again(&self, mut entry: Entry) -> Result<()> {
+    fn start_vectors_again(&self, mut entry: PartRow) -> Result<()> {
         execute(
             self.sql(),
             "DELETE FROM segments WHERE collection = ?1 AND kind = ?2",
@@ -161,8 +161,8 @@ impl View<'_> {
     }
 
     /// Ends the transaction, with the segments that go with it: if they cannot be written, nothing is.
-    fn settle(&self, reach: Reach) -> Result<()> {
-        for mut entry in Entry::all(self.sql())? {
+    fn settle(&self, reach: Extent) -> Result<()> {
+        for mut entry in PartRow::all(self.sql())? {
             let (is_touched, embedded_until) = (self.touched.contains(&entry.id), entry.embedded_until);
             // Vectors are shared, so a part that was not touched may have got some.
             if is_touched || entry.collection.has_pending {
@@ -178,7 +178,7 @@ impl View<'_> {
         self.derived().delete_unlisted()
     }
 
-    fn advance_embedded(&self, entry: &mut Entry) -> Result<()> {
+    fn advance_embedded(&self, entry: &mut PartRow) -> Result<()> {
         let query = format!("SELECT key {PENDING} ORDER BY key LIMIT 1");
         let first_pending = select(self.sql(), &query, entry.pending_parameters(), |row| Ok(row.get(0)?))?.pop();
         entry.embedded_until = first_pending.unwrap_or(entry.next_key);
@@ -191,8 +191,8 @@ impl View<'_> {
         self.save(entry)
     }
 
-    fn save(&self, entry: &Entry) -> Result<()> {
-        let Entry { id, next_key, embedded_until, collection } = entry;
+    fn save(&self, entry: &PartRow) -> Result<()> {
+        let PartRow { id, next_key, embedded_until, collection } = entry;
         execute(
             self.sql(),
             "UPDATE collections SET model = ?2, dimensions = ?3, last_ingest_at = ?4, document_count = ?5, \
@@ -212,7 +212,7 @@ impl View<'_> {
         .map(drop)
     }
 
-    fn delete_document(&self, entry: &mut Entry, source: &str) -> Result<()> {
+    fn delete_document(&self, entry: &mut PartRow, source: &str) -> Result<()> {
         let Some((first_key, document)) = entry.document(self.sql(), source, self.mark)? else { return Ok(()) };
         let keys = first_key..first_key + document.chunks as i64;
         self.delete_chunks(keys.clone())?;
@@ -245,7 +245,7 @@ impl View<'_> {
 
     fn sweep_vectors(&self) -> Result<()> {
         let deletions: i64 = rows::setting(self.sql(), "deletions")?.unwrap_or(0);
-        let chunks: usize = Entry::all(self.sql())?.iter().map(|entry| entry.collection.chunk_count).sum();
+        let chunks: usize = PartRow::all(self.sql())?.iter().map(|entry| entry.collection.chunk_count).sum();
         if deletions >= MIN_DELETIONS_TO_SWEEP.max(chunks as i64 / 4) {
             self.sql().execute_batch(
                 "DELETE FROM vectors WHERE text_hash NOT IN (SELECT text_hash FROM chunks);

@@ -2,14 +2,14 @@
 
 use super::action::Action;
 use super::client::{Attempt, Client, retry};
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 
 /// Half of the smallest limit among hosted clusters.
 const MAX_REQUEST_BYTES: usize = 5 << 20;
 
 impl Client {
     /// Returns for each action whether its condition held. Any other refusal of any item is an error.
-    pub(super) fn bulk(&self, target: &Target, actions: &[Action]) -> Attempt<Vec<bool>> {
+    pub(super) fn bulk(&self, target: &CollectionIndex, actions: &[Action]) -> Attempt<Vec<bool>> {
         // Without `require_alias` a write to a collection that was just dropped would create a stray index.
         let path =
             format!("{}/_bulk?require_alias=true&filter_path=items.*.status,items.*.error", target.write_alias());

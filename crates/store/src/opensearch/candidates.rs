@@ -7,12 +7,12 @@ use docent_rank::{Bm25Params, Quantized, Query, QueryWord};
 use serde_json::{Value, json};
 
 use super::client::{Attempt, retry};
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 use super::read::on_names;
-use super::schema::{CHUNK, HEAD, Head, Row, Version};
+use super::schema::{CHUNK, ChunkRecord, HEAD, Head, Version};
 use super::search::{all_of, any_of, count, hits, not, term, total, vector};
 use super::vectors::nearest;
-use super::view::View;
+use super::view::ClusterView;
 use super::words;
 use crate::error::Result;
 use crate::filter::Filter;
@@ -33,13 +33,13 @@ struct Statistics {
 }
 
 struct Found {
-    row: Row,
+    row: ChunkRecord,
     vector: Option<Quantized>,
     head: Head,
 }
 
-impl View<'_> {
-    pub(super) fn find_candidates(&self, target: &Target, probe: &Probe<'_>) -> Result<Candidates<'_>> {
+impl ClusterView<'_> {
+    pub(super) fn find_candidates(&self, target: &CollectionIndex, probe: &Probe<'_>) -> Result<Candidates<'_>> {
         let statistics = self.statistics(target, probe.keywords)?;
         let keywords = statistics.keyword_clauses(probe.keywords);
         let found = self.consistently(|| self.current_hits(target, probe, &keywords))?;
@@ -59,7 +59,7 @@ impl View<'_> {
         Ok(Candidates { rows, word_values: statistics.word_values, locate })
     }
 
-    fn statistics(&self, target: &Target, query: &Query) -> Result<Statistics> {
+    fn statistics(&self, target: &CollectionIndex, query: &Query) -> Result<Statistics> {
         let mut documents = count(term("kind", HEAD));
         documents["aggs"] = json!({"chunks": {"sum": {"field": "chunks"}}, "length": {"sum": {"field": "length"}}});
         let bodies: Vec<_> = [documents].into_iter().chain(query.words().iter().map(words::count_of)).collect();
@@ -76,7 +76,7 @@ impl View<'_> {
     }
 
     /// The best chunks by either measure, of versions that their heads name, in the order of source and position.
-    fn current_hits(&self, target: &Target, probe: &Probe<'_>, keywords: &[Value]) -> Attempt<Vec<Found>> {
+    fn current_hits(&self, target: &CollectionIndex, probe: &Probe<'_>, keywords: &[Value]) -> Attempt<Vec<Found>> {
         let wanted = self.chunk_conditions(target, probe.filter)?;
         let mut current = BTreeMap::new();
         let mut unnamed: HashSet<Version> = HashSet::new();
@@ -89,7 +89,7 @@ impl View<'_> {
             let fields: &[&str] = if probe.vector.is_some() { &["vector"] } else { &[] };
             let body = |query| json!({"size": probe.depth, "track_total_hits": false, "query": query, "docvalue_fields": fields});
             let replies = self.search_each(target, queries.map(body).collect())?;
-            let parse = |hit: &Value| Ok((self.parse::<Row>(&hit["_source"])?, vector(hit, &target.meta)));
+            let parse = |hit: &Value| Ok((self.parse::<ChunkRecord>(&hit["_source"])?, vector(hit, &target.meta)));
             let rows = replies.iter().flat_map(hits).map(parse).collect::<Attempt<Vec<_>>>()?;
 
             let heads = self.heads_of(target, rows.iter().map(|(row, _)| &row.version).collect())?;
@@ -106,7 +106,7 @@ impl View<'_> {
         }
     }
 
-    fn heads_of(&self, target: &Target, versions: HashSet<&Version>) -> Attempt<HashMap<Version, Head>> {
+    fn heads_of(&self, target: &CollectionIndex, versions: HashSet<&Version>) -> Attempt<HashMap<Version, Head>> {
         let query = all_of([term("kind", HEAD), json!({"terms": {"version": versions}})]);
         let reply = self.search(target, json!({"size": versions.len(), "query": query, "sort": ["_doc"]}))?;
         let parse = |hit: &Value| self.parse::<Head>(&hit["_source"]).map(|head| (head.version.clone(), head));
@@ -114,7 +114,7 @@ impl View<'_> {
     }
 
     /// A glob or a fact is matched here, against the heads, so that it means the same in both stores.
-    fn chunk_conditions(&self, target: &Target, filter: &Filter) -> Attempt<Vec<Value>> {
+    fn chunk_conditions(&self, target: &CollectionIndex, filter: &Filter) -> Attempt<Vec<Value>> {
         if let Some(exact) = filter.0.iter().map(on_names).collect::<Option<Vec<_>>>() {
             return Ok(exact.into_iter().chain([term("kind", CHUNK)]).collect());
         }

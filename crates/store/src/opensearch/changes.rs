@@ -6,7 +6,7 @@ use docent_base::Stamp;
 use docent_extract::Chunk;
 use docent_rank::Quantized;
 
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 use super::schema::Version;
 use crate::ledger::Ledger;
 use crate::records::{Collection, Document, TextHash};
@@ -17,7 +17,7 @@ pub(super) struct Changes {
     pub model: Option<String>,
     pub provenance: Option<docent_encoder::Provenance>,
     /// The index that is written to, from the first write on.
-    pub target: Option<Target>,
+    pub target: Option<CollectionIndex>,
     /// Set once the collection was dropped. What follows goes to a new index, which takes its place when published.
     pub replacement: Option<Collection>,
     /// By source.

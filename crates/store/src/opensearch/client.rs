@@ -55,7 +55,7 @@ pub struct Client {
 }
 
 /// Why one request failed.
-pub(super) struct Fault {
+pub(super) struct RequestFault {
     pub status: u16,
     /// OpenSearch's name for it, if it gave one.
     pub kind: String,
@@ -65,16 +65,16 @@ pub(super) struct Fault {
     error: Box<Error>,
 }
 
-pub(super) type Attempt<T> = Result<T, Fault>;
+pub(super) type Attempt<T> = Result<T, RequestFault>;
 
-impl Fault {
+impl RequestFault {
     pub fn says(&self, words: &str) -> bool {
         self.error.to_string().contains(words)
     }
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
+impl From<RequestFault> for Error {
+    fn from(fault: RequestFault) -> Self {
         *fault.error
     }
 }
@@ -145,10 +145,10 @@ impl Client {
             return if reply.is_object() { Ok(reply) } else { Err(self.nonsense("no JSON object")) };
         }
         let asked_pause = http::asked_pause(response.headers());
-        Err(Fault { asked_pause, ..self.refusal(response.status().as_u16(), &reply["error"]) })
+        Err(RequestFault { asked_pause, ..self.refusal(response.status().as_u16(), &reply["error"]) })
     }
 
-    fn unreachable(&self, error: &ureq::Error) -> Fault {
+    fn unreachable(&self, error: &ureq::Error) -> RequestFault {
         let cause = http::describe(error);
         let (tries, hint) = match error {
             _ if cause.contains("certificate") => (1, CHECK_TRUST),
@@ -159,7 +159,7 @@ impl Client {
     }
 
     /// The fault that OpenSearch's `error` object describes, for a request or for one item of it.
-    pub(super) fn refusal(&self, status: u16, error: &Value) -> Fault {
+    pub(super) fn refusal(&self, status: u16, error: &Value) -> RequestFault {
         let cause = error.pointer("/root_cause/0").unwrap_or(error);
         let kind = cause["type"].as_str().unwrap_or_default();
         let (tries, hint) = match (status, kind) {
@@ -175,7 +175,7 @@ impl Client {
         // A refusal of the credentials may quote them in any form.
         let words = cause["reason"].as_str().or(cause.as_str()).filter(|_| status != 401);
         let words = words.map(|words| format!(": {}", self.quotable(words))).unwrap_or_default();
-        Fault { status, kind: kind.to_owned(), ..self.fault(tries, format!("answered {status}{words}"), hint) }
+        RequestFault { status, kind: kind.to_owned(), ..self.fault(tries, format!("answered {status}{words}"), hint) }
     }
 
     /// Fails unless every shard took part in `reply`. The cluster itself calls a partial result a success.
@@ -192,14 +192,14 @@ impl Client {
         Err(self.fault(TRIES_WHEN_FAILING, reason, CHECK_HEALTH))
     }
 
-    pub(super) fn nonsense(&self, detail: impl Display) -> Fault {
+    pub(super) fn nonsense(&self, detail: impl Display) -> RequestFault {
         let detail = self.quotable(&detail.to_string());
         self.fault(1, format!("does not answer as an OpenSearch with Docent's indexes would ({detail})"), CHECK_ADDRESS)
     }
 
-    pub(super) fn fault(&self, tries: u32, reason: String, hint: &'static str) -> Fault {
+    pub(super) fn fault(&self, tries: u32, reason: String, hint: &'static str) -> RequestFault {
         let error = Box::new(Error::Server { address: self.address.clone(), reason, hint });
-        Fault { status: 0, kind: String::new(), tries, asked_pause: Duration::ZERO, error }
+        RequestFault { status: 0, kind: String::new(), tries, asked_pause: Duration::ZERO, error }
     }
 
     /// The server's words on one line, and without our secrets.

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::action::{Action, If};
-use super::indexes::{Swap, Target};
-use super::schema::{self, CHUNK, Head, LEDGER, LedgerRecord, Row, Version};
+use super::indexes::{CollectionIndex, Swap};
+use super::schema::{self, CHUNK, ChunkRecord, Head, LEDGER, LedgerRecord, Version};
 use super::search::{PAGE, all_of, term, vector};
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::Result;
 use crate::failpoint::failpoint;
 use crate::filter::Filter;
@@ -25,8 +25,8 @@ pub(crate) type Revise = fn(format: i64, &mut Document, &mut [Chunk]);
 /// By key, the version that the copy has of each document, and its number of chunks.
 type Copied = HashMap<String, (Version, usize)>;
 
-impl View<'_> {
-    pub(super) fn renew(&self, old: &Target, revise: Revise) -> Result<()> {
+impl ClusterView<'_> {
+    pub(super) fn renew(&self, old: &CollectionIndex, revise: Revise) -> Result<()> {
         let part = old.meta.part();
         let mut new = self.client.create(&part, &old.meta.model, false)?;
         let Err(error) = self.fill_and_switch(old, &mut new, revise) else { return Ok(()) };
@@ -43,7 +43,7 @@ impl View<'_> {
         Err(error)
     }
 
-    fn fill_and_switch(&self, old: &Target, new: &mut Target, revise: Revise) -> Result<()> {
+    fn fill_and_switch(&self, old: &CollectionIndex, new: &mut CollectionIndex, revise: Revise) -> Result<()> {
         let mut copied = Copied::new();
         self.catch_up(old, new, &mut copied, revise)?;
         // This answers only when the writes that are under way have ended.
@@ -56,7 +56,13 @@ impl View<'_> {
     }
 
     /// Makes `new` hold the documents that `old` has now.
-    fn catch_up(&self, old: &Target, new: &mut Target, copied: &mut Copied, revise: Revise) -> Result<()> {
+    fn catch_up(
+        &self,
+        old: &CollectionIndex,
+        new: &mut CollectionIndex,
+        copied: &mut Copied,
+        revise: Revise,
+    ) -> Result<()> {
         self.client.refresh(old)?;
         self.close_point_in_time();
         let mut heads = self.consistently(|| self.heads_matching(old, &Filter::default()))?;
@@ -82,8 +88,8 @@ impl View<'_> {
 
     fn copy_documents(
         &self,
-        old: &Target,
-        new: &mut Target,
+        old: &CollectionIndex,
+        new: &mut CollectionIndex,
         heads: Vec<Head>,
         copied: &mut Copied,
         revise: Revise,
@@ -94,7 +100,7 @@ impl View<'_> {
         let (mut chunks_of, vectors) = self.consistently(|| {
             let (mut chunks_of, mut vectors) = (HashMap::<Version, Vec<Chunk>>::new(), HashMap::new());
             self.for_each_hit(old, body.clone(), |hit| {
-                let Row { version, chunk, .. } = self.parse(&hit["_source"])?;
+                let ChunkRecord { version, chunk, .. } = self.parse(&hit["_source"])?;
                 vectors.extend(vector(hit, &old.meta).map(|vector| (TextHash::of(&chunk), vector)));
                 chunks_of.entry(version).or_default().push(chunk);
                 Ok(())
@@ -113,7 +119,7 @@ impl View<'_> {
             (head.tags, head.length) = (schema::tags(&head.document), 0);
             for (position, chunk) in chunks.into_iter().enumerate() {
                 let vector = vectors.get(&TextHash::of(&chunk));
-                let (action, length) = Row::new(&head, position, chunk).put(&new.meta, vector, If::Always);
+                let (action, length) = ChunkRecord::new(&head, position, chunk).put(&new.meta, vector, If::Always);
                 head.length += length as u64;
                 actions.push(action);
             }
@@ -123,7 +129,7 @@ impl View<'_> {
         Ok(self.client.bulk(new, &actions).map(drop)?)
     }
 
-    fn copy_ledgers(&self, old: &Target, new: &Target) -> Result<()> {
+    fn copy_ledgers(&self, old: &CollectionIndex, new: &CollectionIndex) -> Result<()> {
         let mut actions = Vec::new();
         self.for_each_hit(old, json!({"query": term("kind", LEDGER), "sort": ["key"]}), |hit| {
             let record: LedgerRecord = self.parse(&hit["_source"])?;

@@ -21,7 +21,7 @@ use crate::records::{DEFAULT_COLLECTION, Part};
 
 /// A collection's index.
 #[derive(Clone)]
-pub(super) struct Target {
+pub(super) struct CollectionIndex {
     pub index: String,
     pub meta: Meta,
     /// The fields of its mapping.
@@ -31,11 +31,11 @@ pub(super) struct Target {
 /// The index that a part has, and the one that it is to have.
 pub(super) struct Swap {
     pub part: Part,
-    pub old: Option<Target>,
-    pub new: Option<Target>,
+    pub old: Option<CollectionIndex>,
+    pub new: Option<CollectionIndex>,
 }
 
-impl Target {
+impl CollectionIndex {
     pub fn alias(&self) -> String {
         alias(&self.meta.part())
     }
@@ -57,7 +57,7 @@ fn alias(Part { name, kind }: &Part) -> String {
 }
 
 impl Client {
-    pub(super) fn find(&self, part: &Part) -> Result<Option<Target>> {
+    pub(super) fn find(&self, part: &Part) -> Result<Option<CollectionIndex>> {
         let name = &part.name;
         if name == DEFAULT_COLLECTION {
             return Err(Error::UnnamedCollection);
@@ -79,7 +79,7 @@ impl Client {
         }
         let meta = Meta::deserialize(meta).map_err(|_| self.nonsense(format_args!("{index} is not Docent's")))?;
         let fields = entries(&about["mappings"]["properties"]).map(|(field, _)| field.clone()).collect();
-        Ok(Some(Target { index: index.clone(), meta: Meta { collection: name.to_owned(), ..meta }, fields }))
+        Ok(Some(CollectionIndex { index: index.clone(), meta: Meta { collection: name.to_owned(), ..meta }, fields }))
     }
 
     /// The parts that this version can read, and of any that an import is still filling.
@@ -94,7 +94,7 @@ impl Client {
     /// Makes an index, which is the collection's at once if `is_live`. Returns another machine's if that came first.
     ///
     /// Shards and replicas are left to the cluster's defaults and templates.
-    pub(super) fn create(&self, part: &Part, model: &str, is_live: bool) -> Result<Target> {
+    pub(super) fn create(&self, part: &Part, model: &str, is_live: bool) -> Result<CollectionIndex> {
         let (collection, model) = (part.name.clone(), model.to_owned());
         let meta = Meta {
             format: FORMAT,
@@ -105,8 +105,11 @@ impl Client {
             provenance: None,
             knn: true,
         };
-        let mut target =
-            Target { index: format!("{}.{:08x}", alias(part), random() as u32), meta, fields: BTreeSet::new() };
+        let mut target = CollectionIndex {
+            index: format!("{}.{:08x}", alias(part), random() as u32),
+            meta,
+            fields: BTreeSet::new(),
+        };
         let mut aliases = json!({target.write_alias(): {}});
         if is_live {
             // An alias can have only one write index, so of two machines that create a collection one fails.
@@ -130,13 +133,14 @@ impl Client {
         }
     }
 
-    pub(super) fn amend_mapping(&self, target: &Target, addition: &Value) -> Attempt<()> {
+    pub(super) fn amend_mapping(&self, target: &CollectionIndex, addition: &Value) -> Attempt<()> {
         self.call(Method::PUT, &format!("{}/_mapping", target.index), addition).map(drop)
     }
 
     /// In one step, deletes each old index and whatever killed imports left, and makes each new one its part's.
     pub(super) fn replace(&self, swaps: &[Swap]) -> Result<()> {
-        let is = |target: &Option<Target>, index: &str| target.as_ref().is_some_and(|target| target.index == index);
+        let is =
+            |target: &Option<CollectionIndex>, index: &str| target.as_ref().is_some_and(|target| target.index == index);
         let mut actions = Vec::new();
         for Swap { part, old, new } in swaps {
             let alias = alias(part);
@@ -144,7 +148,8 @@ impl Client {
             let doomed = entries(&siblings)
                 .filter(|(index, about)| !is(new, index) && (is(old, index) || about["aliases"][&alias].is_null()));
             actions.extend(doomed.map(|(index, _)| json!({"remove_index": {"index": index}})));
-            let add = |new: &Target| json!({"add": {"index": new.index, "alias": alias, "is_write_index": true}});
+            let add =
+                |new: &CollectionIndex| json!({"add": {"index": new.index, "alias": alias, "is_write_index": true}});
             actions.extend(new.as_ref().map(add));
         }
         if actions.is_empty() {
@@ -161,7 +166,7 @@ impl Client {
     }
 
     /// Makes what was written visible to searches.
-    pub(super) fn refresh(&self, target: &Target) -> Attempt<()> {
+    pub(super) fn refresh(&self, target: &CollectionIndex) -> Attempt<()> {
         retry(|| {
             let reply = self.call_once(Method::POST, &format!("{}/_refresh", target.write_alias()), &Value::Null)?;
             // A replica that has no node is not among the failed, and needs no refresh.

@@ -32,8 +32,8 @@ use docent_extract::Kind;
 
 pub use self::client::{Client, Server};
 pub(crate) use self::copy::Revise;
-use self::indexes::Target;
-use self::view::View;
+use self::indexes::CollectionIndex;
+use self::view::ClusterView;
 use crate::error::Result;
 use crate::records::Part;
 use crate::store::{Reader, Store, Turn, Writer};
@@ -44,10 +44,10 @@ pub struct SharedStore {
     identity_file: PathBuf,
     project_root: PathBuf,
     /// What the look for an outdated index found, which spares the next view the same question.
-    just_found: Mutex<HashMap<Part, Option<Target>>>,
+    just_found: Mutex<HashMap<Part, Option<CollectionIndex>>>,
 }
 
-pub(crate) struct Outdated(Target);
+pub(crate) struct Outdated(CollectionIndex);
 
 impl SharedStore {
     pub fn new(client: Arc<Client>, server: &Server, project_root: &Path) -> Self {
@@ -75,10 +75,10 @@ impl SharedStore {
         self.view(true)?.renew(old, revise)
     }
 
-    fn view(&self, is_frozen: bool) -> Result<View<'_>> {
+    fn view(&self, is_frozen: bool) -> Result<ClusterView<'_>> {
         let owner = owner::read(&self.identity_file, &self.project_root)?;
         let targets = std::mem::take(&mut *self.just_found.lock().unwrap_or_else(PoisonError::into_inner));
-        Ok(View::new(&self.client, owner, is_frozen, targets))
+        Ok(ClusterView::new(&self.client, owner, is_frozen, targets))
     }
 }
 
@@ -103,7 +103,7 @@ impl Store for SharedStore {
     }
 }
 
-impl Drop for View<'_> {
+impl Drop for ClusterView<'_> {
     fn drop(&mut self) {
         self.close_point_in_time();
         self.abandon_replacement();

@@ -1,7 +1,7 @@
 //! Who ingested a document: one project folder on one machine. Nobody else may conclude that its file is gone.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use super::random::random;
@@ -24,13 +24,15 @@ pub(super) fn establish(identity_file: &Path) -> Result<()> {
     if identity_file.exists() {
         return Ok(());
     }
-    let folder = identity_file.parent().unwrap_or(identity_file);
-    let create = || {
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(draft, "{:016x}{:016x}", random(), random())?;
-        draft.persist_noclobber(identity_file).map(drop).map_err(|failure| failure.error)
-    };
     // Another process may have been quicker.
-    create().or_else(|error| if identity_file.exists() { Ok(()) } else { Err(Error::io(identity_file)(error)) })
+    create(identity_file)
+        .or_else(|error| if identity_file.exists() { Ok(()) } else { Err(Error::io(identity_file)(error)) })
+}
+
+fn create(identity_file: &Path) -> io::Result<()> {
+    let folder = identity_file.parent().unwrap_or(identity_file);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{:016x}{:016x}", random(), random())?;
+    draft.persist_noclobber(identity_file).map(drop).map_err(|failure| failure.error)
 }

@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use docent_extract::{Chunk, Kind};
-use docent_rank::{Lookup, Quantized, QueryWord};
+use docent_rank::{Quantized, QueryWord, WordLookup};
 use serde_json::{Value, json};
 
 use super::client::{Attempt, retry};
-use super::indexes::Target;
-use super::schema::{self, CHUNK, DATED, HEAD, Head, LedgerRecord, RECORD, Row, WARNED};
+use super::indexes::CollectionIndex;
+use super::schema::{self, CHUNK, ChunkRecord, DATED, HEAD, Head, LedgerRecord, RECORD, WARNED};
 use super::search::{all_of, any_of, count, hits, list, not, term, total, vector};
 use super::vectors::{embedded, pending};
-use super::view::View;
+use super::view::ClusterView;
 use super::words;
 use crate::error::Result;
 use crate::filter::{Condition, Filter, PathFilter};
@@ -25,7 +25,7 @@ use crate::store::{Candidates, Finding, Probe, Reader};
 const MAX_FOLDERS: usize = 16;
 const MAX_LANGUAGES: usize = 200;
 
-impl Reader for View<'_> {
+impl Reader for ClusterView<'_> {
     /// Each teammate has the project in a place of their own.
     fn root(&self) -> Result<Option<PathBuf>> {
         Ok(None)
@@ -90,7 +90,7 @@ impl Reader for View<'_> {
         Ok(retry(|| self.search_present(&target, &bodies))?.iter().map(total).collect())
     }
 
-    fn entries(&self, name: &str, lookups: &[Lookup]) -> Result<Vec<Vec<String>>> {
+    fn entries(&self, name: &str, lookups: &[WordLookup]) -> Result<Vec<Vec<String>>> {
         let target = self.existing(&Part::new(name, docent_extract::Kind::Document))?;
         let bodies: Vec<_> = lookups.iter().map(words::search_for).collect();
         Ok(retry(|| self.search_present(&target, &bodies))?.iter().map(words::entries_in).collect())
@@ -107,7 +107,8 @@ impl Reader for View<'_> {
             json!({"function_score": {"query": pending(&target), "random_score": {}, "boost_mode": "replace"}});
         let body = [json!({"size": limit, "track_total_hits": false, "query": shuffled})];
         let replies = retry(|| self.search_present(&target, &body))?;
-        let rows = hits(&replies[0]).iter().map(|hit| self.parse(&hit["_source"])).collect::<Attempt<Vec<Row>>>()?;
+        let rows =
+            hits(&replies[0]).iter().map(|hit| self.parse(&hit["_source"])).collect::<Attempt<Vec<ChunkRecord>>>()?;
         let mut seen = HashSet::new();
         let texts = rows.iter().map(|row| (TextHash::of(&row.chunk), row.chunk.embedded_text()));
         Ok(texts.filter(|(hash, _)| seen.insert(*hash)).collect())
@@ -131,8 +132,8 @@ impl Reader for View<'_> {
     }
 }
 
-impl View<'_> {
-    pub(super) fn heads_matching(&self, target: &Target, filter: &Filter) -> Attempt<Vec<Head>> {
+impl ClusterView<'_> {
+    pub(super) fn heads_matching(&self, target: &CollectionIndex, filter: &Filter) -> Attempt<Vec<Head>> {
         let conditions = filter.0.iter().filter_map(|condition| on_names(condition).or_else(|| on_tags(condition)));
         let query = all_of(conditions.chain([term("kind", HEAD)]));
         let mut heads = Vec::new();
@@ -157,7 +158,7 @@ impl View<'_> {
         let rows = self.consistently(|| {
             let mut rows = Vec::new();
             self.for_each_hit(&target, body.clone(), |hit| {
-                rows.push((self.parse::<Row>(&hit["_source"])?.chunk, vector(hit, &target.meta)));
+                rows.push((self.parse::<ChunkRecord>(&hit["_source"])?.chunk, vector(hit, &target.meta)));
                 Ok(())
             })?;
             Ok(rows)

@@ -90,7 +90,7 @@ pub(super) struct Head {
 /// A chunk, with what filters need of its document. Its terms and vector are indexed but not kept in `_source`.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename = "chunk")]
-pub(super) struct Row {
+pub(super) struct ChunkRecord {
     pub key: String,
     pub version: Version,
     pub written: i64,
@@ -106,7 +106,7 @@ pub(super) struct Row {
 #[derive(Serialize)]
 struct IndexedRow<'a> {
     #[serde(flatten)]
-    row: &'a Row,
+    row: &'a ChunkRecord,
     text_hash: String,
     terms: String,
     words: BTreeSet<String>,
@@ -227,7 +227,7 @@ impl Head {
     }
 }
 
-impl Row {
+impl ChunkRecord {
     pub fn new(head: &Head, position: usize, chunk: Chunk) -> Self {
         let Document { doc_id, source, title, language, .. } = head.document.clone();
         let (key, version) = (head.key.clone(), head.version.clone());

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::client::{Attempt, retry};
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 use super::schema::Meta;
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::Result;
 
 /// Well below the 10,000 hits at which the cluster refuses a page.
@@ -59,18 +59,18 @@ pub(super) fn vector(hit: &Value, meta: &Meta) -> Option<Quantized> {
     Some(Quantized::from_bytes(&BASE64_STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).ok()?))
 }
 
-impl View<'_> {
+impl ClusterView<'_> {
     /// Runs searches that must agree. A point in time dies with its node, so after a fault all run again in a new one.
     pub(super) fn consistently<T>(&self, mut searches: impl FnMut() -> Attempt<T>) -> Result<T> {
         Ok(retry(|| searches().inspect_err(|_| self.close_point_in_time()))?)
     }
 
-    pub(super) fn search(&self, target: &Target, body: Value) -> Attempt<Value> {
+    pub(super) fn search(&self, target: &CollectionIndex, body: Value) -> Attempt<Value> {
         Ok(self.search_each(target, vec![body])?.remove(0))
     }
 
     /// One round trip, with a reply for each body.
-    pub(super) fn search_each(&self, target: &Target, mut bodies: Vec<Value>) -> Attempt<Vec<Value>> {
+    pub(super) fn search_each(&self, target: &CollectionIndex, mut bodies: Vec<Value>) -> Attempt<Vec<Value>> {
         if !self.is_frozen {
             return self.search_present(target, &bodies);
         }
@@ -80,7 +80,7 @@ impl View<'_> {
     }
 
     /// For statistics, which need no point in time, and which the cluster caches.
-    pub(super) fn search_present(&self, target: &Target, bodies: &[Value]) -> Attempt<Vec<Value>> {
+    pub(super) fn search_present(&self, target: &CollectionIndex, bodies: &[Value]) -> Attempt<Vec<Value>> {
         let alias = if self.is_frozen { target.alias() } else { target.write_alias() };
         self.send_searches(&format!("{alias}/_msearch"), bodies)
     }
@@ -88,7 +88,7 @@ impl View<'_> {
     /// Visits every hit of `body`, whose `sort` must leave no ties.
     pub(super) fn for_each_hit(
         &self,
-        target: &Target,
+        target: &CollectionIndex,
         mut body: Value,
         mut visit: impl FnMut(&Value) -> Attempt<()>,
     ) -> Attempt<()> {
@@ -113,7 +113,7 @@ impl View<'_> {
         }
     }
 
-    fn open_point_in_time(&self, target: &Target) -> Attempt<String> {
+    fn open_point_in_time(&self, target: &CollectionIndex) -> Attempt<String> {
         if let Some(id) = self.points_in_time.borrow().get(&target.index) {
             return Ok(id.clone());
         }
@@ -129,13 +129,7 @@ impl View<'_> {
         if bodies.is_empty() {
             return Ok(Vec::new());
         }
-        let lines = |body: &Value| {
-            // Otherwise each shard would rank by its own word frequencies.
-            let is_ranked = body["size"] != 0 && body["sort"].is_null();
-            let search_type = if is_ranked { "dfs_query_then_fetch" } else { "query_then_fetch" };
-            format!("{}\n{body}\n", json!({"search_type": search_type, "allow_partial_search_results": false}))
-        };
-        let mut reply = self.client.post_lines(path, &bodies.iter().map(lines).collect::<String>())?;
+        let mut reply = self.client.post_lines(path, &bodies.iter().map(search_lines).collect::<String>())?;
         let replies = reply["responses"].as_array_mut().filter(|replies| replies.len() == bodies.len());
         let replies = std::mem::take(replies.ok_or_else(|| self.client.nonsense("results are missing"))?);
         for reply in &replies {
@@ -146,4 +140,11 @@ impl View<'_> {
         }
         Ok(replies)
     }
+}
+
+fn search_lines(body: &Value) -> String {
+    // Otherwise each shard would rank by its own word frequencies.
+    let is_ranked = body["size"] != 0 && body["sort"].is_null();
+    let search_type = if is_ranked { "dfs_query_then_fetch" } else { "query_then_fetch" };
+    format!("{}\n{body}\n", json!({"search_type": search_type, "allow_partial_search_results": false}))
 }

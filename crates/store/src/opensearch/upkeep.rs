@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::client::{Attempt, retry};
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 use super::schema::{CHUNK, HEAD, Version};
 use super::search::{PAGE, all_of, count, list, term, total};
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::Result;
 use crate::filter::Filter;
 use crate::records::Part;
@@ -28,9 +28,9 @@ pub(super) fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-impl View<'_> {
+impl ClusterView<'_> {
     /// Deletes old chunks that no head names.
-    pub(super) fn sweep(&self, target: &Target) -> Result<()> {
+    pub(super) fn sweep(&self, target: &CollectionIndex) -> Result<()> {
         let before = json!({"range": {"written": {"lt": now() - GRACE_SECONDS}}});
         let [heads, chunks] = [HEAD, CHUNK].map(|kind| all_of([term("kind", kind), before.clone()]));
         let claims = json!({"size": 0, "query": heads, "aggs": {"chunks": {"sum": {"field": "chunks"}}}});
@@ -48,7 +48,7 @@ impl View<'_> {
         Ok(self.client.refresh(target)?)
     }
 
-    pub(super) fn tally_versions(&self, target: &Target, chunks: &Value) -> Attempt<HashMap<Version, Tally>> {
+    pub(super) fn tally_versions(&self, target: &CollectionIndex, chunks: &Value) -> Attempt<HashMap<Version, Tally>> {
         let mut pages = json!({"size": PAGE, "sources": [{"version": {"terms": {"field": "version"}}}]});
         let mut tallies = HashMap::new();
         loop {
@@ -70,7 +70,7 @@ impl View<'_> {
     }
 
     pub(super) fn checks(&self, part: &Part) -> Vec<(&'static str, Finding)> {
-        let method = |target: &Target| match target.meta.knn {
+        let method = |target: &CollectionIndex| match target.meta.knn {
             true => "vectors are searched by the k-NN plugin",
             false => "vectors are searched by an exact script, as the index was made without the k-NN plugin",
         };
@@ -84,7 +84,7 @@ impl View<'_> {
         }
     }
 
-    fn check_chunks(&self, target: &Target) -> Result<String> {
+    fn check_chunks(&self, target: &CollectionIndex) -> Result<String> {
         let (heads, mut tallies) = self.consistently(|| {
             Ok((self.heads_matching(target, &Filter::default())?, self.tally_versions(target, &term("kind", CHUNK))?))
         })?;

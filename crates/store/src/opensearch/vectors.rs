@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::action::If;
 use super::client::retry;
-use super::indexes::Target;
-use super::schema::{self, CHUNK, Row, hash_term};
+use super::indexes::CollectionIndex;
+use super::schema::{self, CHUNK, ChunkRecord, hash_term};
 use super::search::{PAGE, all_of, hits, not, term, vector};
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::Result;
 use crate::records::TextHash;
 
@@ -27,16 +27,16 @@ const QUERY_PEAK: f32 = 1023.0;
 const QUERY_ZERO: u32 = 1056;
 
 /// A query for the chunks that have a vector.
-pub(super) fn embedded(target: &Target) -> Value {
+pub(super) fn embedded(target: &CollectionIndex) -> Value {
     term("model", &target.meta.model)
 }
 
-pub(super) fn pending(target: &Target) -> Value {
+pub(super) fn pending(target: &CollectionIndex) -> Value {
     all_of([term("kind", CHUNK), not(embedded(target))])
 }
 
 /// A query for the `count` nearest chunks among `filter`'s; `None` if no vector of this width was ever stored.
-pub(super) fn nearest(target: &Target, query: &VectorQuery, filter: Value, count: usize) -> Option<Value> {
+pub(super) fn nearest(target: &CollectionIndex, query: &VectorQuery, filter: Value, count: usize) -> Option<Value> {
     let (unit, filter) = (query.unit(), all_of([filter, embedded(target)]));
     if target.meta.knn {
         let field = Some(schema::knn_field(unit.len())).filter(|field| target.fields.contains(field))?;
@@ -48,17 +48,14 @@ pub(super) fn nearest(target: &Target, query: &VectorQuery, filter: Value, count
     Some(json!({"script_score": {"query": filter, "script": {"source": EXACT_SCORE, "params": params}}}))
 }
 
-impl View<'_> {
+impl ClusterView<'_> {
     /// The vectors that any chunk of the collection has for these texts.
-    pub(super) fn stored_vectors(&self, target: &Target, hashes: &[TextHash]) -> Result<HashMap<TextHash, Quantized>> {
-        let body = |hashes: &[TextHash]| {
-            json!({
-                "size": hashes.len(), "track_total_hits": false, "sort": ["_doc"],
-                "query": all_of([embedded(target), with_text(hashes)]), "collapse": {"field": "text_hash"},
-                "_source": ["model"], "docvalue_fields": ["vector"],
-            })
-        };
-        let bodies: Vec<_> = hashes.chunks(PAGE).map(body).collect();
+    pub(super) fn stored_vectors(
+        &self,
+        target: &CollectionIndex,
+        hashes: &[TextHash],
+    ) -> Result<HashMap<TextHash, Quantized>> {
+        let bodies: Vec<_> = hashes.chunks(PAGE).map(|hashes| vectors_query(target, hashes)).collect();
         let entry = |hit: &Value| {
             let hash = u64::from_str_radix(hit["fields"]["text_hash"][0].as_str()?, 16).ok()?;
             Some((TextHash(hash), vector(hit, &target.meta)?))
@@ -67,14 +64,14 @@ impl View<'_> {
     }
 
     /// Writes again, with its vector, each pending chunk that has one of these texts.
-    pub(super) fn fill_in(&self, target: &mut Target, vectors: &HashMap<TextHash, Quantized>) -> Result<()> {
+    pub(super) fn fill_in(&self, target: &mut CollectionIndex, vectors: &HashMap<TextHash, Quantized>) -> Result<()> {
         self.map_widths(target, vectors)?;
         let query = all_of([pending(target), with_text(&vectors.keys().copied().collect::<Vec<_>>())]);
         let body = json!({"query": query, "sort": ["version", "position"], "seq_no_primary_term": true});
         let actions = self.consistently(|| {
             let mut actions = Vec::new();
             self.for_each_hit(target, body.clone(), |hit| {
-                let row: Row = self.parse(&hit["_source"])?;
+                let row: ChunkRecord = self.parse(&hit["_source"])?;
                 // The condition keeps a chunk that was deleted meanwhile from coming back.
                 let condition = If::Still(self.parse(hit)?);
                 actions.push(row.put(&target.meta, vectors.get(&TextHash::of(&row.chunk)), condition).0);
@@ -87,7 +84,11 @@ impl View<'_> {
     }
 
     /// Gives the k-NN plugin a field for vectors like these.
-    pub(super) fn map_widths(&self, target: &mut Target, vectors: &HashMap<TextHash, Quantized>) -> Result<()> {
+    pub(super) fn map_widths(
+        &self,
+        target: &mut CollectionIndex,
+        vectors: &HashMap<TextHash, Quantized>,
+    ) -> Result<()> {
         for width in vectors.values().map(|vector| vector.values.len()).collect::<HashSet<_>>() {
             if target.meta.knn && target.fields.insert(schema::knn_field(width)) {
                 self.client.amend_mapping(target, &schema::knn_mapping(width))?;
@@ -95,6 +96,14 @@ impl View<'_> {
         }
         Ok(())
     }
+}
+
+fn vectors_query(target: &CollectionIndex, hashes: &[TextHash]) -> Value {
+    json!({
+        "size": hashes.len(), "track_total_hits": false, "sort": ["_doc"],
+        "query": all_of([embedded(target), with_text(hashes)]), "collapse": {"field": "text_hash"},
+        "_source": ["model"], "docvalue_fields": ["vector"],
+    })
 }
 
 fn with_text(hashes: &[TextHash]) -> Value {

@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::action::{Action, If};
-use super::client::{CHECK_HEALTH, retry};
-use super::indexes::Target;
-use super::schema::{self, CHUNK, Head, Row, Version};
+use super::client::{Attempt, CHECK_HEALTH, retry};
+use super::indexes::CollectionIndex;
+use super::schema::{self, CHUNK, ChunkRecord, Head, Version};
 use super::search::{PAGE, all_of, list, term};
 use super::upkeep::{GRACE_SECONDS, now};
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::Result;
 use crate::failpoint::failpoint;
 use crate::records::{Document, TextHash};
@@ -33,10 +33,10 @@ struct Switch {
     to: Option<Head>,
 }
 
-impl View<'_> {
+impl ClusterView<'_> {
     pub(super) fn put_documents(
         &self,
-        target: &Target,
+        target: &CollectionIndex,
         documents: Vec<(Document, Vec<Chunk>)>,
         vectors: &HashMap<TextHash, Quantized>,
     ) -> Result<()> {
@@ -54,7 +54,7 @@ impl View<'_> {
             let mut head = head.seen_by(self.owner.as_ref(), seen);
             for (position, chunk) in chunks.into_iter().enumerate() {
                 let vector = vectors.get(&TextHash::of(&chunk));
-                let (action, length) = Row::new(&head, position, chunk).put(&target.meta, vector, If::Always);
+                let (action, length) = ChunkRecord::new(&head, position, chunk).put(&target.meta, vector, If::Always);
                 head.length += length as u64;
                 actions.push(action);
             }
@@ -70,7 +70,7 @@ impl View<'_> {
     }
 
     /// Leaves alone any document that no longer has the version named.
-    pub(super) fn remove_documents(&self, target: &Target, versions: &[Version]) -> Result<()> {
+    pub(super) fn remove_documents(&self, target: &CollectionIndex, versions: &[Version]) -> Result<()> {
         let removal =
             |(head, condition): (Head, If)| Switch { key: head.key.clone(), from: Some((head, condition)), to: None };
         let switches = self.heads_still_at(target, versions)?.into_iter().flatten().map(removal).collect();
@@ -78,7 +78,7 @@ impl View<'_> {
     }
 
     /// A conflict is no loss: the file is only read once more next time.
-    pub(super) fn note_seen(&self, target: &Target, sightings: &[(Version, Stamp)]) -> Result<()> {
+    pub(super) fn note_seen(&self, target: &CollectionIndex, sightings: &[(Version, Stamp)]) -> Result<()> {
         let (versions, fingerprints): (Vec<_>, Vec<_>) = sightings.iter().cloned().unzip();
         let note = |(stored, seen): (Stored, _)| {
             stored.map(|(head, condition)| head.seen_by(self.owner.as_ref(), Some(seen)).put(condition))
@@ -89,14 +89,14 @@ impl View<'_> {
     }
 
     /// For each version, its head if that still names it.
-    pub(super) fn heads_still_at(&self, target: &Target, versions: &[Version]) -> Result<Vec<Stored>> {
+    pub(super) fn heads_still_at(&self, target: &CollectionIndex, versions: &[Version]) -> Result<Vec<Stored>> {
         let keys: Vec<_> = versions.iter().map(|version| version.key().to_owned()).collect();
         let heads = self.stored_heads(target, &keys)?.into_iter().zip(versions);
         Ok(heads.map(|(stored, version)| stored.filter(|(head, _)| head.version == *version)).collect())
     }
 
     /// Where another machine switched a head first, its version stands, as if ours had come just before it.
-    fn switch(&self, target: &Target, mut open: Vec<Switch>, earlier: &HashMap<Version, usize>) -> Result<()> {
+    fn switch(&self, target: &CollectionIndex, mut open: Vec<Switch>, earlier: &HashMap<Version, usize>) -> Result<()> {
         let mut dead: HashMap<Version, usize> = HashMap::new();
         let mut won = HashSet::new();
         let extent = |head: &Head| (head.version.clone(), head.document.chunks);
@@ -131,35 +131,40 @@ impl View<'_> {
         Ok(self.client.bulk(target, &deletions).map(drop)?)
     }
 
-    fn stored_heads(&self, target: &Target, keys: &[String]) -> Result<Vec<Stored>> {
+    fn stored_heads(&self, target: &CollectionIndex, keys: &[String]) -> Result<Vec<Stored>> {
         self.stored_records(target, keys)
     }
 
     /// The records with these ids, which are also their routing. Unlike a search, this sees every acknowledged write.
     pub(super) fn stored_records<T: DeserializeOwned>(
         &self,
-        target: &Target,
+        target: &CollectionIndex,
         keys: &[String],
     ) -> Result<Vec<Option<(T, If)>>> {
-        let stored = |record: &Value| match record["found"].as_bool() {
-            Some(true) => Ok(Some((self.parse(&record["_source"])?, If::Still(self.parse(record)?)))),
-            Some(false) => Ok(None),
-            None => Err(self.client.refusal(503, &record["error"])),
-        };
         let path = format!("{}/_mget", target.write_alias());
         let mut heads = Vec::new();
         for keys in keys.chunks(PAGE) {
             let body = json!({"docs": keys.iter().map(|key| json!({"_id": key, "routing": key})).collect::<Vec<_>>()});
             heads.extend(retry(|| match list(&self.client.call_once(Method::POST, &path, &body)?["docs"]) {
-                records if records.len() == keys.len() => records.iter().map(stored).collect::<Result<Vec<_>, _>>(),
+                records if records.len() == keys.len() => {
+                    records.iter().map(|record| self.stored(record)).collect::<Result<Vec<_>, _>>()
+                }
                 _ => Err(self.client.nonsense("records are missing")),
             })?);
         }
         Ok(heads)
     }
 
+    fn stored<T: DeserializeOwned>(&self, record: &Value) -> Attempt<Option<(T, If)>> {
+        match record["found"].as_bool() {
+            Some(true) => Ok(Some((self.parse(&record["_source"])?, If::Still(self.parse(record)?)))),
+            Some(false) => Ok(None),
+            None => Err(self.client.refusal(503, &record["error"])),
+        }
+    }
+
     /// The versions that these documents have chunks of, each with the number of places that they span.
-    fn versions_of(&self, target: &Target, keys: &[String]) -> Result<HashMap<Version, usize>> {
+    fn versions_of(&self, target: &CollectionIndex, keys: &[String]) -> Result<HashMap<Version, usize>> {
         let query = all_of([term("kind", CHUNK), json!({"terms": {"key": keys}})]);
         let tallies = self.consistently(|| self.tally_versions(target, &query))?;
         Ok(tallies.into_iter().map(|(version, tally)| (version, tally.span)).collect())

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::changes::Changes;
 use super::client::Client;
-use super::indexes::Target;
+use super::indexes::CollectionIndex;
 use crate::error::Result;
 use crate::records::Part;
 
-pub(super) struct View<'a> {
+pub(super) struct ClusterView<'a> {
     pub client: &'a Client,
     /// Who this machine and project are in a head; `None` if the machine has never written.
     pub owner: Option<String>,
@@ -17,22 +17,22 @@ pub(super) struct View<'a> {
     pub is_frozen: bool,
     /// The open points in time, by index.
     pub points_in_time: RefCell<HashMap<String, String>>,
-    pub targets: RefCell<HashMap<Part, Option<Target>>>,
+    pub targets: RefCell<HashMap<Part, Option<CollectionIndex>>>,
     pub changes: BTreeMap<Part, Changes>,
 }
 
-impl<'a> View<'a> {
+impl<'a> ClusterView<'a> {
     pub fn new(
         client: &'a Client,
         owner: Option<String>,
         is_frozen: bool,
-        known: HashMap<Part, Option<Target>>,
+        known: HashMap<Part, Option<CollectionIndex>>,
     ) -> Self {
         let (points_in_time, changes) = Default::default();
         Self { client, owner, is_frozen, points_in_time, targets: RefCell::new(known), changes }
     }
 
-    pub fn target(&self, part: &Part) -> Result<Option<Target>> {
+    pub fn target(&self, part: &Part) -> Result<Option<CollectionIndex>> {
         if let Some(known) = self.targets.borrow().get(part) {
             return Ok(known.clone());
         }
@@ -41,7 +41,7 @@ impl<'a> View<'a> {
         Ok(found)
     }
 
-    pub fn existing(&self, part: &Part) -> Result<Target> {
+    pub fn existing(&self, part: &Part) -> Result<CollectionIndex> {
         let reason = format!("no longer has the collection `{}`", part.name);
         self.target(part)?.ok_or_else(|| self.client.fault(1, reason, "run the command again").into())
     }

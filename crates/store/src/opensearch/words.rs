@@ -1,6 +1,6 @@
 //! Asks a cluster about words. Its dictionary is the field `words`, which holds each chunk's entries.
 
-use docent_rank::{Lookup, MAX_ENTRIES, QueryWord};
+use docent_rank::{MAX_ENTRIES, QueryWord, WordLookup};
 use serde_json::{Value, json};
 
 use super::search::{any_of, count, list, term};
@@ -10,9 +10,9 @@ pub(super) fn count_of(word: &QueryWord) -> Value {
     count(any_of(word.counted_terms().map(|one| term("terms", &one.to_string()))))
 }
 
-pub(super) fn search_for(lookup: &Lookup) -> Value {
+pub(super) fn search_for(lookup: &WordLookup) -> Value {
     match lookup {
-        Lookup::Beginning(letters) => {
+        WordLookup::Beginning(letters) => {
             // In Lucene's regular expressions, all that stands between quotes is text.
             let include = format!("\"{}\".*", letters.replace('"', ""));
             let terms = json!({
@@ -20,7 +20,7 @@ pub(super) fn search_for(lookup: &Lookup) -> Value {
             });
             json!({"size": 0, "query": {"prefix": {"words": letters}}, "aggs": {"entries": {"terms": terms}}})
         }
-        Lookup::Near { word, edits } => {
+        WordLookup::Near { word, edits } => {
             let near = json!({
                 "field": "words", "max_edits": edits, "prefix_length": 1, "size": MAX_ENTRIES, "suggest_mode": "always",
             });

@@ -11,10 +11,10 @@ use ureq::http::Method;
 
 use super::action::{Action, If};
 use super::changes::Changes;
-use super::indexes::{Swap, Target};
+use super::indexes::{CollectionIndex, Swap};
 use super::schema::{self, LedgerRecord, Version};
 use super::upkeep::now;
-use super::view::View;
+use super::view::ClusterView;
 use crate::error::{Error, Result};
 use crate::failpoint::failpoint;
 use crate::ledger::Ledger;
@@ -23,7 +23,7 @@ use crate::store::{Reader, Writer};
 
 const BATCH_CHUNKS: usize = 2_000;
 
-impl Writer for View<'_> {
+impl Writer for ClusterView<'_> {
     fn remember_root(&mut self, _root: &Path) -> Result<()> {
         Ok(())
     }
@@ -105,7 +105,7 @@ impl Writer for View<'_> {
     }
 }
 
-impl View<'_> {
+impl ClusterView<'_> {
     /// Deletes the indexes of an import that failed. Should that fail too, the next import or drop deletes them.
     pub(super) fn abandon_replacement(&self) {
         for changes in self.changes.values() {
@@ -171,7 +171,7 @@ impl View<'_> {
     }
 
     /// Creates the index or switches its model only now, so that an ingest that reads nothing changes nothing.
-    fn write_target(&mut self, part: &Part) -> Result<Target> {
+    fn write_target(&mut self, part: &Part) -> Result<CollectionIndex> {
         let Changes { model, target, replacement, .. } = &self.changes[part];
         let target = match (target, model, self.target(part)?) {
             (Some(target), ..) => target.clone(),

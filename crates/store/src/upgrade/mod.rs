@@ -16,7 +16,7 @@ pub fn open_folder(folder: &Path) -> LocalStore {
     LocalStore::new(folder, tables::migrate)
 }
 
-pub enum Outcome {
+pub enum UpgradeOutcome {
     NotNeeded,
     Upgraded,
     /// It is as it was, and can be read.
@@ -24,21 +24,21 @@ pub enum Outcome {
 }
 
 /// Upgrades a folder and its derived files now, if it needs it.
-pub fn folder(store: &LocalStore, turn: &Turn<'_>) -> Outcome {
+pub fn folder(store: &LocalStore, turn: &Turn<'_>) -> UpgradeOutcome {
     if !store.is_outdated() {
-        return Outcome::NotNeeded;
+        return UpgradeOutcome::NotNeeded;
     }
-    rewrite(store, turn).map_or_else(Outcome::PutOff, |()| Outcome::Upgraded)
+    rewrite(store, turn).map_or_else(UpgradeOutcome::PutOff, |()| UpgradeOutcome::Upgraded)
 }
 
 /// Upgrades a server's collection, if it needs it. Fails only if the server cannot say whether it does.
-pub fn collection(store: &SharedStore, name: &str) -> Result<Outcome> {
+pub fn collection(store: &SharedStore, name: &str) -> Result<UpgradeOutcome> {
     let outdated = store.outdated(name)?;
     if outdated.is_empty() {
-        return Ok(Outcome::NotNeeded);
+        return Ok(UpgradeOutcome::NotNeeded);
     }
     let renewed = outdated.iter().try_for_each(|index| store.renew(index, revise));
-    Ok(renewed.map_or_else(Outcome::PutOff, |()| Outcome::Upgraded))
+    Ok(renewed.map_or_else(UpgradeOutcome::PutOff, |()| UpgradeOutcome::Upgraded))
 }
 
 fn rewrite(store: &LocalStore, turn: &Turn<'_>) -> Result<()> {

@@ -11,7 +11,7 @@ use docent_rank::{CodeQuery, Mode, VectorQuery};
 use docent_store::{Candidate, Candidates, Filter, Part, Probe, Reader};
 
 pub(super) use self::signals::is_comment;
-use self::signals::{CodeIntent, Row};
+use self::signals::{CodeCandidate, CodeIntent};
 use super::evidence::Judged;
 use crate::error::Result;
 
@@ -54,19 +54,19 @@ impl CodeSearch<'_> {
         let mut scores: Vec<f32> = signals.iter().map(|signals| weights::weigh(signals, has_vectors)).collect();
         spread_over_files(&rows, &mut scores);
         put_own_code_first(&rows, &mut scores);
-        let judged = |(row, score): (Row, f32)| Judged {
+        let judged = rows.into_iter().zip(scores).map(|(row, score)| Judged {
             is_aside: row.role >= Role::Test && !intent.is_about(row.role),
             located: row.located,
             cosine: row.cosine,
             includes_vector: has_vectors,
             evidence: weights::evidence(score),
-        };
-        Ok(rows.into_iter().zip(scores).map(judged).collect())
+        });
+        Ok(judged.collect())
     }
 }
 
 /// In the order of their places, so that the order of ingest decides nothing.
-fn worth_reading(candidates: &Candidates<'_>, intent: CodeIntent, by_vector: bool) -> Result<Vec<Row>> {
+fn worth_reading(candidates: &Candidates<'_>, intent: CodeIntent, by_vector: bool) -> Result<Vec<CodeCandidate>> {
     let mut by_cosine: Vec<f32> = candidates.rows.iter().filter_map(|row| row.cosine).collect();
     by_cosine.sort_by(|a, b| b.total_cmp(a));
     let least_cosine = by_cosine.iter().take(BY_VECTOR).next_back().copied().filter(|_| by_vector);
@@ -78,11 +78,16 @@ fn worth_reading(candidates: &Candidates<'_>, intent: CodeIntent, by_vector: boo
     for (place, Candidate { key, bm25, cosine }) in by_words.into_iter().enumerate() {
         if place < CANDIDATES && bm25 > 0.0 || is_alike(cosine) {
             let located = (candidates.locate)(key)?;
-            rows.push(Row { role: Role::of(&located.document.source, &located.chunk), located, bm25, cosine });
+            rows.push(CodeCandidate {
+                role: Role::of(&located.document.source, &located.chunk),
+                located,
+                bm25,
+                cosine,
+            });
         }
     }
     rows.sort_by(|a, b| a.place().cmp(&b.place()));
-    let promise = |row: &Row| match intent.is_about(row.role) {
+    let promise = |row: &CodeCandidate| match intent.is_about(row.role) {
         _ if is_alike(row.cosine) => f32::INFINITY,
         true => row.bm25,
         false => row.bm25 * ASIDE_WORTH,
@@ -99,7 +104,7 @@ fn best_first(scores: &[f32]) -> Vec<usize> {
     order
 }
 
-fn spread_over_files(rows: &[Row], scores: &mut [f32]) {
+fn spread_over_files(rows: &[CodeCandidate], scores: &mut [f32]) {
     let mut costs: HashMap<&str, f32> = HashMap::new();
     for index in best_first(scores) {
         let cost = costs.entry(&rows[index].located.document.source).or_default();
@@ -108,7 +113,7 @@ fn spread_over_files(rows: &[Row], scores: &mut [f32]) {
     }
 }
 
-fn put_own_code_first(rows: &[Row], scores: &mut [f32]) {
+fn put_own_code_first(rows: &[CodeCandidate], scores: &mut [f32]) {
     let (foreign, own): (Vec<usize>, Vec<usize>) =
         best_first(scores).into_iter().partition(|&index| rows[index].role == Role::Foreign);
     let own = own.into_iter().filter(|&index| rows[index].bm25 > 0.0);

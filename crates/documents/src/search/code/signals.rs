@@ -4,7 +4,7 @@
 //! be compared.
 
 use docent_extract::{Content, Role, content_of};
-use docent_rank::{CodeQuery, Held, Matcher, definition_keyword};
+use docent_rank::{CodeQuery, Matcher, WordSets, definition_keyword};
 use docent_store::Located;
 
 use crate::search::weights::Signals;
@@ -19,14 +19,14 @@ pub fn is_comment(line: &str) -> bool {
     COMMENT_STARTS.iter().any(|start| line.starts_with(start))
 }
 
-pub(super) struct Row {
+pub(super) struct CodeCandidate {
     pub located: Located,
     pub role: Role,
     pub bm25: f32,
     pub cosine: Option<f32>,
 }
 
-impl Row {
+impl CodeCandidate {
     pub fn place(&self) -> (&str, usize) {
         (&self.located.document.source, self.located.position)
     }
@@ -66,16 +66,16 @@ struct Reader<'a> {
 }
 
 /// What one chunk holds of the query.
-struct Reading {
-    held: Held,
-    in_names: Held,
+struct CodeWording {
+    held: WordSets,
+    in_names: WordSets,
     defines_symbol: f32,
     signals: Signals,
 }
 
 /// The signals of each row. The rows of one file must be adjacent.
 pub(super) fn of(
-    rows: &[Row],
+    rows: &[CodeCandidate],
     query: &CodeQuery,
     word_values: &[f32],
     intent: CodeIntent,
@@ -93,7 +93,7 @@ pub(super) fn of(
     let mut all = Vec::with_capacity(rows.len());
     for file in rows.chunk_by(|a, b| a.place().0 == b.place().0) {
         let in_path = reader.matcher.read(file[0].place().0);
-        let readings: Vec<Reading> = file.iter().map(|row| reader.chunk(row, in_path)).collect();
+        let readings: Vec<CodeWording> = file.iter().map(|row| reader.chunk(row, in_path)).collect();
         let shared = [reader.path(file[0].place().0), reader.file(file, &readings)].concat();
         all.extend(readings.into_iter().map(|reading| [&reading.signals[..], &shared].concat()));
     }
@@ -101,9 +101,9 @@ pub(super) fn of(
 }
 
 impl Reader<'_> {
-    fn chunk(&mut self, row: &Row, in_path: Held) -> Reading {
+    fn chunk(&mut self, row: &CodeCandidate, in_path: WordSets) -> CodeWording {
         let chunk = &row.located.chunk;
-        let (mut in_text, mut in_comments, mut best_line, mut has_comment) = (Held::default(), 0, 0f32, false);
+        let (mut in_text, mut in_comments, mut best_line, mut has_comment) = (WordSets::default(), 0, 0f32, false);
         for line in chunk.text.lines().map(str::trim_start) {
             let held = self.matcher.read(line);
             in_text = in_text | held;
@@ -116,7 +116,7 @@ impl Reader<'_> {
         let in_section = self.matcher.read(section.unwrap_or(""));
         let defined = chunk.code.as_ref().map_or(&[][..], |code| &code.defines);
         let own_name = section.and_then(|section| section.rsplit(" > ").next());
-        let (mut in_names, mut name_asked, mut is_named) = (Held::default(), 0f32, false);
+        let (mut in_names, mut name_asked, mut is_named) = (WordSets::default(), 0f32, false);
         for name in own_name.into_iter().chain(defined.iter().take(MAX_NAMES).map(String::as_str)) {
             let (held, asked) = (self.matcher.read(name), self.matcher.share_of_name(name));
             in_names = in_names | held;
@@ -151,7 +151,7 @@ impl Reader<'_> {
             ("is_asked_role", f32::from(row.role != Role::Own && is_about)),
             ("vector", self.likeness(row)),
         ];
-        Reading { held, in_names, defines_symbol, signals }
+        CodeWording { held, in_names, defines_symbol, signals }
     }
 
     /// How much of the query the best symbol is that `defined` has: in any case style, and as it was typed.
@@ -169,7 +169,7 @@ impl Reader<'_> {
         (in_any_style, as_typed)
     }
 
-    fn likeness(&self, row: &Row) -> f32 {
+    fn likeness(&self, row: &CodeCandidate) -> f32 {
         self.cosine_floor.map_or(0.0, |floor| (row.cosine.unwrap_or(self.mean_cosine) - floor) / (1.0 - floor) - 0.3)
     }
 
@@ -194,7 +194,7 @@ impl Reader<'_> {
         ]
     }
 
-    fn file(&self, rows: &[Row], readings: &[Reading]) -> Signals {
+    fn file(&self, rows: &[CodeCandidate], readings: &[CodeWording]) -> Signals {
         let held = readings.iter().fold(0, |words, reading| words | reading.held.exact);
         let in_names = readings.iter().fold(0, |words, reading| words | reading.in_names.exact);
         let mut scores: Vec<f32> = rows.iter().map(|row| 1.0 - (-row.bm25 / self.total_value).exp()).collect();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 
-use super::signals::Row;
+use super::signals::CodeCandidate;
 use crate::search::weights::{Signals, Weights};
 
 /// A signal, its weight without vectors and its weight with them, in the order of the signals.
@@ -26,7 +26,7 @@ pub(super) fn evidence(score: f32) -> f32 {
     1.0 / (1.0 + ((MIDDLE - score) / SPREAD).exp())
 }
 
-pub(super) fn record(query: &str, rows: &[Row], signals: &[Signals]) {
+pub(super) fn record(query: &str, rows: &[CodeCandidate], signals: &[Signals]) {
     let Some(path) = std::env::var_os(RECORD_VARIABLE) else { return };
     let line = json!({
         "query": query,

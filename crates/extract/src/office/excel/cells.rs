@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::inline::{self, Inline, Script, Style};
-use crate::office::number_format::{self, Code};
+use crate::office::number_format::{self, FormatCode};
 use crate::office::package::{Links, Package};
 use crate::office::symbols;
 use crate::office::xml::{ABSENT, Element};
@@ -19,7 +19,7 @@ pub(super) struct Shown {
 
 #[derive(Default)]
 struct CellStyle {
-    code: Code,
+    code: FormatCode,
     font: Font,
 }
 
@@ -96,7 +96,7 @@ impl Cells {
             let id = style.number("numFmtId");
             let code = codes.get(&id).copied().flatten().unwrap_or(number_format::built_in(id.unwrap_or(0)));
             let font = fonts.get(style.number("fontId").unwrap_or(0)).unwrap_or(&ABSENT);
-            CellStyle { code: Code::parse(code, counts_from_1904), font: Font::of(font) }
+            CellStyle { code: FormatCode::parse(code, counts_from_1904), font: Font::of(font) }
         });
         Cells { strings, styles: styles.collect(), plain: CellStyle::default(), counts_from_1904 }
     }

@@ -73,20 +73,14 @@ impl Workbook<'_> {
         let (threads, notes) =
             (self.package.read(links.first("threadedComment")), self.package.read(links.first("comments")));
         let in_threads: BTreeSet<_> = threads.children.iter().map(|comment| comment.attribute("ref")).collect();
-        let mut write = |comment: &Element, author: Option<&str>, text: &str| {
-            if let (Some(cell), Some((rows, _))) = (comment.attribute("ref"), area(comment)) {
-                builder.place = Place::Row(*rows.start());
-                builder.push(BlockKind::Prose, &format!("{cell}: {}", inline::comment(author, text)));
-            }
-        };
         for comment in threads.all("threadedComment") {
             let author = self.people.get(&comment.attribute("personId")).copied().flatten();
-            write(comment, author, &comment.child("text").text);
+            write_comment(comment, author, &comment.child("text").text, builder);
         }
         for note in
             notes.child("commentList").all("comment").filter(|note| !in_threads.contains(&note.attribute("ref")))
         {
-            write(note, None, &RichText::of(note.child("text")).text());
+            write_comment(note, None, &RichText::of(note.child("text")).text(), builder);
         }
     }
 
@@ -101,5 +95,12 @@ impl Workbook<'_> {
                 None => Drawings { package: self.package, links: &links }.write(anchor, builder),
             }
         }
+    }
+}
+
+fn write_comment(comment: &Element, author: Option<&str>, text: &str, builder: &mut Builder) {
+    if let (Some(cell), Some((rows, _))) = (comment.attribute("ref"), area(comment)) {
+        builder.place = Place::Row(*rows.start());
+        builder.push(BlockKind::Prose, &format!("{cell}: {}", inline::comment(author, text)));
     }
 }

@@ -67,13 +67,14 @@ fn aligned(rows: Vec<Numbered>) -> Vec<Row> {
         let after = |(left, position): (&u32, &usize)| position + (column - left).min(MAX_EMPTY_COLUMNS + 1) as usize;
         positions.insert(column, positions.last_key_value().map_or(0, after));
     }
-    let align = |(number, row): Numbered| {
-        let mut cells = Vec::new();
-        for (column, cell) in row.cells {
-            cells.resize(positions[&column], if cell == Cell::Left { Cell::Left } else { Cell::EMPTY });
-            cells.push(cell);
-        }
-        Row { cells, is_header: false, place: Some(Place::Row(number)) }
-    };
-    rows.into_iter().map(align).collect()
+    rows.into_iter().map(|row| align(row, &positions)).collect()
+}
+
+fn align((number, row): Numbered, positions: &BTreeMap<u32, usize>) -> Row {
+    let mut cells = Vec::new();
+    for (column, cell) in row.cells {
+        cells.resize(positions[&column], if cell == Cell::Left { Cell::Left } else { Cell::EMPTY });
+        cells.push(cell);
+    }
+    Row { cells, is_header: false, place: Some(Place::Row(number)) }
 }

@@ -8,7 +8,7 @@ use crate::office::symbols;
 use crate::office::xml::Element;
 
 #[derive(Default)]
-struct Field {
+struct OpenField {
     instruction: String,
     /// What a form field shows, which no run holds.
     entry: Option<String>,
@@ -18,11 +18,11 @@ struct Field {
 
 /// The fields that are open, the innermost last. One may reach over many paragraphs.
 #[derive(Default)]
-pub(super) struct Fields(Vec<Field>);
+pub(super) struct Fields(Vec<OpenField>);
 
 impl Fields {
     pub fn begin(&mut self, form: &Element) {
-        self.0.push(Field { entry: entry(form), ..Field::default() });
+        self.0.push(OpenField { entry: entry(form), ..OpenField::default() });
     }
 
     pub fn instruct(&mut self, text: &str) {

@@ -19,7 +19,7 @@ use crate::limits::MAX_NESTING;
 use crate::table::{self, Cell, MAX_SPAN, Row};
 use crate::{BlockKind, Error, html};
 use fields::Fields;
-use notes::{Note, Notes};
+use notes::{Notes, WordNote};
 use numbering::Numbering;
 use runs::Runs;
 use styles::Styles;
@@ -58,7 +58,7 @@ struct BodyReader<'a> {
     /// The open paragraph. One whose mark was deleted runs on into the next.
     inline: Inline,
     /// The notes cited since notes were last written.
-    cited: Vec<Note>,
+    cited: Vec<WordNote>,
     builder: &'a mut Builder,
     /// How many tables, text boxes and notes the current place is in.
     depth: usize,
@@ -166,7 +166,7 @@ impl BodyReader<'_> {
         table::write(self.builder, rows);
     }
 
-    fn note(&mut self, note: Note) {
+    fn note(&mut self, note: WordNote) {
         let text = self.line_of(&note.content, &note.links);
         let text = match note.mark {
             _ if note.content.name == "comment" => inline::comment(note.content.attribute("author"), &text),

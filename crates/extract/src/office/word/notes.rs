@@ -12,14 +12,14 @@ use crate::office::xml::Element;
 const KINDS: [(&str, Numeral); 3] =
     [("footnote", Numeral::Decimal), ("endnote", Numeral::Roman), ("comment", Numeral::Decimal)];
 
-pub(super) struct Note {
+pub(super) struct WordNote {
     pub content: Element,
     pub links: Rc<Links>,
     /// Such as `[3]`. A comment has none.
     pub mark: Option<String>,
 }
 
-struct Series {
+struct NoteSeries {
     kind: &'static str,
     unwritten: BTreeMap<i64, Element>,
     links: Rc<Links>,
@@ -27,7 +27,7 @@ struct Series {
     next_number: i64,
 }
 
-pub(super) struct Notes([Series; 3]);
+pub(super) struct Notes([NoteSeries; 3]);
 
 impl Notes {
     pub fn of(package: &Package, links: &Links) -> Notes {
@@ -39,7 +39,7 @@ impl Notes {
             let is_note = |note: &Element| matches!(note.attribute("type"), None | Some("normal"));
             let notes = package.read(path).children.into_iter().filter(is_note);
             let counting = settings.child(&format!("{kind}Pr"));
-            Series {
+            NoteSeries {
                 kind,
                 unwritten: notes.filter_map(|note| Some((note.number("id")?, note))).collect(),
                 links: Rc::new(path.map(|path| package.links(path)).unwrap_or_default()),
@@ -50,13 +50,13 @@ impl Notes {
     }
 
     /// The note that an element such as `footnoteReference` cites.
-    pub fn take(&mut self, reference: &Element) -> Option<Note> {
+    pub fn take(&mut self, reference: &Element) -> Option<WordNote> {
         let series = self.0.iter_mut().find(|series| reference.name.starts_with(series.kind))?;
         let content = series.unwritten.remove(&reference.number("id")?)?;
         let is_counted = series.kind != "comment" && !reference.flag("customMarkFollows");
         let mark = is_counted.then(|| format!("[{}]", series.numeral.write(series.next_number)));
         series.next_number += i64::from(is_counted);
-        Some(Note { content, links: series.links.clone(), mark })
+        Some(WordNote { content, links: series.links.clone(), mark })
     }
 
     /// Drops a note whose reference was deleted.
@@ -68,9 +68,9 @@ impl Notes {
     }
 
     /// One that nothing has cited, such as the reply to a comment.
-    pub fn take_uncited(&mut self) -> Option<Note> {
+    pub fn take_uncited(&mut self) -> Option<WordNote> {
         self.0.iter_mut().find_map(|series| {
-            Some(Note { content: series.unwritten.pop_first()?.1, links: series.links.clone(), mark: None })
+            Some(WordNote { content: series.unwritten.pop_first()?.1, links: series.links.clone(), mark: None })
         })
     }
 }

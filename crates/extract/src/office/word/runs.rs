@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::fields::Fields;
-use super::notes::{Note, Notes};
-use super::styles::{Look, Styles};
+use super::notes::{Notes, WordNote};
+use super::styles::{RunStyle, Styles};
 use crate::inline::{Inline, Script, Style};
 use crate::office::package::Links;
 use crate::office::xml::{ABSENT, Element};
@@ -19,7 +19,7 @@ pub(super) struct Runs<'a, 'e> {
     pub fields: &'a mut Fields,
     pub notes: &'a mut Notes,
     pub inline: &'a mut Inline,
-    pub cited: &'a mut Vec<Note>,
+    pub cited: &'a mut Vec<WordNote>,
     pub drawings: &'a mut Vec<&'e Element>,
 }
 
@@ -74,7 +74,7 @@ impl<'e> Runs<'_, 'e> {
         }
     }
 
-    fn item(&mut self, item: &'e Element, look: Look, style: &Style) {
+    fn item(&mut self, item: &'e Element, look: RunStyle, style: &Style) {
         match &*item.name {
             "t" => self.inline.push(style, &symbols::shown(look.font, &item.text)),
             "tab" | "ptab" => self.inline.push(style, "\t"),

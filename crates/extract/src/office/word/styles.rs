@@ -13,7 +13,7 @@ const SCRIPT_SHIFT: i32 = 6;
 
 /// Run properties. What is not set is inherited.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Look<'a> {
+pub(super) struct RunStyle<'a> {
     strike: Option<bool>,
     double_strike: Option<bool>,
     pub is_hidden: Option<bool>,
@@ -21,9 +21,9 @@ pub(super) struct Look<'a> {
     pub font: Option<&'a str>,
 }
 
-impl<'a> Look<'a> {
+impl<'a> RunStyle<'a> {
     /// Takes from `properties` what it does not have yet.
-    pub fn or(mut self, properties: &'a Element) -> Look<'a> {
+    pub fn or(mut self, properties: &'a Element) -> RunStyle<'a> {
         for property in &properties.children {
             match &*property.name {
                 "strike" => self.strike = self.strike.or(property.switch()),
@@ -67,9 +67,9 @@ impl Styles {
     }
 
     /// How a run looks, by its own properties, its character style and its paragraph's style.
-    pub fn look<'a>(&'a self, run: &'a Element, paragraph: &Element) -> Look<'a> {
+    pub fn look<'a>(&'a self, run: &'a Element, paragraph: &Element) -> RunStyle<'a> {
         let styles = self.chain(run.child("rStyle").value()).chain(self.chain(paragraph.child("pStyle").value()));
-        styles.fold(Look::default().or(run), |look, style| look.or(style.child("rPr")))
+        styles.fold(RunStyle::default().or(run), |look, style| look.or(style.child("rPr")))
     }
 
     /// A paragraph's own properties, then those of its styles.

@@ -26,10 +26,10 @@ pub(super) struct Page {
     pub scan: Option<String>,
 }
 
-pub(super) struct File(Document);
+pub(super) struct PdfFile(Document);
 
-impl File {
-    pub fn open(bytes: &[u8], password: Option<&str>) -> Result<File, Error> {
+impl PdfFile {
+    pub fn open(bytes: &[u8], password: Option<&str>) -> Result<PdfFile, Error> {
         // A file that only restricts printing opens without a password, and refuses a wrong one.
         let document = match (open(bytes, None), password) {
             (Err(Error::PasswordNeeded), Some(_)) => open(bytes, password),
@@ -37,7 +37,7 @@ impl File {
         }?;
         match document.page_count() {
             pages if pages > MAX_PAGES => Err(Error::TooManyPages { pages }),
-            _ => Ok(File(document)),
+            _ => Ok(PdfFile(document)),
         }
     }
 
