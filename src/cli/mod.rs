@@ -98,6 +98,7 @@ pub fn main(persona: Persona) -> ExitCode {
     let context = Context::new(persona, cli.global);
     let outcome = run(cli.command, &context);
     context.ui.trace(|| format!("took {:.1?}", started.elapsed()));
+    context.host.engine.leave_files_open();
     outcome.map_or_else(|failure| report(&context.ui, &failure), |()| ExitCode::SUCCESS)
 }
 

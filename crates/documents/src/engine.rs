@@ -117,6 +117,14 @@ impl Engine {
         (self.listener)(event);
     }
 
+    /// For a process that is about to end: the system unmaps and closes all at once, sooner than we would one by one.
+    /// Workers are still stopped and waited for.
+    pub fn leave_files_open(&self) {
+        self.embedders.forget();
+        self.rerankers.forget();
+        self.stores.forget();
+    }
+
     fn with_model(&self, name: &str) -> Result<&Models> {
         if self.allow_download && !self.models.is_present(name) {
             self.fetch(name)?;
@@ -135,6 +143,13 @@ impl<K, V> Default for Loaded<K, V> {
 }
 
 impl<K: std::hash::Hash + Eq, V> Loaded<K, V> {
+    fn forget(&self) {
+        // A thread that was abandoned may be loading one, and must not hold up the exit.
+        if let Ok(mut values) = self.0.try_lock() {
+            std::mem::forget(std::mem::take(&mut *values));
+        }
+    }
+
     fn get(&self, key: K, load: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
         let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(value) = values.get(&key) {
