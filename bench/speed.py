@@ -47,7 +47,7 @@ def measure(bench: Bench, names: list[str]) -> list[str]:
         start = time.monotonic()
         print(f"== {name}", flush=True)
         try:
-            result = SECTIONS[name](bench)
+            result = SECTIONS[name](bench.freshly_installed())
         except Failed as failure:
             print(f"error: {failure}", file=sys.stderr)
             failed.append(name)

@@ -2,7 +2,7 @@
 
     python3 bench/teams.py [--binary DOCENT] [--quick]
 
-Prints the table of docs/teams.md. It starts and stops its own node with scripts/opensearch.sh, and has speed.py's
+Prints a table. It starts and stops its own node with scripts/opensearch.sh, and has speed.py's
 needs. Part of Python's manual is ingested with vectors. Embedding 100,000 chunks would take minutes, so that size is
 reached by importing copies of those chunks, each copy with a word of its own and slightly changed vectors.
 """

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .process import Program, Run, expect
@@ -53,6 +53,22 @@ class Bench:
 
     def fetch(self, model: str) -> None:
         self.docent(new_project(self.work / "empty")).run("models", "fetch", model)
+
+    def freshly_installed(self) -> "Bench":
+        """With a new copy of the program, and newly prepared models.
+
+        Linux caches the linker's own file, and any that it has read again, in small pages, which are slower to map. Times
+        would otherwise depend on how long the machine has been idle.
+        """
+        folder = self.work / "installed"
+        for old in (folder, self.work / "cache" / "docent" / "models"):
+            shutil.rmtree(old, ignore_errors=True)
+        folder.mkdir(parents=True)
+        (folder / "examples").symlink_to(self.binary.parent / "examples")
+        fresh = replace(self, binary=Path(shutil.copy(self.binary, folder / "docent")))
+        for model in (EMBEDDING_MODEL, RERANK_MODEL):
+            fresh.fetch(model)
+        return fresh
 
     def scratch(self) -> Path:
         """An empty project, in place of the last one."""

@@ -76,7 +76,12 @@ def rerank(bench: Bench) -> Result:
     figures = [faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")]
     if "avx2" in (products := peak_products(bench)):
         program = bench.example("throughput", DOCENT_KERNEL="avx2")
-        avx2 = typical([program.run(passages, "--rerank", query, "--runs", runs).json() for _ in range(bench.count(3))])
+        # The machine's speed drifts, so the two take turns, and each gives its best.
+        rounds = []
+        for _ in range(bench.count(ROUNDS)):
+            rounds.append(program.run(passages, "--rerank", query, "--runs", runs).json())
+            products["avx2"] = max(products["avx2"], peak_products(bench)["avx2"])
+        avx2 = min(rounds, key=lambda run: run["seconds"])
         limit = roofline("avx2", products, avx2["tokens"] / theirs["scored"], is_reranker=True)
         figures.append(share_of_roofline("the same, `avx2` kernel", avx2["tokens_per_second"], limit))
     return Result(figures)

@@ -34,7 +34,7 @@ def new_process(bench: Bench) -> Result:
     project = indexes.usual(bench)
     [docctl] = in_turns(queries(bench, 3), searcher(indexed_docctl(bench, project)))
     hybrid = searcher(bench.docent(project, "--mode", "hybrid"))
-    ours, qmd = in_turns(queries(bench, 10), hybrid, indexed_qmd(bench, project).search)
+    ours, qmd = in_turns(queries(bench, 40), hybrid, indexed_qmd(bench, project).search)
     return Result(
         [
             faster("one hybrid `search`, new process", ours, "docctl", docctl, "one search"),
