@@ -74,14 +74,15 @@ def rerank(bench: Bench) -> Result:
     expect("passages scored", theirs["scored"], len(json.loads(passages.read_text())))
     work = f"reranking {theirs['scored']} passages, {ours['tokens']:,} tokens"
     figures = [faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")]
-    if "avx2" in (products := peak_products(bench)):
+    if "avx2" in peak_products(bench):
         program = bench.example("throughput", DOCENT_KERNEL="avx2")
-        # The machine's speed drifts, so the two take turns, and each gives its best.
-        rounds = []
-        for _ in range(bench.count(ROUNDS)):
-            rounds.append(program.run(passages, "--rerank", query, "--runs", runs).json())
-            products["avx2"] = max(products["avx2"], peak_products(bench)["avx2"])
-        avx2 = min(rounds, key=lambda run: run["seconds"])
-        limit = roofline("avx2", products, avx2["tokens"] / theirs["scored"], is_reranker=True)
-        figures.append(share_of_roofline("the same, `avx2` kernel", avx2["tokens_per_second"], limit))
+        # The machine's speed drifts within seconds, so each run is held to the roofline of just before it.
+        pairs = []
+        for _ in range(bench.count(3 * ROUNDS)):
+            products = bench.example("roofline").run().json()["products_per_second"]
+            avx2 = program.run(passages, "--rerank", query, "--runs", runs).json()
+            limit = roofline("avx2", products, avx2["tokens"] / theirs["scored"], is_reranker=True)
+            pairs.append((avx2["tokens_per_second"], limit))
+        pairs.sort(key=lambda pair: pair[0] / pair[1])
+        figures.append(share_of_roofline("the same, `avx2` kernel", *pairs[len(pairs) // 2]))
     return Result(figures)

@@ -1,5 +1,4 @@
-//! The two inner loops of a vector scan. Each is plain code that the compiler vectorises, built once more for each
-//! wider x86 instruction set and chosen at run time. On Arm the plain build already has NEON.
+//! The two inner loops of a vector scan, for each instruction set, chosen at run time. On Arm the plain build has NEON.
 #![allow(unsafe_code)]
 
 /// Rows whose sign bits are interleaved, so that one 512-bit operation serves them all.
@@ -20,30 +19,6 @@ enum Level {
     Plain,
 }
 
-macro_rules! dispatch {
-    ($kernel:expr, $plain:ident($($argument:ident: $type:ty),*)) => {{
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vnni,avx512vpopcntdq")]
-        fn avx512($($argument: $type),*) {
-            $plain($($argument),*)
-        }
-        #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,popcnt")]
-        fn avx2($($argument: $type),*) {
-            $plain($($argument),*)
-        }
-        match $kernel.0 {
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: `available` gives this level only where the CPU has every feature enabled above.
-            Level::Avx512 => unsafe { avx512($($argument),*) },
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: as above.
-            Level::Avx2 => unsafe { avx2($($argument),*) },
-            Level::Plain => $plain($($argument),*),
-        }
-    }};
-}
-
 impl Kernel {
     /// The kernels that this CPU can run, fastest first.
     pub(super) fn available() -> Vec<Self> {
@@ -55,7 +30,7 @@ impl Kernel {
             {
                 levels.push(Level::Avx512);
             }
-            if has!("avx2") && has!("popcnt") {
+            if has!("avx2") {
                 levels.push(Level::Avx2);
             }
         }
@@ -65,12 +40,28 @@ impl Kernel {
 
     /// The dot product of `query` with each row of `rows`.
     pub(super) fn dots(self, query: &[i16], rows: &[i8], out: &mut [i32]) {
-        dispatch!(self, dots(query: &[i16], rows: &[i8], out: &mut [i32]));
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `available` gives a level only where the CPU has every feature that its functions enable.
+            Level::Avx512 => unsafe { x86::dots_avx512(query, rows, out) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            Level::Avx2 => unsafe { x86::dots_avx2(query, rows, out) },
+            Level::Plain => dots(query, rows, out),
+        }
     }
 
     /// For each row of `blocks`, the sum of the query's levels over the dimensions whose sign bit is set.
     pub(super) fn level_sums(self, planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32; LANES]]) {
-        dispatch!(self, level_sums(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32; LANES]]));
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as in `dots`.
+            Level::Avx512 => unsafe { x86::level_sums_avx512(planes, blocks, out) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as in `dots`.
+            Level::Avx2 => unsafe { x86::level_sums_avx2(planes, blocks, out) },
+            Level::Plain => level_sums(planes, blocks, out),
+        }
     }
 }
 
@@ -82,12 +73,10 @@ fn dots(query: &[i16], rows: &[i8], out: &mut [i32]) {
     }
 }
 
-#[inline(always)]
 fn level_sums(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32; LANES]]) {
     for (block, out) in blocks.chunks_exact(planes.len()).zip(out) {
         let mut sums = [0u64; LANES];
         for (words, masks) in block.iter().zip(planes) {
-            prefetch_after(words);
             for (plane, mask) in masks.iter().enumerate() {
                 for (sum, word) in sums.iter_mut().zip(words) {
                     *sum = sum.wrapping_add(u64::from((word & mask).count_ones()) << plane);
@@ -100,14 +89,73 @@ fn level_sums(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32
     }
 }
 
-/// The processor's own prefetching stops at the end of each page.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch_after(words: &[u64; LANES]) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is only a hint, and faults at no address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+/// The compiler vectorises the dot products well. It counts bits by plane or by row as it pleases, so that is spelt out.
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use bytemuck::cast;
+
+    use super::{LANES, PLANES, dots};
+
+    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vnni")]
+    pub fn dots_avx512(query: &[i16], rows: &[i8], out: &mut [i32]) {
+        dots(query, rows, out);
+    }
+
+    #[target_feature(enable = "avx2")]
+    pub fn dots_avx2(query: &[i16], rows: &[i8], out: &mut [i32]) {
+        dots(query, rows, out);
+    }
+
+    #[target_feature(enable = "avx512f,avx512vpopcntdq")]
+    pub fn level_sums_avx512(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32; LANES]]) {
+        for (block, out) in blocks.chunks_exact(planes.len()).zip(out) {
+            let mut sums = _mm512_setzero_si512();
+            for (words, masks) in block.iter().zip(planes) {
+                prefetch_after(words);
+                // SAFETY: the eight words are the 64 bytes that are read.
+                let words = unsafe { _mm512_loadu_si512(words.as_ptr().cast()) };
+                for (plane, mask) in (0..).zip(masks) {
+                    let counts = _mm512_popcnt_epi64(_mm512_and_si512(words, _mm512_set1_epi64(mask.cast_signed())));
+                    sums = _mm512_add_epi64(sums, _mm512_sllv_epi64(counts, _mm512_set1_epi64(plane)));
+                }
+            }
+            *out = cast(_mm512_cvtepi64_epi32(sums));
+        }
+    }
+
+    /// Looks each half of a byte up in a table of counts. A byte's levels add up to 120 at most.
+    #[target_feature(enable = "avx2")]
+    pub fn level_sums_avx2(planes: &[[u64; PLANES]], blocks: &[[u64; LANES]], out: &mut [[u32; LANES]]) {
+        let (zero, low_half) = (_mm256_setzero_si256(), _mm256_set1_epi8(0x0f));
+        let tables: [__m256i; PLANES] = std::array::from_fn(|plane| {
+            cast::<[u8; 32], _>(std::array::from_fn(|half| ((half % 16).count_ones() << plane) as u8))
+        });
+        for (block, out) in blocks.chunks_exact(planes.len()).zip(out) {
+            let mut sums = [zero; 2];
+            for (words, masks) in block.iter().zip(planes) {
+                prefetch_after(words);
+                for (sums, words) in sums.iter_mut().zip(cast::<_, [__m256i; 2]>(*words)) {
+                    let mut levels = zero;
+                    for (&table, mask) in tables.iter().zip(masks) {
+                        let set = _mm256_and_si256(words, _mm256_set1_epi64x(mask.cast_signed()));
+                        for half in [set, _mm256_srli_epi16::<4>(set)] {
+                            let counts = _mm256_shuffle_epi8(table, _mm256_and_si256(half, low_half));
+                            levels = _mm256_add_epi8(levels, counts);
+                        }
+                    }
+                    *sums = _mm256_add_epi64(*sums, _mm256_sad_epu8(levels, zero));
+                }
+            }
+            *out = cast::<_, [u64; LANES]>(sums).map(|sum| sum as u32);
+        }
+    }
+
+    /// The processor's own prefetching stops at the end of each page.
+    #[inline]
+    #[target_feature(enable = "sse")]
+    fn prefetch_after(words: &[u64; LANES]) {
         const BYTES_AHEAD: usize = 4096;
         _mm_prefetch::<_MM_HINT_T0>(words.as_ptr().cast::<i8>().wrapping_add(BYTES_AHEAD));
     }
