@@ -93,16 +93,18 @@ impl Network {
         if let [only] = sequences {
             return self.encode_batch(&[only]);
         }
-        // The longest go first, so that the workers finish together.
+        // The longest go first and the batches shrink, so that the workers finish together.
         let mut order: Vec<usize> = (0..sequences.len()).collect();
         order.sort_by_key(|index| Reverse(sequences[*index].len()));
         let workers = rayon::current_num_threads();
-        let batch_tokens = BATCH_TOKENS.min(sequences.iter().map(Sequence::len).sum::<usize>() / (2 * workers));
+        let mut tokens_left: usize = sequences.iter().map(Sequence::len).sum();
         let (mut batches, mut rest) = (Vec::new(), &order[..]);
         while let Some(longest) = rest.first() {
-            let batch;
-            (batch, rest) = rest.split_at((batch_tokens / sequences[*longest].len()).clamp(1, rest.len()));
-            batches.push(batch);
+            let batch_tokens = BATCH_TOKENS.min(tokens_left / (2 * workers));
+            let count = (batch_tokens / sequences[*longest].len()).clamp(1, rest.len());
+            tokens_left -= rest[..count].iter().map(|index| sequences[*index].len()).sum::<usize>();
+            batches.push(&rest[..count]);
+            rest = &rest[count..];
         }
         let next = AtomicUsize::new(0);
         let work = |_| {
