@@ -63,7 +63,7 @@ kernels!(Avx512, "avx512f,avx512bw,avx512dq,avx512vnni", tile: 6 x 4, attention:
 #[cfg(target_arch = "x86_64")]
 kernels!(AvxVnni, "avx2,fma,avxvnni", tile: 6 x 2, attention: attention::attend::<_, 6>);
 #[cfg(target_arch = "x86_64")]
-kernels!(Avx2, "avx2,fma", tile: 4 x 2, attention: attention::attend::<_, 4>);
+kernels!(Avx2, "avx2,fma", tile: 4 x 2, attention: attention::attend::<_, 6>);
 // Arm has no dot product of 16-bit pairs, so attention is faster in floats there.
 #[cfg(target_arch = "aarch64")]
 kernels!(Neon, "neon,dotprod", tile: 6 x 4, attention: |_, input, scratch, output| super::portable::attend(input, scratch, output));
