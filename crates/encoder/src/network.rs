@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::kernels::{Attention, Buffer, Finish, Kernel, Linear, Quantized};
+use crate::kernels::{Activation, Attention, Buffer, Finish, Kernel, Linear, Quantized};
 use crate::prepared::{Layer, Prepared, Projection};
 use crate::source::{Pooling, Source, TensorFile, WEIGHTS};
 use crate::tokenizer::{Slot, Template, Tokenizer};
@@ -177,7 +177,7 @@ impl Network {
     }
 
     fn quantize(&self, rows: &[f32], reader: &Projection, into: &mut Quantized) {
-        self.kernel.quantize(rows, self.file.section(reader.gains), into);
+        self.kernel.quantize(rows, Activation::Identity, self.file.section(reader.gains), into);
     }
 
     fn project(&self, input: &Quantized, projection: &Projection, finish: Finish, output: &mut [f32]) {
@@ -242,8 +242,8 @@ impl Network {
             let wide = work.activations.sized(block.len() / hidden * intermediate);
             self.kernel.normalize(block, self.file.section(layer.attention_norm), contents.epsilon);
             self.quantize(block, &layer.expand, &mut work.quantized);
-            self.project(&work.quantized, &layer.expand, Finish::Gelu, wide);
-            self.quantize(wide, &layer.reduce, &mut work.quantized);
+            self.project(&work.quantized, &layer.expand, Finish::Store, wide);
+            self.kernel.quantize(wide, Activation::Gelu, self.file.section(layer.reduce.gains), &mut work.quantized);
             self.project(&work.quantized, &layer.reduce, Finish::Add, block);
             self.kernel.normalize(block, self.file.section(layer.output_norm), contents.epsilon);
         }

@@ -12,7 +12,7 @@ mod tiled;
 mod weights;
 
 use crate::Error;
-pub(crate) use operands::{Attention, Buffer, Finish, Linear, Quantized, Repacked, Shape};
+pub(crate) use operands::{Activation, Attention, Buffer, Finish, Linear, Quantized, Repacked, Shape};
 pub(crate) use weights::gains;
 
 /// A set of kernels that this processor can run.
@@ -116,9 +116,9 @@ impl Kernel {
     }
 
     /// Readies rows for the layers that were packed with these gains.
-    pub fn quantize(self, rows: &[f32], gains: &[f32], into: &mut Quantized) {
+    pub fn quantize(self, rows: &[f32], activation: Activation, gains: &[f32], into: &mut Quantized) {
         into.rows.clear();
-        dispatch!(self, quantize(rows, gains, into));
+        dispatch!(self, quantize(rows, activation, gains, into));
     }
 
     pub fn linear(self, input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) {

@@ -36,11 +36,17 @@ impl<'a> Linear<'a> {
     }
 }
 
+/// What is done to each value on its way into a linear layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Activation {
+    Identity,
+    Gelu,
+}
+
 /// What a linear layer does with each result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Finish {
     Store,
-    Gelu,
     /// Adds to what the output holds: the residual connection.
     Add,
 }

@@ -6,7 +6,7 @@ use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
 use super::mixing::mix;
-use super::operands::{Attention, Buffer, Finish, Linear, Quantized, RowScale};
+use super::operands::{Activation, Attention, Buffer, Finish, Linear, Quantized, RowScale};
 
 type ByteGemm = GemmExecutor<u8, i8, i32>;
 
@@ -28,11 +28,15 @@ pub(super) fn arrange(weights: Vec<i8>, _inputs: usize) -> Vec<i8> {
     weights
 }
 
-pub(super) fn quantize(rows: &[f32], gains: &[f32], into: &mut Quantized) {
+pub(super) fn quantize(rows: &[f32], activation: Activation, gains: &[f32], into: &mut Quantized) {
     let (width, mixed) = (gains.len(), into.mixed.sized(gains.len()));
     let bytes = into.bytes.sized(rows.len());
     for (row, bytes) in rows.chunks(width).zip(bytes.chunks_mut(width)) {
-        mixed.iter_mut().zip(row).zip(gains).for_each(|((mixed, value), gain)| *mixed = value * gain);
+        mixed.copy_from_slice(row);
+        if activation == Activation::Gelu {
+            Gelu {}.map_mut(mixed);
+        }
+        mixed.iter_mut().zip(gains).for_each(|(value, gain)| *value *= gain);
         mix(mixed, 1.0);
         let (min, max) = MinMax::new(mixed).dispatch();
         let span = RowScale::spanning(min, max);
@@ -60,14 +64,11 @@ pub(super) fn linear(input: &Quantized, layer: Linear, finish: Finish, output: &
     let [scales, sums, biases] = layer.scales_sums_biases();
     let results = output.chunks_exact_mut(outputs).zip(products.chunks_exact(outputs));
     for ((output, products), row) in results.zip(&input.rows) {
-        if finish != Finish::Add {
+        if finish == Finish::Store {
             output.fill(0.0);
         }
         for at in 0..outputs {
             output[at] += products[at] as f32 * scales[at] * row.scale + row.offset * sums[at] + biases[at];
-        }
-        if finish == Finish::Gelu {
-            Gelu {}.map_mut(output);
         }
     }
 }

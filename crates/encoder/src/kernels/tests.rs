@@ -23,7 +23,7 @@ fn gelu(x: f64) -> f64 {
 fn apply(kernel: Kernel, rows: &[f32], [matrix, biases, gains]: [&[f32]; 3], finish: Finish, output: &mut [f32]) {
     let (weights, terms) = kernel.pack(matrix, biases, gains);
     let mut quantized = Quantized::default();
-    kernel.quantize(rows, gains, &mut quantized);
+    kernel.quantize(rows, Activation::Identity, gains, &mut quantized);
     kernel.linear(
         &quantized,
         Linear { weights: &weights, terms: &terms, repacked: &Repacked::default() },
@@ -64,7 +64,7 @@ fn a_linear_layer_is_exact_on_values_that_quantise_exactly() {
         for case in 0..45 {
             let unit = if kernel == Kernel::Portable { 50 } else { 128 };
             let (tokens, inputs, outputs) = (1 + case % 20, unit * rng.usize(1..4), unit * rng.usize(1..3));
-            let finish = [Finish::Store, Finish::Gelu, Finish::Add][case % 3];
+            let finish = [Finish::Store, Finish::Add][case / 20 % 2];
             let gains: Vec<f32> = (0..inputs).map(|_| 0.5 + rng.f32()).collect();
             let (rows, matrix) =
                 (exact_rows(&mut rng, tokens, &gains), exact_matrix(&mut rng, outputs, &gains, kernel));
@@ -78,7 +78,6 @@ fn a_linear_layer_is_exact_on_values_that_quantise_exactly() {
                     + f64::from(biases[column]);
                 let expected = match finish {
                     Finish::Store => plain,
-                    Finish::Gelu => gelu(plain),
                     Finish::Add => plain + f64::from(before[at]),
                 };
                 assert!((f64::from(*found) - expected).abs() < 5e-4, "{kernel:?}, case {case}: {found} for {expected}");
@@ -106,6 +105,21 @@ fn a_linear_layer_is_close_on_any_values_even_with_outliers() {
                 dot(&errors, &errors).sqrt() <= 0.02 * dot(&expected, &expected).sqrt(),
                 "{kernel:?}, {spread}, {shift}"
             );
+        }
+    }
+}
+
+#[test]
+fn gelu_matches_its_integral() {
+    let row: Vec<f32> = (-512..512_i16).map(|step| f32::from(step) / 64.0).collect();
+    for kernel in Kernel::available() {
+        let mut quantized = Quantized::default();
+        kernel.quantize(&row, Activation::Gelu, &vec![1.0; row.len()], &mut quantized);
+        // Taken before it is rounded to bytes, which would hide a poor fit.
+        let mut activated = quantized.mixed.first(row.len()).to_vec();
+        mixing::mix(&mut activated, 1.0 / 8.0);
+        for (x, found) in row.iter().zip(activated) {
+            assert!((f64::from(found) - gelu(f64::from(*x))).abs() < 5e-4, "{kernel:?}: {found} for {x}");
         }
     }
 }

@@ -1,8 +1,8 @@
-//! The int8 linear layer, with scaling, bias, GELU and the residual applied as each tile leaves the registers.
+//! The int8 linear layer, with scaling, bias and the residual applied as each tile leaves the registers.
 
 use bytemuck::cast_slice;
 
-use super::lanes::{Lanes, polynomial};
+use super::lanes::Lanes;
 use super::tile::{Dot, Factors, Prefetch, multiply};
 use crate::kernels::operands::{Finish, Linear, Quantized, RowScale};
 
@@ -102,31 +102,14 @@ fn finish<L: Lanes, const VECTORS: usize>(
 ) {
     let width = VECTORS * L::WIDTH;
     let (scales, sums, biases, output) = (&scales[..width], &sums[..width], &biases[..width], &mut output[..width]);
-    let mut values = [lanes.splat(0.0); VECTORS];
     for vector in 0..VECTORS {
         let at = vector * L::WIDTH;
         let product = lanes.mul(lanes.to_floats(products[vector]), lanes.load(&scales[at..]));
         let constant = lanes.mul_add(lanes.splat(row.offset), lanes.load(&sums[at..]), lanes.load(&biases[at..]));
-        values[vector] = lanes.mul_add(product, lanes.splat(row.scale), constant);
-    }
-    if finish == Finish::Gelu {
-        for vector in 0..VECTORS {
-            values[vector] = gelu(lanes, values[vector]);
+        let mut value = lanes.mul_add(product, lanes.splat(row.scale), constant);
+        if finish == Finish::Add {
+            value = lanes.add(value, lanes.load(&output[at..]));
         }
-    } else if finish == Finish::Add {
-        for vector in 0..VECTORS {
-            values[vector] = lanes.add(values[vector], lanes.load(&output[vector * L::WIDTH..]));
-        }
+        lanes.store(value, &mut output[at..]);
     }
-    for vector in 0..VECTORS {
-        lanes.store(values[vector], &mut output[vector * L::WIDTH..]);
-    }
-}
-
-/// GELU is `max(x, 0)` less a bump that depends on `|x|` and has died out by 4. The fit is within 0.0003.
-#[inline(always)]
-fn gelu<L: Lanes>(lanes: L, x: L::Floats) -> L::Floats {
-    const BUMP: [f32; 7] = [6.37648e-4, -9.85295e-3, 5.72128e-2, -1.39073e-1, 4.16511e-2, 3.91512e-1, -5.00634e-1];
-    let magnitude = lanes.min(lanes.abs(x), lanes.splat(4.0));
-    lanes.mul_add(polynomial(lanes, BUMP, magnitude), magnitude, lanes.max(x, lanes.splat(0.0)))
 }

@@ -16,7 +16,7 @@ mod neon;
 mod rows;
 mod tile;
 
-use super::operands::{Attention, Buffer, Finish, Linear, Quantized};
+use super::operands::{Activation, Attention, Buffer, Finish, Linear, Quantized};
 use lanes::Lanes;
 #[cfg(target_arch = "aarch64")]
 pub(crate) use neon::Neon;
@@ -43,7 +43,8 @@ macro_rules! kernels {
     ($lanes:ident, $features:literal, tile: $rows:literal x $vectors:literal, attention: $attend:expr) => {
         with_features! {
             $lanes, $features,
-            fn quantize(rows: &[f32], gains: &[f32], into: &mut Quantized) = rows::quantize::<_, $rows>;
+            fn quantize(rows: &[f32], activation: Activation, gains: &[f32], into: &mut Quantized) =
+                rows::quantize::<_, $rows>;
             fn normalize(rows: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) = rows::normalize;
             fn linear(input: &Quantized, layer: Linear, finish: Finish, output: &mut [f32]) =
                 linear::linear::<_, $rows, $vectors>;

@@ -1,12 +1,20 @@
 //! Work on one token at a time: quantising and layer normalisation.
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, polynomial};
 use crate::kernels::mixing::{MIX_GROUP, MIX_STRIDE};
-use crate::kernels::operands::{Quantized, RowScale};
+use crate::kernels::operands::{Activation, Quantized, RowScale};
+
+/// GELU is `max(x, 0)` less a bump that depends on `|x|` and has died out by 4. The fit is within 0.0003.
+#[inline(always)]
+fn gelu<L: Lanes>(lanes: L, x: L::Floats) -> L::Floats {
+    const BUMP: [f32; 7] = [6.37648e-4, -9.85295e-3, 5.72128e-2, -1.39073e-1, 4.16511e-2, 3.91512e-1, -5.00634e-1];
+    let magnitude = lanes.min(lanes.abs(x), lanes.splat(4.0));
+    lanes.mul_add(polynomial(lanes, BUMP, magnitude), magnitude, lanes.max(x, lanes.splat(0.0)))
+}
 
 /// Applies the gains and mixes the channels, as the weights expect; returns the least and greatest result.
 #[inline(always)]
-fn mix<L: Lanes>(lanes: L, row: &[f32], gains: &[f32], mixed: &mut [f32]) -> (f32, f32) {
+fn mix<L: Lanes, const GELU: bool>(lanes: L, row: &[f32], gains: &[f32], mixed: &mut [f32]) -> (f32, f32) {
     let (mut min, mut max) = ([lanes.splat(f32::MAX); 2], [lanes.splat(f32::MIN); 2]);
     let groups = row.as_chunks::<MIX_GROUP>().0.iter().zip(gains.as_chunks::<MIX_GROUP>().0);
     for ((row, gains), mixed) in groups.zip(mixed.as_chunks_mut::<MIX_GROUP>().0) {
@@ -14,7 +22,8 @@ fn mix<L: Lanes>(lanes: L, row: &[f32], gains: &[f32], mixed: &mut [f32]) -> (f3
             let mut values = [lanes.splat(0.0); 8];
             for index in 0..8 {
                 let at = index * MIX_STRIDE + part * L::WIDTH;
-                values[index] = lanes.mul(lanes.load(&row[at..]), lanes.load(&gains[at..]));
+                let value = lanes.load(&row[at..]);
+                values[index] = lanes.mul(if GELU { gelu(lanes, value) } else { value }, lanes.load(&gains[at..]));
             }
             for _ in 0..3 {
                 let before = values;
@@ -36,11 +45,20 @@ fn mix<L: Lanes>(lanes: L, row: &[f32], gains: &[f32], mixed: &mut [f32]) -> (f3
 
 /// Lays the bytes out for tiles of `ROWS` rows.
 #[inline(always)]
-pub(super) fn quantize<L: Lanes, const ROWS: usize>(lanes: L, rows: &[f32], gains: &[f32], into: &mut Quantized) {
+pub(super) fn quantize<L: Lanes, const ROWS: usize>(
+    lanes: L,
+    rows: &[f32],
+    activation: Activation,
+    gains: &[f32],
+    into: &mut Quantized,
+) {
     let (width, vector) = (gains.len(), 4 * L::WIDTH);
     let (bytes, mixed) = (into.bytes.sized(rows.len().next_multiple_of(ROWS * width)), into.mixed.sized(width));
     for (index, row) in rows.chunks_exact(width).enumerate() {
-        let (min, max) = mix(lanes, row, gains, mixed);
+        let (min, max) = match activation {
+            Activation::Identity => mix::<L, false>(lanes, row, gains, mixed),
+            Activation::Gelu => mix::<L, true>(lanes, row, gains, mixed),
+        };
         let mut span = RowScale::spanning(min, max);
         // A flat row is all in its offset, and stays exact.
         if L::IS_SIGNED && max > min {
