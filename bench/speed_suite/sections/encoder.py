@@ -21,10 +21,15 @@ def roofline(kernel: str, products: dict[str, float], passage_tokens: float, is_
     return products[kernel] / ((LAYERS - 1) * layer + (2 * HIDDEN**2 if is_reranker else layer))
 
 
+def products_now(bench: Bench) -> dict[str, float]:
+    """Products a second, for each x86 kernel that runs here."""
+    rates = bench.example("roofline").run().json()["products_per_second"]
+    return {kernel: rate for kernel, rate in rates.items() if rate}
+
+
 def peak_products(bench: Bench) -> dict[str, float]:
-    """By kernel, the most products a second that any round reaches."""
-    rounds = [bench.example("roofline").run().json()["products_per_second"] for _ in range(bench.count(3))]
-    return {kernel: max(rates[kernel] for rates in rounds) for kernel, rate in rounds[0].items() if rate}
+    rounds = [products_now(bench) for _ in range(bench.count(3))]
+    return {kernel: max(rates[kernel] for rates in rounds) for kernel in rounds[0]}
 
 
 def share_of_roofline(work: str, rate: float, limit: float) -> Figure:
@@ -74,12 +79,12 @@ def rerank(bench: Bench) -> Result:
     expect("passages scored", theirs["scored"], len(json.loads(passages.read_text())))
     work = f"reranking {theirs['scored']} passages, {ours['tokens']:,} tokens"
     figures = [faster(work, ours["seconds"], "sentence-transformers", theirs["seconds"], "reranking")]
-    if "avx2" in peak_products(bench):
+    if "avx2" in products_now(bench):
         program = bench.example("throughput", DOCENT_KERNEL="avx2")
         # The machine's speed drifts within seconds, so each run is held to the roofline of just before it.
         pairs = []
         for _ in range(bench.count(3 * ROUNDS)):
-            products = bench.example("roofline").run().json()["products_per_second"]
+            products = products_now(bench)
             avx2 = program.run(passages, "--rerank", query, "--runs", runs).json()
             limit = roofline("avx2", products, avx2["tokens"] / theirs["scored"], is_reranker=True)
             pairs.append((avx2["tokens_per_second"], limit))

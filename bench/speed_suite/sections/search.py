@@ -32,9 +32,13 @@ def indexed_docctl(bench: Bench, project: Path) -> Program:
 
 def new_process(bench: Bench) -> Result:
     project = indexes.usual(bench)
-    [docctl] = in_turns(queries(bench, 3), searcher(indexed_docctl(bench, project)))
     hybrid = searcher(bench.docent(project, "--mode", "hybrid"))
-    ours, qmd = in_turns(queries(bench, 40), hybrid, indexed_qmd(bench, project).search)
+    slow, keywords = searcher(indexed_docctl(bench, project)), indexed_qmd(bench, project).search
+    # docctl takes seconds, so it runs once a round.
+    rounds = [
+        [*in_turns([query], slow), *in_turns(queries(bench, 10), hybrid, keywords)] for query in queries(bench, ROUNDS)
+    ]
+    docctl, ours, qmd = (statistics.median(times) for times in zip(*rounds, strict=True))
     return Result(
         [
             faster("one hybrid `search`, new process", ours, "docctl", docctl, "one search"),

@@ -51,6 +51,9 @@ impl Prepared {
         #[allow(unsafe_code)]
         // SAFETY: these files are put in place by renaming, and never written afterwards.
         let map = unsafe { Mmap::map(&file) }.ok()?;
+        // Read from the disk in huge pages, the file costs each later process fewer faults. It works without them too.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
         Prepared::parse(map, source.identity(), changed.as_secs())
     }
 

@@ -24,7 +24,7 @@ pub struct Match {
 /// Stemming is the slow part, so one finder should read all the texts for a query: it stems a token once at most.
 pub struct Finder<'a> {
     query: &'a Query,
-    /// An English token that matches begins with one of these.
+    /// An English token that matches begins with one of these. They are sorted.
     beginnings: Vec<&'a [u8]>,
     /// By a token's hash, the words that it matches.
     known: HashMap<u64, Vec<(usize, Likeness)>>,
@@ -34,7 +34,9 @@ impl<'a> Finder<'a> {
     pub fn new(query: &'a Query) -> Self {
         let stems = query.words().iter().flat_map(QueryWord::forms).map(|(term, _)| term.text().as_bytes());
         let beginnings = stems.filter_map(|stem| stem.get(..stem.len().saturating_sub(REWRITTEN_BYTES).max(1)));
-        Self { query, beginnings: beginnings.collect(), known: HashMap::default() }
+        let mut beginnings: Vec<_> = beginnings.collect();
+        beginnings.sort_unstable();
+        Self { query, beginnings, known: HashMap::default() }
     }
 
     pub fn query(&self) -> &'a Query {
@@ -55,14 +57,20 @@ impl<'a> Finder<'a> {
 
     #[inline]
     pub(crate) fn words_matching(&mut self, token: &str, kind: TokenKind, stemming: Stemming) -> &[(usize, Likeness)] {
-        let bytes = token.as_bytes();
-        let may_match = self.beginnings.iter().any(|start| start.first() == bytes.first() && bytes.starts_with(start))
+        let may_match = self.has_beginning_of(token.as_bytes())
             || kind.is_stemmed() && (stemming != Stemming::ENGLISH || !token.is_ascii());
         if !may_match {
             return &[];
         }
         let entry = self.known.entry(token_hash(token, kind, stemming));
         entry.or_insert_with(|| words_with(&Term::new(token, kind, stemming), self.query))
+    }
+
+    #[inline]
+    fn has_beginning_of(&self, token: &[u8]) -> bool {
+        let from = self.beginnings.partition_point(|start| start.first() < token.first());
+        let mut alike = self.beginnings[from..].iter().take_while(|start| start.first() == token.first());
+        alike.any(|start| token.starts_with(start))
     }
 }
 

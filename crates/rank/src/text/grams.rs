@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::stop_words::is_stop_word;
+use super::stop_words::StopWords;
 
 /// Thai's question words. They are rare in statements, so their grams would count the most.
 const THAI_QUESTION_WORDS: [&str; 14] = [
@@ -75,5 +75,5 @@ pub(super) fn without_question_words(question: &str) -> String {
 
 /// Chinese has no stemmer, but its question words are rare in statements and would otherwise count the most.
 pub(super) fn is_chinese_stop_word(gram: &str) -> bool {
-    is_stop_word("zh", gram)
+    StopWords::of("zh").is_some_and(|stop_words| stop_words.contains(gram))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::stemming::Stemming;
-use super::stop_words::count_stop_words;
+use super::stop_words::StopWords;
 
 /// The detector's ISO 639-3 codes, each followed by its ISO 639-1 code.
 const CODES: &str = "afr=af aka=ak amh=am ara=ar aze=az bel=be ben=bn bul=bg cat=ca ces=cs cmn=zh cym=cy dan=da deu=de \
@@ -51,7 +51,7 @@ impl Language {
         let others = Stemming::all().filter_map(|stemming| Self::from_code(stemming.code()));
         let (mut best, mut most) = (None, 0);
         for language in preferred.iter().copied().chain(others) {
-            let votes = count_stop_words(language.code, &words);
+            let votes = StopWords::of(language.code).map_or(0, |stop_words| stop_words.count_in(&words));
             // One short word of a language that nobody expects is a coincidence.
             if votes > most && (votes > 1 || preferred.contains(&language)) {
                 (best, most) = (Some(language), votes);

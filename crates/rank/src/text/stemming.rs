@@ -1,10 +1,11 @@
 //! The stemmers, their stop words, and which of them a word gets.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::stop_words::is_stop_word;
+use super::stop_words::StopWords;
 
 const STEMMERS: [(&str, Algorithm); 18] = [
     ("en", Algorithm::English),
@@ -102,6 +103,8 @@ impl Stemming {
     }
 
     pub(crate) fn is_stop_word(self, word: &str) -> bool {
-        is_stop_word(self.code(), word)
+        static LISTS: LazyLock<[Option<StopWords>; STEMMERS.len()]> =
+            LazyLock::new(|| STEMMERS.map(|(code, _)| StopWords::of(code)));
+        LISTS[self.0].is_some_and(|stop_words| stop_words.contains(word))
     }
 }

@@ -91,8 +91,11 @@ fn codex_allows_injection(skill: &Skill) -> Option<bool> {
 
 /// Whether the request has more words from what the skill is not for than from what it is for.
 fn is_excluded(skill: &Skill, query: &Query) -> bool {
-    let language = skill.facts.language.as_deref().and_then(Language::from_code);
     let (wanted, excluded) = exclusion::split(&skill.description);
+    if excluded.is_empty() {
+        return false;
+    }
+    let language = skill.facts.language.as_deref().and_then(Language::from_code);
     let mut finder = Finder::new(query);
     let [wanted, excluded] = [&format!("{} {wanted}", skill.name), &excluded].map(|text| {
         let mut shared = HashSet::default();
