@@ -6,7 +6,7 @@ use docent_project::Workspace;
 
 /// Nothing is lost if it cannot start or is killed: it stores a batch at a time, and the next `ask` starts another.
 pub(crate) fn finish_in_background(workspace: &Workspace) {
-    if !workspace.has_background() || workspace.index_as_found().is_ok_and(|index| index.is_being_embedded()) {
+    if workspace.index_as_found().is_ok_and(|index| index.is_being_embedded()) {
         return;
     }
     let Ok(program) = std::env::current_exe() else { return };

@@ -71,7 +71,7 @@ fn answer(context: &Context, request: Value) -> Result<Value> {
     }
     let workspace = context.workspace()?;
     let answer = operation.answer(&Call { fields, workspace: &workspace, ui: &context.ui })?;
-    if answer.has_vectors_to_finish {
+    if answer.has_backlog {
         crate::backlog::finish_in_background(&workspace);
     }
     Ok(answer.reply)

@@ -24,7 +24,7 @@ pub(super) fn run(Args { words, mut request, .. }: Args, context: &Context) -> R
     request.search.query = words.join(" ");
     let workspace = context.workspace()?;
     let reply = workspace.ask(&request)?;
-    if reply.has_vectors_to_finish {
+    if reply.has_backlog {
         crate::backlog::finish_in_background(&workspace);
     }
     context.ui.reply(&reply, render)

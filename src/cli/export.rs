@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::failure::Result;
 use crate::ui::count;
 
-/// Write the whole index, text and vectors, to a snapshot
+/// Write the documents of every collection, text and vectors, to a snapshot
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  docent export index.zip")]
 pub(super) struct Args {

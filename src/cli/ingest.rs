@@ -52,7 +52,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result {
     }
     let workspace = context.workspace()?;
     if args.backlog {
-        return Ok(workspace.finish_vectors().map(drop)?);
+        return Ok(workspace.finish_backlog().map(drop)?);
     }
     let mut index = workspace.index_for(args.kind)?;
     if args.ocr {

@@ -19,7 +19,7 @@ pub(super) struct Background {
 }
 
 impl Background {
-    pub fn finish_vectors(&self, workspace: Workspace, ui: Arc<Ui>) {
+    pub fn finish_backlog(&self, workspace: Workspace, ui: Arc<Ui>) {
         let job = (workspace.root.clone(), workspace.host.options.collection.clone());
         if !self.running.lock().unwrap_or_else(PoisonError::into_inner).insert(job.clone()) {
             return;
@@ -27,7 +27,7 @@ impl Background {
         let running = self.running.clone();
         // The thread is never joined: vectors are stored a batch at a time, and the next process goes on from there.
         std::thread::spawn(move || {
-            if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(|| workspace.finish_vectors())) {
+            if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(|| workspace.finish_backlog())) {
                 ui.trace(|| format!("vectors are still pending: {error}"));
             }
             running.lock().unwrap_or_else(PoisonError::into_inner).remove(&job);

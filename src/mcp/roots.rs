@@ -63,8 +63,14 @@ fn folders(listed: Option<ListRootsResult>) -> Vec<PathBuf> {
 }
 
 fn folder(uri: &str) -> Option<PathBuf> {
-    let path = uri.strip_prefix("file://")?;
-    let path = percent_decode_str(path.strip_prefix("localhost").unwrap_or(path)).decode_utf8().ok()?;
-    // On Windows, the slash before the drive is the address's and not the path's.
-    Some(if cfg!(windows) { path.trim_start_matches('/') } else { &path }.into())
+    let (host, path) = uri.strip_prefix("file://")?.split_once('/')?;
+    let path = percent_decode_str(path).decode_utf8().ok()?;
+    // On Windows the path begins with its drive, and another host is a network share.
+    match (host.is_empty() || host.eq_ignore_ascii_case("localhost"), cfg!(windows)) {
+        (true, true) => Some(path.as_ref().into()),
+        (true, false) => Some(format!("/{path}").into()),
+        (false, true) if host.ends_with(':') => Some(format!("{host}/{path}").into()),
+        (false, true) => Some(format!("//{host}/{path}").into()),
+        (false, false) => None,
+    }
 }

@@ -51,8 +51,8 @@ impl Server {
         let (mut fields, ui) = (operation.fields(arguments, Front::Mcp), &self.projects.ui);
         let workspace = self.projects.open_for(operation, &mut fields, roots)?;
         let answer = operation.answer(&Call { fields, workspace: &workspace, ui })?;
-        if answer.has_vectors_to_finish {
-            self.background.finish_vectors(workspace, ui.clone());
+        if answer.has_backlog {
+            self.background.finish_backlog(workspace, ui.clone());
         }
         Ok(answer.reply)
     }

@@ -23,7 +23,7 @@ pub(crate) struct Call<'a> {
 
 pub(crate) struct Answer {
     pub reply: Value,
-    pub has_vectors_to_finish: bool,
+    pub has_backlog: bool,
 }
 
 impl Call<'_> {
@@ -39,7 +39,7 @@ impl Call<'_> {
 
 impl Answer {
     fn of(reply: &impl Serialize) -> Self {
-        Self { reply: to_json(reply), has_vectors_to_finish: false }
+        Self { reply: to_json(reply), has_backlog: false }
     }
 
     pub(super) fn add_limitation(&mut self, limitation: String) {
@@ -57,7 +57,7 @@ pub(super) fn ask(call: &Call) -> Result<Answer> {
     if call.must_fit("top_k") {
         budget::fit_ranking(&mut reply, "limit");
     }
-    Ok(Answer { reply, has_vectors_to_finish: asked.has_vectors_to_finish })
+    Ok(Answer { reply, has_backlog: asked.has_backlog })
 }
 
 pub(super) fn tell(call: &Call) -> Result<Answer> {

@@ -242,3 +242,26 @@ fn a_backlog_of_vectors_holds_up_no_ask_and_is_finished_behind_it() {
         std::thread::sleep(Duration::from_millis(300));
     }
 }
+
+#[test]
+fn a_project_with_nothing_but_code_is_ready_and_sound() {
+    let project = Project::with_model();
+    project.write("a.py", "def sign_cookie():\n    pass\n").json(&["ingest"]);
+    assert_eq!(project.json(&["doctor"])["ok"], true);
+    assert_eq!(project.json(&["start"])["index"]["ready"], true);
+}
+
+#[test]
+fn what_is_left_out_for_its_kind_is_said_to_be() {
+    let project = Project::new();
+    project.write("a.py", "def sign_cookie():\n    pass\n").write("b.md", "Cookies are signed.").write(".env", "A=1");
+    let reasons = pluck(&project.json(&["ingest", "."])["passed_over"], "/reason");
+    assert!(reasons.contains(&"code, where only documents are taken".into()), "{reasons:?}");
+    project.run(&["ingest", "a.py"]).fails(10, "add --kind code");
+    project.run(&["ingest", "b.md", "--kind", "code"]).fails(10, "it is a document");
+    project.run(&["ingest", ".env", "--kind", "code"]).fails(10, "may hold secrets");
+    project.json(&["ingest"]);
+    let limitation = |source| project.json(&["search", "cookie", "--source", source])["limitations"][0].clone();
+    assert_eq!(limitation("a.py"), "only code matches --source a.py; add --kind code");
+    assert_eq!(limitation("c.py"), "no indexed file matches --source c.py");
+}

@@ -171,8 +171,18 @@ fn skills_and_only_their_own_files_are_resources() {
 }
 
 #[test]
+fn no_vectors_are_made_between_calls_where_that_is_forbidden() {
+    let project = Project::with_model().with_env("DOCENT_NO_BACKGROUND", "1");
+    project.write("a.py", String::from_iter((0..150).map(|number| format!("def step_{number}():\n    pass\n"))));
+    let mut client = Client::connect(&project);
+    client.call("ask", json!({"query": "step"}));
+    std::thread::sleep(Duration::from_secs(3));
+    assert_eq!(project.json(&["stats", "--kind", "code"])["chunks_pending"], 150);
+}
+
+#[test]
 fn vectors_are_finished_in_the_background() {
-    let project = Project::with_model();
+    let project = Project::with_model().with_env("DOCENT_NO_BACKGROUND", "0");
     let mut random = fastrand::Rng::with_seed(5);
     let mut client = Client::connect(&project);
     let words = ["backup", "night", "copy", "restore", "disk", "server", "key", "week", "tape", "test"];

@@ -144,6 +144,24 @@ fn yesterday_is_a_date() {
     assert_eq!(cited("what did we decide yesterday?")[0], text(&decision, "citation"));
     assert_eq!(cited("what was mended yesterday?"), [text(&entry, "citation")]);
     assert!(cited("what happened 9 days ago?").is_empty());
+    assert_eq!(project.json(&["ask", "what did we do yesterday?"])["confidence"], "medium");
+    project.run(&["ask", "what was mended?", "--since", "2w"]).fails(2, "'--since'");
+    project.run(&["tell", "Mended it.", "--date", "2026-13-01"]).fails(2, "'--date'");
+}
+
+#[test]
+fn days_that_are_the_subject_of_a_question_hide_no_undated_answer() {
+    let project = Project::new();
+    project.write("docs/ops.md", "The maintenance window is on Monday at 3am.");
+    project.write("docs/billing.md", "To export last week's invoices, run `billing export --previous`.");
+    for days in 1..=14 {
+        let statement = format!("Upgraded the maintenance scripts, and mended invoices, part {days}.");
+        tell(&project, &[&statement, "--date", &format!("{days}d")]);
+    }
+    let first = |question| sources(&project.json(&["ask", question]))[0].clone();
+    assert_eq!(first("when is the maintenance window on Monday?"), "docs/ops.md");
+    assert_eq!(first("how to export last week's invoices"), "docs/billing.md");
+    assert!(first("which invoices did we mend last week?").starts_with(".docent/journal/"));
 }
 
 #[test]

@@ -184,12 +184,12 @@ fn a_wrong_target_or_a_secret_is_refused_before_anything_is_written() {
         (&[FLY, "--supersedes", &format!("{}:900-910", text(&old, "path"))], "lines"),
         (&[HEROKU, "--supersedes", text(&old, "path")], "itself"),
         (&[HEROKU, "--supersedes", text(&amendment, "path")], "cycle"),
-        (&[FLY, "--date", "soon"], "no date"),
         (&[&secret], "--allow-secret"),
     ] {
         let run = project.run(&[&["tell"], args].concat());
         run.fails(50, cause);
     }
+    project.run(&["tell", FLY, "--date", "soon"]).fails(2, "no date");
     assert_eq!(snapshot(&project.path(".docent")), before);
     assert_eq!(tell(&project, &[&secret, "--allow-secret"])["path"], journal["path"]);
 }
@@ -217,9 +217,22 @@ fn a_new_record_joins_the_projects_own_and_only_a_status_changes() {
     project
         .write(".adr-dir", "notes/log\n")
         .write("notes/log/0001-a.md", "# 1. A\n\nDate: 2020-01-02\n\n## Status\n\nAccepted\n");
-    tell(&project, &["Use B", "--supersedes", "notes/log/0001-a.md", "--date", "2021-01-02"]);
+    let new = tell(&project, &["Use B", "--supersedes", "notes/log/0001-a.md", "--date", "2021-01-02"]);
+    assert!(new["next_actions"].to_string().contains("describes: Context; Consequences"), "{new}");
     let expected = "# 2. Use B\n\nDate: 2021-01-02\n\n## Status\n\nAccepted\n\nSupersedes [ADR-0001](0001-a.md)\n";
     assert!(project.read("notes/log/0002-use-b.md").starts_with(expected));
+}
+
+#[test]
+fn a_target_can_be_the_number_that_only_one_record_has() {
+    let project = Project::new();
+    let record = |title: &str| format!("# {title}\n\n- Status: accepted\n");
+    project.write("docs/adr/0001-a.MD", record("A")).write("docs/adr/0002-b.md", record("B"));
+    project.write("docs/adr/0002-c.md", record("C")).write(".docent/rfcs/rfc-0001-d.md", record("D"));
+    project.run(&["tell", FLY, "--supersedes", "ADR-2"]).fails(50, "is the number of several records");
+    project.run(&["tell", FLY, "--supersedes", "ADR-9"]).fails(50, "is no file");
+    let new = tell(&project, &[FLY, "--supersedes", "adr-0001"]);
+    assert_eq!(new["changed"], json!([text(&new, "path"), "docs/adr/0001-a.MD"]));
 }
 
 #[test]

@@ -112,8 +112,9 @@ fn it_quotes_and_counts_what_the_project_is_in_few_words() {
 fn asking_what_the_project_is_gives_the_readmes_opening() {
     let project = library();
     for question in ["what is this project?", "What does this repo do", "give me an overview of the codebase"] {
-        let cited = &project.json(&["ask", question])["citations"][0];
-        assert!(cited["text"].as_str().unwrap().contains("for background jobs"), "{question}: {cited}");
+        let reply = project.json(&["ask", question]);
+        assert!(reply["citations"][0]["text"].as_str().unwrap().contains("for background jobs"), "{question}: {reply}");
+        assert_eq!(reply["skills"], json!([]), "{question}");
     }
     assert_eq!(project.json(&["ask", "is this project about respect"])["citations"][0]["source"], "CODE_OF_CONDUCT.md");
 }

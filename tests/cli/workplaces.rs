@@ -84,6 +84,8 @@ fn decisions_are_shared_and_numbered_across_the_repository() {
     assert!(
         std::path::Path::new(told["path"].as_str().unwrap()).starts_with(std::path::Path::new(&old).parent().unwrap())
     );
+    let to_fill_in = format!("sections of {},", told["path"].as_str().unwrap());
+    assert!(told["next_actions"][0].as_str().unwrap().contains(&to_fill_in), "{told}");
     assert!(cited_in(&project, web, "Postgres").contains("adr-0004"));
     assert_eq!(in_web(&["start"])["recent"].as_array().unwrap().len(), 3);
 }

@@ -95,10 +95,7 @@ impl Index {
                 }
                 Err(error) => Check::failed("collection_availability", error),
             },
-            Check::of(
-                "test_query",
-                self.search(&SearchRequest::new("test query")).map(|reply| format!("a {} search ran", reply.mode)),
-            ),
+            Check::of("test_query", self.check_search()),
         ];
         if let Ok(Opened { reader, .. }) = &opened {
             let findings = Kinds::All.each().iter().flat_map(|&kind| reader.examine(&self.part(kind)));
@@ -127,6 +124,12 @@ impl Index {
             None if self.folder.is_file() => return Err(Error::TargetIsNoIndex(path.clone())),
             None => format!("{path} will be created by the first ingest"),
         })
+    }
+
+    fn check_search(&self) -> Result<String> {
+        let mut request = SearchRequest::new("test query");
+        request.filters.kind = Some(Kinds::All);
+        Ok(format!("a {} search ran", self.search(&request)?.mode))
     }
 
     fn check_embedding(&self, opened: &Result<Opened<'_>>) -> Result<String> {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use docent_extract::Kind;
 use serde::Serialize;
 
 /// A result with this crate's error.
@@ -80,13 +81,17 @@ impl FileError {
 impl Error {
     /// What the user can do next.
     pub fn hint(&self) -> Option<String> {
-        let formats =
-            || format!("Docent reads .{}; for source code, add --kind code", docent_extract::EXTENSIONS.join(", ."));
+        let documents = format!("Docent reads .{}", docent_extract::EXTENSIONS.join(", ."));
+        let formats = || format!("{documents}; for source code, add --kind code");
         Some(match self {
             Self::MissingPath(_) => {
                 "check the spelling; `docent remove PATH` takes a deleted path out of the index".into()
             }
-            Self::UnsupportedFile(_) => formats(),
+            Self::UnsupportedFile(path) => match Kind::of(path) {
+                Some(Kind::Document) => "it is a document: leave --kind out".into(),
+                Some(Kind::Code) => formats(),
+                None => format!("{documents}, and code; it leaves out binaries, data and files that may hold secrets"),
+            },
             Self::NoFiles { recursive: false, .. } => format!("add --recursive to look in subfolders; {}", formats()),
             Self::NoFiles { .. } => format!("check --glob, .gitignore and the config's `exclude`; {}", formats()),
             Self::NotIndexed(_) => "`docent catalog` lists the indexed sources".into(),

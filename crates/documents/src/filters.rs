@@ -84,14 +84,21 @@ impl Filters {
         self.on_facts().map(drop)
     }
 
+    /// `since` and `until` as `YYYY-MM-DD`.
+    pub fn days(&self) -> Result<(Option<String>, Option<String>)> {
+        let since = self.since.as_deref().map(|typed| day("since", typed)).transpose()?;
+        Ok((since, self.until.as_deref().map(|typed| day("until", typed)).transpose()?))
+    }
+
     fn on_facts(&self) -> Result<Vec<Condition>> {
         let mut by_key: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for (key, value) in &self.fields {
             by_key.entry(key.trim().to_lowercase()).or_default().push(value.trim().to_lowercase());
         }
         let mut conditions = Vec::from_iter(by_key.into_iter().map(|(key, values)| on_field(key, values)));
-        conditions.extend(self.since.as_deref().map(day).transpose()?.map(Condition::Since));
-        conditions.extend(self.until.as_deref().map(day).transpose()?.map(Condition::Until));
+        let (since, until) = self.days()?;
+        conditions.extend(since.map(Condition::Since));
+        conditions.extend(until.map(Condition::Until));
         Ok(conditions)
     }
 }
@@ -142,8 +149,8 @@ fn on_field(key: String, values: Vec<String>) -> Condition {
     Condition::Status { any_of, words: values, restated: BTreeMap::new() }
 }
 
-/// `typed` as `YYYY-MM-DD`. Days are counted in the local time zone.
-pub fn day(typed: &str) -> Result<String> {
+/// The value of `field` as `YYYY-MM-DD`. Days are counted in the local time zone.
+pub fn day(field: &'static str, typed: &str) -> Result<String> {
     let word = typed.trim().to_lowercase();
     let days_ago = match word.as_str() {
         "today" => Some(0),
@@ -154,7 +161,10 @@ pub fn day(typed: &str) -> Result<String> {
         Some(days) => Span::new().try_days(days).and_then(|span| Zoned::now().date().checked_sub(span)),
         None => word.parse::<Date>(),
     };
-    let refusal = |_| Error::BadRequest(format!("{typed:?} is no date; write YYYY-MM-DD, today, yesterday or 7d"));
+    let refusal = |_| Error::BadField {
+        field,
+        reason: format!("{typed:?} is no date; write YYYY-MM-DD, today, yesterday or 7d"),
+    };
     date.map(|date| date.to_string()).map_err(refusal)
 }
 

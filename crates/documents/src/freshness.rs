@@ -142,7 +142,7 @@ fn overlap(fresh: Option<[u32; 2]>, stored: Option<[u32; 2]>) -> bool {
 fn words<'a>(chunks: impl IntoIterator<Item = &'a Chunk>) -> String {
     let whole: String =
         chunks.into_iter().flat_map(|chunk| [chunk.gap.as_deref().unwrap_or(" "), &chunk.text]).collect();
-    Vec::from_iter(whole.split_whitespace()).join(" ")
+    docent_base::single_spaced(&whole)
 }
 
 /// Whether the file at `path` was deleted, as opposed to being there or on a drive that is not mounted.

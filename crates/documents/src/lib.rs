@@ -16,6 +16,7 @@ mod inventory;
 mod lineage;
 mod lookup;
 mod passage;
+mod past_stale;
 mod place;
 mod provenance;
 mod remove;
@@ -25,7 +26,6 @@ mod settings;
 mod show;
 mod snapshot;
 mod standing;
-mod unstale;
 mod upgrade;
 mod worktrees;
 

@@ -130,7 +130,7 @@ struct Checkouts {
 
 impl Checkouts {
     fn of(root: &Path) -> Option<Self> {
-        let top = root.ancestors().find(|above| above.join(".git").exists())?;
+        let top = docent_base::checkout_of(root)?;
         let (own, below) = (top.join(".git"), root.strip_prefix(top).ok()?);
         let shared = match path_in(&own, top) {
             // Git's own record must lead back here, as a `.git` file can come with an archive and name anything.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use docent_base::single_spaced;
+
 use crate::document::trimmed;
 use crate::limits::{MAX_HEADING_CHARS, MAX_HEADING_DEPTH};
 use crate::{Block, BlockKind, Extracted, Place, Table};
@@ -114,9 +116,4 @@ impl Builder {
             self.document.blocks.push(Block { range, kind, section: self.section, place: self.place });
         }
     }
-}
-
-/// The words of `text` with one space between each two.
-pub(crate) fn single_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

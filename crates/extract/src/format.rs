@@ -20,6 +20,13 @@ pub enum Kind {
     Code,
 }
 
+impl Kind {
+    /// What the file at `path` is indexed as, by its name.
+    pub fn of(path: &Path) -> Option<Kind> {
+        [Kind::Document, Kind::Code].into_iter().find(|&kind| Format::of_kind(path, kind).is_some())
+    }
+}
+
 /// How a file is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
@@ -68,13 +75,18 @@ impl Format {
         }
     }
 
+    /// Whether it is a document that people write in an editor.
+    pub fn is_text(self) -> bool {
+        matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc)
+    }
+
     pub fn kind(self) -> Kind {
         if self == Format::Code { Kind::Code } else { Kind::Document }
     }
 
     /// Whether the extracted text is the decoded file itself, so that passages are cited by line.
     pub fn is_cited_by_line(self) -> bool {
-        matches!(self, Format::Markdown | Format::Text | Format::AsciiDoc | Format::Code)
+        self.is_text() || self == Format::Code
     }
 
     /// Whether a file of this size could harm the process that parses it.

@@ -48,7 +48,7 @@ pub use extractor::Extractor;
 pub use facts::{Facts, Link, Naming, Note, Part, Relation, Release, Serial};
 pub use facts::{anchor, annotate, dates_in, gists, is_decision_folder, is_gist_heading, is_only_header};
 pub use format::{EXTENSIONS, Format, Kind};
-pub use languages::{Content, content_of, hides_code, is_foreign_folder, is_secret_text};
+pub use languages::{Content, content_of, hides_code, is_foreign_folder, is_manifest, is_secret_text};
 pub use limits::MAX_FILE_BYTES;
 pub use plain_words::{path_words, push_plain_words};
 pub use reading::Reading;

@@ -1,7 +1,7 @@
 //! Scanned pages: which have been recognised before, and the folder that keeps their text.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -75,7 +75,7 @@ impl OcrPages {
 
     /// A page that cannot be saved is still indexed, and only has to be recognised again another time.
     pub(crate) fn save(&self, source: &str, fingerprint: &str, page: &Recognised) {
-        _ = write_whole(&self.folder(source), fingerprint, page);
+        _ = write_page(&self.folder(source), fingerprint, page);
     }
 }
 
@@ -87,11 +87,6 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
-/// The temporary file is readable by its owner alone, and the page keeps that.
-fn write_whole(folder: &Path, name: &str, page: &Recognised) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(page)?)?;
-    file.persist(folder.join(name))?;
-    Ok(())
+fn write_page(folder: &Path, name: &str, page: &Recognised) -> io::Result<()> {
+    docent_base::write_whole(&folder.join(name), &serde_json::to_vec(page)?)
 }

@@ -1,7 +1,9 @@
 //! Writes a table's rows with every value under its own column, and tells which rows name the columns.
 
+use docent_base::single_spaced;
+
 use crate::Place;
-use crate::builder::{Builder, single_spaced};
+use crate::builder::Builder;
 
 /// A merged value that is longer is repeated only in part.
 const MAX_REPEATED_CHARS: usize = 200;

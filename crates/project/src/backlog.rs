@@ -5,7 +5,7 @@ use crate::workspace::Workspace;
 
 impl Workspace {
     /// Reads the files and computes the vectors that `ask` had no time for. It can take minutes.
-    pub fn finish_vectors(&self) -> Result<usize, Error> {
+    pub fn finish_backlog(&self) -> Result<usize, Error> {
         let index = self.index()?;
         let mut unread = usize::MAX;
         while self.is_repository() && unread > 0 {
@@ -16,7 +16,7 @@ impl Workspace {
     }
 
     /// A service may charge for vectors, so it is called only while somebody waits.
-    pub fn has_background(&self) -> bool {
+    pub(crate) fn has_background(&self) -> bool {
         let is_forbidden = std::env::var_os("DOCENT_NO_BACKGROUND").is_some_and(|value| value == "1");
         let has_endpoint = self.host.options.embeddings_url.is_some() || self.config.embeddings_url.is_some();
         !is_forbidden && !has_endpoint
@@ -24,6 +24,6 @@ impl Workspace {
 
     /// Another folder, such as a home folder, is read only as far as each `ask` gets.
     pub(crate) fn is_repository(&self) -> bool {
-        self.root.ancestors().any(|folder| folder.join(".git").exists())
+        docent_base::checkout_of(&self.root).is_some()
     }
 }

@@ -1,7 +1,7 @@
 //! `search` and `catalog`, which say so when a filter matches no file.
 
 use docent_base::shell_word;
-use docent_documents::{CatalogReply, Filters, Index, SearchReply, SearchRequest};
+use docent_documents::{CatalogReply, Filters, Index, Kinds, SearchReply, SearchRequest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -69,11 +69,15 @@ impl Workspace {
 
     /// A line for each filter that, by itself, lets no file through.
     pub(crate) fn vain_filters(&self, index: &Index, filters: &Filters) -> Vec<String> {
+        let is_vain = |filters: &Filters| index.catalog(filters).is_ok_and(|passed| passed.documents.is_empty());
         let mut lines = Vec::new();
-        for (field, value, alone) in filters.each() {
-            if index.catalog(&alone).is_ok_and(|passed| passed.documents.is_empty()) {
-                lines.push(format!("no indexed file matches {} {}", self.argument(field), shell_word(&value)));
-            }
+        for (field, value, alone) in filters.each().into_iter().filter(|(_, _, alone)| is_vain(alone)) {
+            let filter = format!("{} {}", self.argument(field), shell_word(&value));
+            lines.push(if alone.kind.is_none() && !is_vain(&Filters { kind: Some(Kinds::Code), ..alone }) {
+                format!("only code matches {filter}; add {} code", self.argument("kind"))
+            } else {
+                format!("no indexed file matches {filter}")
+            });
         }
         lines
     }

@@ -66,10 +66,7 @@ pub fn contains(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) -> b
 }
 
 fn is_document(name: &str) -> bool {
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());
-    extension.is_some_and(|extension| {
-        docent_extract::EXTENSIONS.iter().any(|known| known.trim_start_matches('.') == extension)
-    })
+    docent_extract::Format::of(Path::new(name)).is_some()
 }
 
 fn is_real_folder(path: &Path) -> bool {

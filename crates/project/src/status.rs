@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 #[derive(Debug, Default, Serialize)]
 #[allow(missing_docs, reason = "the manual describes these keys")]
 pub struct IndexStatus {
-    /// Whether it has documents to search.
+    /// Whether it has documents or code to search.
     pub ready: bool,
     pub collection: String,
     pub index_path: String,
@@ -41,7 +41,8 @@ impl Workspace {
         }
         match index.stats(Kinds::Document).map(|stats| stats.counts) {
             Ok(counts) => {
-                status.ready = counts.chunk_count > 0;
+                status.ready =
+                    counts.chunk_count > 0 || index.stats(Kinds::Code).is_ok_and(|code| code.counts.chunk_count > 0);
                 (status.document_count, status.chunk_count) = (counts.document_count, counts.chunk_count);
                 (status.chunks_pending, status.last_ingest_at) = (counts.chunks_pending, counts.last_ingest_at);
                 status.advice.extend(index.other_model_warning(&counts.embedding_model));

@@ -31,7 +31,7 @@ impl FolderWriter {
     }
 
     fn new(base: &Path, confined: bool) -> Result<Self, Error> {
-        let base = base.canonicalize().map_err(Error::io("open", base))?;
+        let base = dunce::canonicalize(base).map_err(Error::io("open", base))?;
         // Locking the folder itself leaves no file behind. Windows and some network drives cannot do it.
         let lock = File::open(&base).and_then(lock).or_else(|error| {
             if error.kind() == io::ErrorKind::TimedOut {
@@ -62,7 +62,7 @@ impl FolderWriter {
             let link = real.clone();
             if real.is_symlink() {
                 let dangling = |_| Error::Escapes { path: link.clone(), target: link.read_link().unwrap_or_default() };
-                real = link.canonicalize().map_err(dangling)?;
+                real = dunce::canonicalize(&link).map_err(dangling)?;
             }
             let inside = real.strip_prefix(&self.base);
             if self.confined && !inside.is_ok_and(|inside| inside.iter().all(|part| part != ".git")) {

@@ -1,7 +1,7 @@
 //! The skills that are compiled in. Agents open a skill by its path, so they are also kept as files.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -31,11 +31,7 @@ fn write_files(folder: &Path) -> io::Result<()> {
     for (name, bytes) in FILES {
         let path = join(folder, name);
         if !fs::read(&path).is_ok_and(|found| found == *bytes) {
-            let parent = path.parent().unwrap_or(folder);
-            fs::create_dir_all(parent)?;
-            let mut file = tempfile::NamedTempFile::new_in(parent)?;
-            file.write_all(bytes)?;
-            file.persist(path)?;
+            docent_base::write_whole(&path, bytes)?;
         }
     }
     Ok(())

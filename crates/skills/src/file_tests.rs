@@ -115,7 +115,7 @@ fn any_text_survives_quotes_and_any_sentence_survives_their_absence() {
     }
 }
 
-/// `DOCENT_FUZZ_ROUNDS` makes this a longer fuzzing run.
+/// `DOCENT_FUZZ_CASES` makes this a longer fuzzing run.
 #[test]
 fn scrambled_frontmatter_gives_a_skill_or_a_line_of_the_file() {
     const PIECES: [&str; 34] = [
@@ -154,7 +154,7 @@ fn scrambled_frontmatter_gives_a_skill_or_a_line_of_the_file() {
         "\\",
         "\u{85}",
     ];
-    let rounds = std::env::var("DOCENT_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("DOCENT_FUZZ_CASES").map_or(3000, |rounds| rounds.parse().unwrap());
     let mut rng = fastrand::Rng::with_seed(12);
     let mut loaded = 0;
     for _ in 0..rounds {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use docent_base::Stamp;
-use docent_extract::Format;
+use docent_extract::{Format, Kind};
 use docent_store::sources::Root;
 use rayon::prelude::*;
 
@@ -47,11 +47,11 @@ enum Finding {
     Unlisted(PathBuf, io::Error),
     Unvisited(PathBuf),
     /// Links are followed afterwards and in order, so that which of two is taken does not depend on the threads.
-    Link(Place),
+    Link(Visit),
 }
 
 #[derive(Clone)]
-struct Place {
+struct Visit {
     path: PathBuf,
     /// The path by which the walk came there, if that led through a link.
     reached_by: Option<PathBuf>,
@@ -90,7 +90,7 @@ pub(super) fn walk<'a>(
 impl Walk<'_> {
     fn run(&self, found: &mut Walked, files: &mut Vec<(String, File)>) {
         let mut targets = HashSet::new();
-        let mut findings = self.start_at(Place { path: self.scope.path.clone(), reached_by: None });
+        let mut findings = self.start_at(Visit { path: self.scope.path.clone(), reached_by: None });
         while !findings.is_empty() {
             let mut links = Vec::from_iter(findings.into_iter().filter_map(|finding| found.note(finding, files)));
             links.sort_by(|a, b| a.path.cmp(&b.path));
@@ -98,18 +98,18 @@ impl Walk<'_> {
         }
     }
 
-    fn start_at(&self, place: Place) -> Vec<Finding> {
-        match place.path.metadata() {
-            Ok(metadata) if metadata.is_dir() => self.list(&place, None, false),
-            Ok(metadata) if metadata.is_file() => vec![self.take(place, &Ignores::default(), || Ok(metadata))],
-            Ok(_) => vec![Finding::Unsupported(place.path)],
+    fn start_at(&self, visit: Visit) -> Vec<Finding> {
+        match visit.path.metadata() {
+            Ok(metadata) if metadata.is_dir() => self.list(&visit, None, false),
+            Ok(metadata) if metadata.is_file() => vec![self.take(visit, &Ignores::default(), || Ok(metadata))],
+            Ok(_) => vec![Finding::Unsupported(visit.path)],
             Err(_) => Vec::new(),
         }
     }
 
     /// `outside` has the rules of the folder above, unless the walk begins here. An ignored folder is entered only for
     /// the files in it that git tracks.
-    fn list(&self, folder: &Place, outside: Option<&Ignores>, is_ignored: bool) -> Vec<Finding> {
+    fn list(&self, folder: &Visit, outside: Option<&Ignores>, is_ignored: bool) -> Vec<Finding> {
         if outside.is_some() && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return vec![Finding::Unvisited(folder.path.clone())];
         }
@@ -131,28 +131,28 @@ impl Walk<'_> {
         let (mut findings, mut subfolders) = (Vec::new(), Vec::new());
         for (entry, name) in entries.iter().zip(&names) {
             let Ok(kind) = entry.file_type() else { continue };
-            let place = Place { path: entry.path(), reached_by: folder.reached_by.as_ref().map(|by| by.join(name)) };
-            let is_ignored = is_ignored || ignores.match_entry(&place.path, kind.is_dir());
-            if is_ignored && !ignores.track(&place.path) {
+            let visit = Visit { path: entry.path(), reached_by: folder.reached_by.as_ref().map(|by| by.join(name)) };
+            let is_ignored = is_ignored || ignores.match_entry(&visit.path, kind.is_dir());
+            if is_ignored && !ignores.track(&visit.path) {
                 findings.push(Finding::PassedOver("ignored by .gitignore"));
-            } else if let Some(reason) = self.objection(&place.path, &name.to_string_lossy(), kind.is_dir()) {
+            } else if let Some(reason) = self.objection(&visit.path, &name.to_string_lossy(), kind.is_dir()) {
                 findings.push(Finding::PassedOver(reason));
             } else if kind.is_dir() && foreign::is_folder(self.scope, &name.to_string_lossy(), has, &ignores) {
                 findings.push(Finding::PassedOver(foreign::REASON));
             } else if kind.is_dir() {
-                subfolders.push((place, is_ignored));
+                subfolders.push((visit, is_ignored));
             } else if kind.is_symlink() {
-                findings.push(Finding::Link(place));
+                findings.push(Finding::Link(visit));
             } else if kind.is_file() {
-                findings.push(self.take(place, &ignores, || entry.metadata()));
+                findings.push(self.take(visit, &ignores, || entry.metadata()));
             } else {
-                findings.push(Finding::Unsupported(place.path));
+                findings.push(Finding::Unsupported(visit.path));
             }
         }
         // Each entry keeps its folder open, and a deep tree would run out of handles.
         drop(entries);
         findings.par_extend(
-            subfolders.par_iter().flat_map_iter(|(place, is_ignored)| self.list(place, Some(&ignores), *is_ignored)),
+            subfolders.par_iter().flat_map_iter(|(visit, is_ignored)| self.list(visit, Some(&ignores), *is_ignored)),
         );
         findings
     }
@@ -173,7 +173,7 @@ impl Walk<'_> {
 
     fn take(
         &self,
-        Place { path, reached_by }: Place,
+        Visit { path, reached_by }: Visit,
         ignores: &Ignores,
         metadata: impl FnOnce() -> io::Result<Metadata>,
     ) -> Finding {
@@ -181,7 +181,11 @@ impl Walk<'_> {
             return Finding::PassedOver("outside --glob");
         }
         let Some(format) = self.scope.kinds.each().iter().find_map(|&kind| Format::of_kind(&path, kind)) else {
-            return Finding::Unsupported(path);
+            return match Kind::of(&path) {
+                Some(Kind::Code) => Finding::PassedOver("code, where only documents are taken"),
+                Some(Kind::Document) => Finding::PassedOver("document, where only code is taken"),
+                None => Finding::Unsupported(path),
+            };
         };
         if let Some(reason) = foreign::objection(self.scope, &path, format, ignores) {
             return Finding::PassedOver(reason);
@@ -195,7 +199,7 @@ impl Walk<'_> {
         Finding::File(source, File { path, format, bytes, stamp })
     }
 
-    fn follow(&self, link: Place, targets: &mut HashSet<PathBuf>) -> Vec<Finding> {
+    fn follow(&self, link: Visit, targets: &mut HashSet<PathBuf>) -> Vec<Finding> {
         let (rules, start) = (self.rules, &self.scope.path);
         let Ok(target) = dunce::canonicalize(&link.path) else {
             return vec![Finding::PassedOver("broken or circular link")];
@@ -214,13 +218,13 @@ impl Walk<'_> {
         if is_walked_anyway || is_left_out || !targets.insert(target.clone()) {
             return vec![Finding::PassedOver("link to what is taken or left out already")];
         }
-        self.start_at(Place { path: target, reached_by: link.reached_by.or(Some(link.path)) })
+        self.start_at(Visit { path: target, reached_by: link.reached_by.or(Some(link.path)) })
     }
 }
 
 impl Walked {
     /// Gives a link back.
-    fn note(&mut self, finding: Finding, files: &mut Vec<(String, File)>) -> Option<Place> {
+    fn note(&mut self, finding: Finding, files: &mut Vec<(String, File)>) -> Option<Visit> {
         match finding {
             Finding::File(source, file) => files.push((source, file)),
             Finding::PassedOver(reason) => self.pass_over(reason),

@@ -1,4 +1,4 @@
-//! Breaks blocks into the pieces that passages are made of, and prices a cut before each.
+//! Breaks blocks into the pieces that chunks are made of, and prices a cut before each.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::tokens::{TOKEN, estimate};
 
-/// What a cut costs at each kind of place. For scale, one more passage costs [`super::plan::PASSAGE`].
+/// What a cut costs at each kind of place. For scale, one more chunk costs [`super::plan::CHUNK`].
 mod cost {
     pub const PAGE: i32 = -300;
     pub const PARAGRAPH: i32 = 0;
@@ -37,7 +37,7 @@ pub(super) struct Piece {
     pub block: u32,
     /// Its estimated size, which is within the limit.
     pub size: u32,
-    /// The cost of starting a passage with it.
+    /// The cost of starting a chunk with it.
     pub cut: i32,
 }
 
@@ -73,7 +73,7 @@ pub(super) fn of(text: &str, blocks: &[Block], limit: u32) -> Vec<Piece> {
     splitter.pieces
 }
 
-/// The size of the headings that end `pieces`, as far as they can be expected to share a passage with their body.
+/// The size of the headings that end `pieces`, as far as they can be expected to share a chunk with their body.
 fn headings_size(pieces: &[Piece], blocks: &[Block], limit: u32) -> u32 {
     let headings = pieces.iter().rev().take_while(|piece| blocks[piece.block as usize].kind == BlockKind::Heading);
     let totals = headings.scan(0, |total, piece| {
@@ -120,14 +120,14 @@ impl Splitter<'_> {
         let opening = &opening[..memchr::memchr2(b'\n', b'\r', opening).unwrap_or(opening.len())];
         let hash = xxh3_64(opening.trim_ascii_end());
         let pin = (hash >> 60) as i32 - cost::PIN * hash.trailing_zeros().min(7) as i32;
-        // A piece that fills a passage has a cut before it, which leaves the gap out.
+        // A piece that fills a chunk has a cut before it, which leaves the gap out.
         let is_far = self.pieces.last().is_some_and(|last| range.start - last.range.end > MAX_PIECE_BYTES);
         let size = if is_far { self.limit } else { size };
         self.pieces.push(Piece { range, block: self.block, size, cut: cut + pin });
         self.headings = 0;
     }
 
-    /// Adds the parts of `range`, of which the first costs `cut` to start a passage with.
+    /// Adds the parts of `range`, of which the first costs `cut` to start a chunk with.
     fn divide(&mut self, range: Range<usize>, mut cut: i32, grain: Grain) {
         let mut start = range.start;
         while start < range.end {

@@ -1,16 +1,16 @@
-//! Groups pieces into passages at the least total cost, as a typesetter breaks a paragraph into lines.
+//! Groups pieces into chunks at the least total cost, as a typesetter breaks a paragraph into lines.
 
 use std::ops::Range;
 
 use super::pieces::Piece;
 
-/// What each passage costs, so that fewer and fuller ones are preferred.
-pub(super) const PASSAGE: i64 = 100;
+/// What each chunk costs, so that fewer and fuller ones are preferred.
+pub(super) const CHUNK: i64 = 100;
 
-/// What an empty passage would cost on top. It falls with the square of the size, to nothing at half the limit.
+/// What an empty chunk would cost on top. It falls with the square of the size, to nothing at half the limit.
 const SCRAP: i64 = 500;
 
-/// The ranges of `pieces` that make the passages, each within `limit`. The work for a piece is bounded by the limit.
+/// The ranges of `pieces` that make the chunks, each within `limit`. The work for a piece is bounded by the limit.
 pub(super) fn group(pieces: &[Piece], limit: u32) -> Vec<Range<usize>> {
     const STEPS: usize = 64;
     let step = limit.div_ceil(2 * STEPS as u32).next_power_of_two().ilog2();
@@ -19,7 +19,7 @@ pub(super) fn group(pieces: &[Piece], limit: u32) -> Vec<Range<usize>> {
         let missing = (half - ((index as i64) << step)).max(0);
         SCRAP * missing * missing / (half * half)
     });
-    // For each place between pieces: the least cost of all before it and a cut there, and where that last passage starts.
+    // For each place between pieces: the least cost of all before it and a cut there, and where that last chunk starts.
     let mut best: Vec<(i64, usize)> = Vec::with_capacity(pieces.len() + 1);
     best.push((0, 0));
     for end in 1..=pieces.len() {
@@ -36,7 +36,7 @@ pub(super) fn group(pieces: &[Piece], limit: u32) -> Vec<Range<usize>> {
             }
         }
         let cut = pieces.get(end).map_or(0, |piece| i64::from(piece.cut));
-        best.push((choice.0 + PASSAGE + cut, choice.1));
+        best.push((choice.0 + CHUNK + cut, choice.1));
     }
     let mut groups = Vec::new();
     let mut end = pieces.len();

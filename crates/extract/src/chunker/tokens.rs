@@ -7,7 +7,7 @@
 /// Sizes are in eighths of a token.
 pub(super) const TOKEN: u32 = 8;
 
-/// The range of passage sizes, in tokens, that the chunker's arithmetic is made for.
+/// The range of chunk sizes, in tokens, that the chunker's arithmetic is made for.
 pub(super) const SMALLEST_LIMIT: usize = 16;
 pub(super) const LARGEST_LIMIT: usize = 1 << 16;
 

@@ -234,5 +234,5 @@ fn without_markup(title: &str) -> String {
             break;
         }
     }
-    plain.split_whitespace().collect::<Vec<_>>().join(" ")
+    docent_base::single_spaced(&plain)
 }

@@ -3,12 +3,14 @@
 use std::mem::{replace, take};
 use std::rc::Rc;
 
+use docent_base::single_spaced;
+
 use super::grid::Grid;
 use super::look::Looks;
 use super::mathml;
 use super::tabs::{self, Labels};
 use super::tree::Node;
-use crate::builder::{Builder, single_spaced};
+use crate::builder::Builder;
 use crate::inline::{self, Inline, Script, Style};
 use crate::numerals::Numeral;
 use crate::{BlockKind, table};

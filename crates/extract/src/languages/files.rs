@@ -51,11 +51,14 @@ const SECRET_FOLDERS: &str = "secrets credentials";
 const BUILD_FOLDERS: &str = ".github .gitlab .gitea .forgejo .circleci .ci .buildkite .woodpecker .azure-pipelines \
     .devcontainer .husky .githooks .cargo .storybook";
 
-/// What a package manager or a build fills, where one of the manifests stands beside it.
+/// What a package manager or a build fills, where one of the build files stands beside it.
 const FOREIGN_FOLDERS: &str = "vendor vendored third_party third-party thirdparty 3rdparty dist Pods Carthage";
-const MANIFESTS: &str = "package.json go.mod Cargo.toml composer.json Gemfile pyproject.toml setup.py CMakeLists.txt \
+const BUILD_FILES: &str = "package.json go.mod Cargo.toml composer.json Gemfile pyproject.toml setup.py CMakeLists.txt \
     meson.build Makefile Podfile Cartfile WORKSPACE MODULE.bazel";
 const ALWAYS_FOREIGN_FOLDERS: &str = "site-packages bower_components __pycache__";
+/// How the names end of the files that make a folder a package, and say what it needs.
+const MANIFEST_ENDINGS: &str = "package.json composer.json Cargo.toml pyproject.toml setup.py setup.cfg go.mod pom.xml \
+    build.gradle build.gradle.kts Package.swift pubspec.yaml mix.exs Gemfile .gemspec .csproj .cabal";
 
 /// Whether a walk takes the file as code, given that it is no document.
 pub(crate) fn is_code(path: &Path) -> bool {
@@ -109,7 +112,11 @@ pub fn hides_code(below: &Path) -> bool {
 
 /// Whether a folder holds other people's code or a build's output. `is_beside` says whether an entry stands beside it.
 pub fn is_foreign_folder(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
-    has_word(ALWAYS_FOREIGN_FOLDERS, name) || has_word(FOREIGN_FOLDERS, name) && MANIFESTS.split(' ').any(is_beside)
+    has_word(ALWAYS_FOREIGN_FOLDERS, name) || has_word(FOREIGN_FOLDERS, name) && BUILD_FILES.split(' ').any(is_beside)
+}
+
+pub fn is_manifest(source: &str) -> bool {
+    MANIFEST_ENDINGS.split(' ').any(|ending| source.ends_with(ending))
 }
 
 /// What the file that is called `source` holds.

@@ -19,8 +19,7 @@ const LANGUAGES: [(&str, &str); 24] = [
 
 /// Looks for the program without starting it.
 pub(crate) fn is_installed() -> bool {
-    let name = format!("{PROGRAM}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&name).is_file())
+    docent_base::on_path(PROGRAM).is_some()
 }
 
 /// The languages as Tesseract takes them, such as `eng+deu`. With none, English.

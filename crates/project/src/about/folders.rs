@@ -5,18 +5,6 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 const MAX_FOLDERS: usize = 8;
-/// A folder with one of these is a package.
-pub(super) const MANIFESTS: [&str; 9] = [
-    "package.json",
-    "Cargo.toml",
-    "pyproject.toml",
-    "composer.json",
-    "go.mod",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "Package.swift",
-];
 
 /// A folder, and the paths below it.
 pub(super) struct Tree<'a> {
@@ -53,7 +41,7 @@ impl Tree<'_> {
     }
 
     fn is_package(&self) -> bool {
-        MANIFESTS.iter().any(|manifest| self.files.contains(manifest))
+        self.files.iter().any(|file| !file.contains('/') && docent_extract::is_manifest(file))
     }
 
     /// The two commonest extensions, each with its count: `41 .rs, 3 .md`.

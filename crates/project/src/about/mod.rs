@@ -6,6 +6,7 @@ mod opening;
 use std::path::Path;
 
 use docent_documents::Kinds;
+use docent_extract::Format;
 use docent_skills::one_line;
 use serde::Serialize;
 
@@ -30,7 +31,6 @@ const GUIDES: [&str; 9] = [
     "hacking",
     "architecture",
 ];
-const TEXT_EXTENSIONS: [&str; 6] = ["md", "markdown", "mdx", "rst", "adoc", "txt"];
 const DESCRIBED_BY: [&str; 4] = ["package.json", "Cargo.toml", "pyproject.toml", "composer.json"];
 /// A question that has only these words, and one of the second list, is about the project as a whole.
 const ASKING_WORDS: &str = "a about all an are be describe do does explain for give here is it its main me of our overview \
@@ -145,8 +145,9 @@ impl Workspace {
     /// The source of the text file called `stem`, in any case. A link counts as the file that it leads to.
     fn find_text(&self, root: &Path, folder: &str, stem: &str, sources: Option<&[String]>) -> Option<String> {
         let is_wanted = |name: &String| {
-            let name = name.to_lowercase();
-            name.split_once('.').is_some_and(|(own, extension)| own == stem && TEXT_EXTENSIONS.contains(&extension))
+            let path = Path::new(name);
+            path.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem))
+                && Format::of(path).is_some_and(Format::is_text)
         };
         let name = files::names_in(&root.join(folder)).ok()?.into_iter().find(is_wanted)?;
         let real = dunce::canonicalize(root.join(folder).join(name)).ok().filter(|real| real.starts_with(root))?;

@@ -62,7 +62,7 @@ fn paragraphs(text: &str) -> Vec<Paragraph> {
                         if !source.starts_with(['.', '|', ':', '=']) && !paragraph.text.starts_with('<') => {}
                     _ => continue,
                 }
-                paragraph.text = paragraph.text.split_whitespace().collect::<Vec<_>>().join(" ");
+                paragraph.text = docent_base::single_spaced(&paragraph.text);
                 let first = text[..range.start].matches('\n').count() + 1;
                 found.push(Paragraph { lines: [first, first + source.matches('\n').count()], ..paragraph });
             }

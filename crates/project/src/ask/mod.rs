@@ -67,9 +67,9 @@ pub struct AskReply {
     /// The question as analysed, for marking its words.
     #[serde(skip)]
     pub terms: Option<Query>,
-    /// Whether [`Workspace::finish_vectors`] has work to do, and is allowed to.
+    /// Whether [`Workspace::finish_backlog`] has work to do, and is allowed to.
     #[serde(skip)]
-    pub has_vectors_to_finish: bool,
+    pub has_backlog: bool,
 }
 
 /// A [`Passage`] under the keys that `verify` takes.
@@ -115,22 +115,26 @@ impl Workspace {
         let selection = Selection::new(found.as_ref().map_or(&[], |found| &found.hits), question.top_k)
             .with_disputes(disputes)
             .trimmed(question.top_k);
-        let mut has_vectors_to_finish = false;
+        let mut has_backlog = false;
         match &found {
             Some(found) => {
                 let pending = if found.mode == Mode::Keyword { 0 } else { index.backlog()? };
                 let has_text_to_finish = advice.has_unread_files && self.is_repository();
-                has_vectors_to_finish = (pending > 0 || has_text_to_finish) && may_write;
+                has_backlog = (pending > 0 || has_text_to_finish) && may_write && self.has_background();
                 advice.on_ranking(found, pending, may_write);
                 advice.on_selection(&selection, question, found, search_language);
             }
             None => advice.on_empty_index(may_write),
         }
-        let skills =
-            self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET).unwrap_or_else(|error| {
-                advice.limitations.push(format!("skills could not be ranked: {error}"));
-                Vec::new()
-            });
+        // "What is this project?" is no task.
+        let skills = match first_look {
+            Some(_) => Ok(Vec::new()),
+            None => self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET),
+        };
+        let skills = skills.unwrap_or_else(|error| {
+            advice.limitations.push(format!("skills could not be ranked: {error}"));
+            Vec::new()
+        });
         Ok(AskReply {
             query: question.query.clone(),
             citations: selection.hits.iter().copied().map(Citation::from).collect(),
@@ -141,7 +145,7 @@ impl Workspace {
             limitations: advice.limitations,
             next_actions: advice.next_actions,
             terms: found.map(|found| found.terms),
-            has_vectors_to_finish,
+            has_backlog,
         })
     }
 

@@ -37,6 +37,8 @@ const PAST: [&str; 28] = [
 ];
 /// With one of these, "before" asks about the past: "what did we use before X?".
 const PAST_VERBS: [&str; 4] = ["did", "was", "were", "had"];
+/// With one of these and no such verb, "on Friday" is any Friday: "can we deploy on Friday?".
+const PRESENT_VERBS: [&str; 11] = ["is", "are", "do", "does", "can", "could", "may", "should", "must", "shall", "will"];
 /// The words of a question that asks for all that happened, on no one subject.
 const DIARY_WORDS: &str = "what which who how has have had was were is did do done does we i you they the a an any anything \
     all of on in at from for to since about with happen happened happening work worked working get got go went going \
@@ -51,30 +53,34 @@ pub(super) struct Period {
     pub until: Date,
     /// The question without the words that name them.
     pub rest: String,
+    /// Whether its verbs ask what happened. If not, the days may be its subject: "how to list last month's invoices".
+    pub looks_back: bool,
 }
 
 impl Period {
     pub fn in_question(question: &str, today: Date) -> Option<Period> {
+        let words = words_of(question);
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let looks_back = words
+            .iter()
+            .any(|word| PAST_VERBS.contains(word) || ["happened", "changed", "decided", "done"].contains(word));
         if let Some((date, range)) = dates_in(question).into_iter().next() {
             let before = words_of(&question[..range.start]);
             let rest = format!("{} {}", &question[..range.start], &question[range.end..]);
             return match before.last().map(String::as_str) {
-                Some("on" | "from" | "of") => Some(Period { since: date, until: date, rest }),
-                Some("since") => Some(Period { since: date, until: today.max(date), rest }),
+                Some("on" | "from" | "of") => Some(Period { since: date, until: date, rest, looks_back }),
+                Some("since") => Some(Period { since: date, until: today.max(date), rest, looks_back }),
                 _ => None,
             };
         }
-        let words = words_of(question);
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        // "What holds today?" asks about the present, not about what was written today.
-        let looks_back = words
-            .iter()
-            .any(|word| PAST_VERBS.contains(word) || ["happened", "changed", "decided", "done"].contains(word));
+        let is_present = words.iter().any(|word| PRESENT_VERBS.contains(word));
         (0..words.len()).find_map(|at| {
             let (length, since, until) = days_named(&words[at..], today)?;
             let until = if at > 0 && words[at - 1] == "since" { today } else { until };
             let rest = [&words[..at], &words[at + length..]].concat().join(" ");
-            Some(Period { since, until, rest }).filter(|_| looks_back || until < today)
+            // "What holds today?" asks about the present, not about what was written today.
+            let is_past = looks_back || until < today && !(is_present && words[at] == "on");
+            is_past.then_some(Period { since, until, rest, looks_back })
         })
     }
 
@@ -147,7 +153,10 @@ mod tests {
             ("what did I do on Monday", "2026-03-02 2026-03-02 true"),
             ("notes from 2026-01-02", "2026-01-02 2026-01-02 true"),
             ("what did we do today", "2026-03-04 2026-03-04 true"),
+            ("what broke on Monday", "2026-03-02 2026-03-02 false"),
+            ("where are the notes of last Monday?", "2026-03-02 2026-03-02 false"),
             ("which database do we use today?", ""),
+            ("is the shop open on Sunday?", ""),
             ("is API version 2023-06-01 supported?", ""),
         ] {
             let period = Period::in_question(question, wednesday);

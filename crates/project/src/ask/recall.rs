@@ -1,6 +1,6 @@
 //! Finds the passages for a question about now, about how things were, or about certain days.
 
-use docent_documents::{Error as IndexError, Filters, Hit, Index, MAX_HITS, Passage, SearchReply, SearchRequest, day};
+use docent_documents::{Error as IndexError, Filters, Hit, Index, MAX_HITS, Passage, SearchReply, SearchRequest};
 use docent_extract::Status;
 
 use super::period::{Period, asks_for_all, is_about_the_past};
@@ -9,8 +9,8 @@ use super::selection::Selection;
 use super::voice::{gist_among, record_of};
 use crate::error::Error;
 
-/// The evidence of a passage that is cited for its date alone.
-const DATED: f64 = 0.5;
+/// The evidence of a passage that is cited for its date alone: enough for `medium`, and never for `high`.
+const DATED: f64 = 0.53;
 /// So many documents are read for a list of what happened.
 const MAX_LISTED: usize = 40;
 
@@ -43,14 +43,20 @@ impl Recall {
             if period.is_all_asked() {
                 return recall.list(index, &dated);
             }
-            let days = days_of(&dated.filters)?;
-            if !Selection::new(&found.hits, 1).hits.is_empty() {
+            let (days, best_dated) = (days_of(&dated.filters)?, best_evidence(found));
+            let is_meant = |undated: &SearchReply| best_evidence(undated) <= best_dated;
+            let undated = if period.looks_back && best_dated.is_some() { None } else { search(question)? };
+            if best_dated.is_some() && undated.as_ref().is_none_or(is_meant) {
                 recall.limitations.push(format!("the question was taken to be about {days}"));
                 return recall.order(index, &dated, true);
             }
-            recall.limitations.push(format!("nothing on this is dated {days}, so passages of any date are cited"));
+            if best_dated.is_none() {
+                recall.limitations.push(format!("nothing on this is dated {days}, so passages of any date are cited"));
+            }
+            recall.found = undated;
+        } else {
+            recall.found = search(question)?;
         }
-        recall.found = search(question)?;
         if has_dates && asks_for_all(&question.query) {
             return recall.list(index, question);
         }
@@ -103,8 +109,13 @@ impl Recall {
     }
 }
 
+/// That of the first hit that would be cited.
+fn best_evidence(found: &SearchReply) -> Option<f64> {
+    Selection::new(&found.hits, 1).hits.first().map(|hit| hit.evidence)
+}
+
 fn days_of(filters: &Filters) -> Result<String, IndexError> {
-    Ok(match (filters.since.as_deref().map(day).transpose()?, filters.until.as_deref().map(day).transpose()?) {
+    Ok(match filters.days()? {
         (Some(since), Some(until)) if since == until => since,
         (Some(since), Some(until)) => format!("{since} to {until}"),
         (Some(since), None) => format!("{since} or later"),

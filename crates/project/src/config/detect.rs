@@ -41,7 +41,7 @@ pub(crate) fn unfitting_groups(root: &Path) -> Vec<&'static str> {
 /// The repository's config, if there is a repository. It is read, because running git would obey it.
 fn git_config(root: &Path) -> Option<String> {
     let read = |path: &Path| files::read_text(path).ok().flatten();
-    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let top = docent_base::checkout_of(root)?;
     let mut git = top.join(".git");
     // In a worktree or submodule, `.git` is a file that names the real folder.
     if let Some(pointer) = read(&git) {

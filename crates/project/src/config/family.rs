@@ -29,7 +29,7 @@ const NO_PACKAGES: [&str; 14] = [
 
 /// The top of the repository that `folder` is in. A home folder's is for dotfiles, and does not count.
 pub(super) fn repository_of<'a>(folder: &'a Path, dirs: &UserDirs) -> Option<&'a Path> {
-    folder.ancestors().find(|above| above.join(".git").exists()).filter(|top| !dirs.is_home(top))
+    docent_base::checkout_of(folder).filter(|top| !dirs.is_home(top))
 }
 
 /// The nearest project around the one at `root`, within its repository.

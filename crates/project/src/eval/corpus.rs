@@ -113,7 +113,7 @@ impl Staged {
 
 impl CorpusRow {
     fn content(&self, kind: SetKind) -> Option<String> {
-        Some(match (kind, self.title.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")) {
+        Some(match (kind, docent_base::single_spaced(self.title.as_deref().unwrap_or_default())) {
             (SetKind::Documents, title) if title.is_empty() => self.text.clone()?,
             (SetKind::Documents, title) => format!("# {title}\n\n{}", self.text.as_ref()?),
             (SetKind::Skills, _) => {

@@ -3,7 +3,7 @@
 //! No text is kept. A lost or damaged file only makes the hook say something again, so no failure here is an error.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -103,15 +103,12 @@ fn sweep(file: &Path) {
     }
 }
 
-/// A temporary file is for its owner alone, and stays so when it is renamed.
+/// The folder is for its owner alone too.
 fn write_privately(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(bytes)?;
-    draft.persist(file)?;
-    Ok(())
+    docent_base::write_whole(file, bytes)
 }

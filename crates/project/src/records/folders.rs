@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use docent_extract::{Serial, is_decision_folder};
+use docent_extract::{Format, Serial, is_decision_folder};
 
 use crate::files;
 
@@ -103,7 +103,7 @@ fn is_labelled_decision(name: &str) -> bool {
 }
 
 fn is_text(name: &str) -> bool {
-    [".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"].iter().any(|extension| name.ends_with(extension))
+    Format::of(Path::new(name)).is_some_and(Format::is_text)
 }
 
 /// In the order of their names. A link is neither a file nor a folder.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -112,9 +111,5 @@ pub(crate) fn text_of(path: &Path) -> Option<String> {
 }
 
 fn save(file: &Path, cache: &Cache) -> std::io::Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&serde_json::to_vec(cache)?)?;
-    draft.persist(file).map(drop).map_err(|error| error.error)
+    docent_base::write_whole(file, &serde_json::to_vec(cache)?)
 }

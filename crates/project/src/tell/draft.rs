@@ -173,7 +173,7 @@ fn free_place(
 pub(super) fn destination(writer: &FolderWriter, path: &Path) -> Result<PathBuf, Error> {
     let target = writer.resolve(path)?;
     let real = target.strip_prefix(writer.base()).unwrap_or(&target);
-    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    let name = real.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     if NamePattern::parse(&name).is_ok() && real.parent().is_some_and(|folder| writable_folder(folder).is_ok()) {
         Ok(real.into())
     } else {

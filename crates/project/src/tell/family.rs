@@ -1,6 +1,7 @@
 //! A `tell` in a repository of several projects: they share one series of numbers, and what changes an outer project's
 //! record is written there, where every package sees it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::doc_type::DocType;
@@ -46,6 +47,12 @@ impl CitedLines {
 
 impl TellReply {
     pub(super) fn seen_from(mut self, old_root: &Path, root: &Path) -> Self {
+        let named = self.changed.iter().chain(self.related.iter().map(|record| &record.source));
+        for source in BTreeSet::from_iter(named) {
+            let new = files::slashed(&rebased(Path::new(source), old_root, root));
+            let (old, new) = (format!(" {source}"), format!(" {new}"));
+            self.next_actions.iter_mut().for_each(|action| *action = action.replace(&old, &new));
+        }
         let related = self.related.iter_mut().flat_map(|record| [Some(&mut record.source), record.citation.as_mut()]);
         for source in [&mut self.path, &mut self.citation].into_iter().chain(&mut self.changed).chain(related.flatten())
         {

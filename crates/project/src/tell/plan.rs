@@ -109,7 +109,7 @@ impl<'a> Plan<'a> {
         let is_plain = |folder: &&str| folder.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));
         let Some(folder) = folder.filter(is_plain) else { return };
         let path = self.writer.base().join(ATTRIBUTES);
-        let is_in_git = self.writer.base().ancestors().any(|above| above.join(".git").exists());
+        let is_in_git = docent_base::checkout_of(self.writer.base()).is_some();
         let Ok(text) = files::read_text(&path).map(Option::unwrap_or_default) else { return };
         // A line for the folder that says otherwise is the user's choice.
         if is_in_git && !path.is_symlink() && !text.lines().any(|line| line.starts_with(&format!("{folder}/"))) {

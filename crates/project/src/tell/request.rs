@@ -28,7 +28,7 @@ pub struct TellRequest {
     /// The document's title [default: the statement's first sentence]
     #[arg(long)]
     pub title: Option<String>,
-    /// The record that this replaces: its source, a citation or a chunk's id
+    /// The record that this replaces: its source, a citation, a chunk's id, or its number, as in ADR-7
     #[arg(long, value_name = "TARGET")]
     #[serde(default, deserialize_with = "one_or_more")]
     #[schemars(with = "Option<String>")]
@@ -74,8 +74,10 @@ impl TellRequest {
     pub(super) fn moment(&self) -> Result<Zoned, Error> {
         let now = Zoned::now();
         let Some(typed) = self.date.as_deref().filter(|typed| !typed.is_empty()) else { return Ok(now) };
-        let date =
-            docent_documents::day(typed)?.parse::<Date>().ok().filter(|date| (1900..2200).contains(&date.year()));
+        let date = docent_documents::day("date", typed)?
+            .parse::<Date>()
+            .ok()
+            .filter(|date| (1900..2200).contains(&date.year()));
         date.and_then(|date| now.with().date(date).offset_conflict(OffsetConflict::AlwaysTimeZone).build().ok())
             .ok_or_else(|| Error::Request {
                 cause: format!("{typed:?} is not a day between the years 1900 and 2199"),

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use docent_documents::Passage;
-use docent_documents::RecordId;
+use docent_documents::{Passage, RecordId};
 use docent_extract::{Relation, Serial, anchor};
 use docent_skills::one_line;
 
@@ -30,7 +29,7 @@ pub(super) struct Target {
 }
 
 impl Workspace {
-    /// `typed` is a source, a citation or a chunk's id.
+    /// `typed` is a source, a citation, a chunk's id, or a record's number such as `ADR-7`.
     pub(super) fn place(&self, relation: Relation, typed: &str) -> Result<CitedLines, Error> {
         let typed = typed.trim();
         let (path, lines) = split_lines(typed);
@@ -44,6 +43,9 @@ impl Workspace {
                     return Ok(CitedLines { relation, source: source.to_owned(), typed: typed.to_owned(), lines });
                 }
             }
+        }
+        if let Some(source) = self.numbered(typed)? {
+            return Ok(CitedLines { relation, source, typed: typed.to_owned(), lines: None });
         }
         let hint = "name a file of this project by the source, citation or chunk id that `ask` gives";
         let shown = self.index().ok().filter(|_| typed.contains(":c")).and_then(|index| index.show(typed, None).ok());
@@ -63,6 +65,26 @@ impl Workspace {
             return Err(refusal(typed, "is stale: its file has changed since", "ask again, and use the new id"));
         }
         Ok(CitedLines { relation, source, typed: typed.to_owned(), lines })
+    }
+
+    /// The source of the record whose label and number are all of `typed`.
+    fn numbered(&self, typed: &str) -> Result<Option<PathBuf>, Error> {
+        let wanted = Serial::of(typed).filter(|serial| serial.digits.end == typed.len() && !serial.label.is_empty());
+        let Some(wanted) = wanted else { return Ok(None) };
+        let records = self.records(&[], None);
+        let shelf = &records.lineage.shelf;
+        let is_wanted = |&id: &RecordId| {
+            let has_number = Serial::of_source(shelf.source(id)).is_some_and(|serial| serial.number == wanted.number);
+            id.part.is_none() && has_number && shelf.facts(id).record_type.as_deref() == wanted.record_type()
+        };
+        match Vec::from_iter(shelf.ids().filter(is_wanted).map(|id| shelf.source(id)))[..] {
+            [] => Ok(None),
+            [source] => Ok(Some(source.into())),
+            ref several => {
+                let hint = format!("name one by its source: {}", one_line(&several.join(", "), 300));
+                Err(refusal(typed, "is the number of several records", &hint))
+            }
+        }
     }
 }
 

@@ -161,7 +161,8 @@ fn open_sections(skeleton: &str) -> Vec<String> {
             sections.push((level, line[level..].trim(), false, line.contains(OPEN)));
         } else if let Some((_, _, has_text, has_value)) = sections.last_mut() {
             *has_text |= !line.trim().is_empty();
-            *has_value |= line.contains(OPEN);
+            // A template may state the status itself.
+            *has_value |= line.contains(OPEN) || line.trim().eq_ignore_ascii_case("accepted");
         }
     }
     let open = sections.iter().enumerate().filter(|&(at, &(level, _, has_text, has_value))| {

@@ -1,7 +1,9 @@
 //! How an agent's settings name this program.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use docent_base::on_path;
 
 use crate::Agent;
 
@@ -72,13 +74,6 @@ impl Program {
         self.of_plain_hook(command).is_some()
             || words.any(|word| self.is_docent(word)) && words.any(|word| word == "hook")
     }
-}
-
-fn on_path(name: &str) -> Option<PathBuf> {
-    let name = Path::new(name).with_extension(env::consts::EXE_EXTENSION);
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(&name))
-        .find(|path| path.is_absolute() && path.is_file())
 }
 
 fn command_word(path: &str, for_powershell: bool) -> String {

@@ -100,6 +100,8 @@ impl LocalStore {
     /// Moves a damaged database out of the way, keeping it beside the new one.
     pub fn set_aside(&self, turn: &Turn<'_>) -> Result<()> {
         let _lock = Lock::take(&self.folder.join(WRITE_LOCK), turn)?;
+        // Windows renames no file that is open.
+        self.shared.close_idle();
         for suffix in ["-shm", "-wal", ""] {
             let path = self.folder.join(format!("{DATABASE}{suffix}"));
             if path.exists() {

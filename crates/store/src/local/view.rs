@@ -34,6 +34,10 @@ impl Shared {
         Some(idle.remove(at).1)
     }
 
+    pub fn close_idle(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     pub fn keep_idle(&self, opened: u64, connection: Connection) {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         if idle.len() == MAX_IDLE_CONNECTIONS {

@@ -4,7 +4,7 @@ use docent_extract::Kind;
 use docent_rank::Finder;
 use docent_store::Located;
 
-use super::source::{branches, calls, is_manifest, states_a_value};
+use super::source::{branches, calls, states_a_value};
 use crate::search::evidence::Judged;
 use crate::search::pages::Pages;
 use crate::search::question::Question;
@@ -75,7 +75,7 @@ impl<'a> Candidates<'a> {
             ("is_called", f32::from(is_logic_wanted && self.is_called(located))),
             ("states_value", f32::from(is_code && intent.asks_for_a_value() && states_a_value(text))),
             ("number_is_asked_for", self.beside_a_number[at] * f32::from(intent.asks_for_a_number())),
-            ("manifest_is_asked_for", f32::from(intent.asks_for_requirements() && is_manifest(source))),
+            ("manifest_is_asked_for", f32::from(intent.asks_for_requirements() && docent_extract::is_manifest(source))),
             (
                 "hits_in_file",
                 code * (self.code().take(LEADING).filter(|other| other.document.source == *source).count() as f32)

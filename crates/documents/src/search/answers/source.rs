@@ -4,26 +4,6 @@ use crate::search::code::is_comment;
 
 const BRANCHING: [&str; 13] =
     ["if", "elif", "elsif", "unless", "guard", "for", "foreach", "while", "loop", "switch", "match", "case", "catch"];
-/// How the names end of the files that say what a package needs.
-const MANIFESTS: [&str; 17] = [
-    "package.json",
-    "composer.json",
-    "Cargo.toml",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "go.mod",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "Package.swift",
-    "pubspec.yaml",
-    "mix.exs",
-    "Gemfile",
-    ".gemspec",
-    ".csproj",
-    ".cabal",
-];
 /// A shorter name, such as `get`, is that of many functions.
 const MIN_NAME_BYTES: usize = 5;
 const MIN_CONSTANT_BYTES: usize = 6;
@@ -38,10 +18,6 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 
 fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
-}
-
-pub(super) fn is_manifest(source: &str) -> bool {
-    MANIFESTS.iter().any(|ending| source.ends_with(ending))
 }
 
 /// How many of its lines choose or repeat. A declaration, a wrapper and a long comment have none.

@@ -1,10 +1,10 @@
 //! A page's characters, gathered into spans and lines.
 
+use docent_base::single_spaced;
 use pdfrum::{CharBox, TextIndex, TextPage};
 use unicode_normalization::UnicodeNormalization;
 
 use super::marks::type_size;
-use crate::builder::single_spaced;
 use crate::inline::{Inline, Script, Style};
 use crate::layout::{Line, Span};
 use crate::pdf::hyphens::SOFT_HYPHEN;
