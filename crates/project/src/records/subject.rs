@@ -122,7 +122,7 @@ fn stems(text: &str) -> Terms {
 pub(crate) fn displaced_by(text: &str) -> Vec<Terms> {
     let mut names = Vec::new();
     for sentence in sentences(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]) {
-        let spaced = format!(" {} ", docent_base::single_spaced(&without_reason(sentence)));
+        let spaced = format!(" {} ", docent_base::single_spaced(without_reason(sentence)));
         let lower = spaced.to_ascii_lowercase();
         let moves = MOVING.iter().any(|verb| lower.contains(verb)) && lower.contains(" to ");
         for cue in DISPLACING.into_iter().chain(moves.then_some("from")) {

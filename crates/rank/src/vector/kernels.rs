@@ -22,20 +22,17 @@ enum Level {
 impl Kernel {
     /// The kernels that this CPU can run, fastest first.
     pub(super) fn available() -> Vec<Self> {
-        let mut levels = Vec::new();
         #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::is_x86_feature_detected as has;
-            if has!("avx512f") && has!("avx512bw") && has!("avx512vl") && has!("avx512vnni") && has!("avx512vpopcntdq")
-            {
-                levels.push(Level::Avx512);
-            }
-            if has!("avx2") {
-                levels.push(Level::Avx2);
-            }
-        }
-        levels.push(Level::Plain);
-        levels.into_iter().map(Self).collect()
+        use std::arch::is_x86_feature_detected as has;
+        let levels = [
+            #[cfg(target_arch = "x86_64")]
+            (has!("avx512f") && has!("avx512bw") && has!("avx512vl") && has!("avx512vnni") && has!("avx512vpopcntdq"))
+                .then_some(Level::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            has!("avx2").then_some(Level::Avx2),
+            Some(Level::Plain),
+        ];
+        levels.into_iter().flatten().map(Self).collect()
     }
 
     /// The dot product of `query` with each row of `rows`.
