@@ -307,7 +307,7 @@ fn an_endpoint_gets_no_code_and_no_further_documents_until_they_are_asked_for() 
         let bodies = String::from_iter(endpoint.requests("").into_iter().map(|request| request.body));
         ["heron", "otter", "walrus"].map(|word| bodies.contains(word))
     };
-    for args in [&["ingest", "docs"][..], &["ask", "beak"], &["ingest"]] {
+    for args in [&["ingest", "docs"][..], &["doctor", "--mode", "vector"], &["ask", "beak"], &["ingest"]] {
         project.json(&["ask", "beak", "--mode", "keyword"]);
         assert_eq!(project.json(&["stats", "--kind", "all"])["document_count"], 3);
         assert_eq!(sent_by(args), [true, false, false], "{args:?}");

@@ -128,7 +128,8 @@ impl Index {
 
     fn check_search(&self) -> Result<String> {
         let mut request = SearchRequest::new("test query");
-        request.filters.kind = Some(Kinds::All);
+        // A search can embed its hits, and an endpoint gets no code unasked.
+        request.filters.kind = self.settings.endpoint.is_none().then_some(Kinds::All);
         Ok(format!("a {} search ran", self.search(&request)?.mode))
     }
 

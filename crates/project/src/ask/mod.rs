@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use docent_documents::{About, Error as IndexError, Hit, Index, Kinds, MAX_HITS, Passage, SearchReply, SearchRequest};
 use docent_rank::{Language, Mode, Query};
+use docent_skills::Origin;
 use serde::Serialize;
 
 use self::advice::Advice;
@@ -126,15 +127,13 @@ impl Workspace {
             }
             None => advice.on_empty_index(may_write),
         }
-        // "What is this project?" is no task.
-        let skills = match first_look {
-            Some(_) => Ok(Vec::new()),
-            None => self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET),
-        };
-        let skills = skills.unwrap_or_else(|error| {
-            advice.limitations.push(format!("skills could not be ranked: {error}"));
-            Vec::new()
-        });
+        let mut skills =
+            self.applicable_skills(&question.query, Instant::now() + SKILL_VECTOR_BUDGET).unwrap_or_else(|error| {
+                advice.limitations.push(format!("skills could not be ranked: {error}"));
+                Vec::new()
+            });
+        // The bundled skills say nothing of what this project is.
+        skills.retain(|found| first_look.is_none() || found.skill.origin != Origin::Bundled);
         Ok(AskReply {
             query: question.query.clone(),
             citations: selection.hits.iter().copied().map(Citation::from).collect(),
