@@ -82,31 +82,21 @@ pub(super) fn quantize<L: Lanes, const ROWS: usize>(
 pub(super) fn normalize<L: Lanes>(lanes: L, rows: &mut [f32], gains: &[f32], biases: &[f32], epsilon: f32) {
     let width = gains.len() as f32;
     for row in rows.chunks_exact_mut(gains.len()) {
-        let mut sums = [lanes.splat(0.0); 4];
-        for values in row.chunks_exact(4 * L::WIDTH) {
-            for part in 0..4 {
-                sums[part] = lanes.add(sums[part], lanes.load(&values[part * L::WIDTH..]));
-            }
+        let mut sum = lanes.splat(0.0);
+        for values in row.chunks_exact(L::WIDTH) {
+            sum = lanes.add(sum, lanes.load(values));
         }
-        let mean = lanes.splat(total(lanes, sums) / width);
-        let mut squares = [lanes.splat(0.0); 4];
-        for values in row.chunks_exact(4 * L::WIDTH) {
-            for part in 0..4 {
-                let centred = lanes.sub(lanes.load(&values[part * L::WIDTH..]), mean);
-                squares[part] = lanes.mul_add(centred, centred, squares[part]);
-            }
+        let mean = lanes.splat(lanes.sum_across(sum) / width);
+        let mut squares = lanes.splat(0.0);
+        for values in row.chunks_exact(L::WIDTH) {
+            let centred = lanes.sub(lanes.load(values), mean);
+            squares = lanes.mul_add(centred, centred, squares);
         }
-        let factor = lanes.splat(1.0 / (total(lanes, squares) / width + epsilon).sqrt());
+        let factor = lanes.splat(1.0 / (lanes.sum_across(squares) / width + epsilon).sqrt());
         let terms = gains.chunks_exact(L::WIDTH).zip(biases.chunks_exact(L::WIDTH));
         for (values, (gains, biases)) in row.chunks_exact_mut(L::WIDTH).zip(terms) {
             let standard = lanes.mul(lanes.sub(lanes.load(values), mean), factor);
             lanes.store(lanes.mul_add(standard, lanes.load(gains), lanes.load(biases)), values);
         }
     }
-}
-
-/// Sums are kept in four parts, as one alone is a chain of additions that each wait for the last.
-#[inline(always)]
-fn total<L: Lanes>(lanes: L, [a, b, c, d]: [L::Floats; 4]) -> f32 {
-    lanes.sum_across(lanes.add(lanes.add(a, b), lanes.add(c, d)))
 }
