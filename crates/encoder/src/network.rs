@@ -237,6 +237,7 @@ impl Network {
         let contents = &self.file.contents;
         let (hidden, intermediate) = (contents.shape.hidden, contents.shape.intermediate);
         let tokens = states.len() / hidden;
+        // Whole tiles for every kernel: they have four rows or six.
         let block_tokens = tokens.div_ceil(tokens.div_ceil(BLOCK_TOKENS)).next_multiple_of(12);
         for block in states.chunks_mut(block_tokens * hidden) {
             let wide = work.activations.sized(block.len() / hidden * intermediate);

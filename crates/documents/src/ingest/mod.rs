@@ -16,7 +16,7 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
-use docent_extract::Format;
+use docent_extract::Kind;
 use docent_store::sources::resolve;
 use docent_store::{Condition, Kinds, PathFilter};
 use serde::Serialize;
@@ -112,7 +112,7 @@ impl Index {
         not_source.iter().for_each(|failure| *passed_over.entry(failure.error.clone()).or_default() += 1);
         let own = Condition::Within(PathFilter::of(found.files.keys().cloned())).into();
         if request.force {
-            self.settle_weights(&self.part(docent_extract::Kind::Document), true, self.settings.lock_wait)?;
+            self.settle_weights(&self.part(Kind::Document), true, self.settings.lock_wait)?;
         }
         let chunks_embedded = self.embed_pending(self.name(), Manner::Beside(&own, request.kinds))?;
         let mut warnings = [found.warnings.clone(), self.partly_read(&job)?].concat();
@@ -151,7 +151,7 @@ impl Index {
         if path.is_dir() {
             return Scope::new(path, request.recursive, request.glob.as_deref(), request.kinds);
         }
-        if !path.is_file() || request.kinds.each().iter().all(|&kind| Format::of_kind(&path, kind).is_none()) {
+        if !path.is_file() || Kind::of(&path).is_none_or(|kind| !request.kinds.contains(kind)) {
             return Err(Error::UnsupportedFile(typed.into()));
         }
         Scope::new(path, false, None, request.kinds)

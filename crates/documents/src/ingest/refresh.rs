@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use docent_extract::{Format, Kind};
+use docent_extract::Kind;
 use docent_store::sources::{Root, resolve};
 use docent_store::{Error as StoreError, Ledger, RememberedScope};
 
@@ -128,8 +128,8 @@ impl Index {
 
 impl Reach {
     fn add(&mut self, scope: Scope, named: PathBuf, is_trusted: bool) {
-        let is_file = scope.kinds.each().iter().any(|&kind| Format::of_kind(&scope.path, kind).is_some())
-            && scope.path.extension().is_some();
+        let is_file =
+            Kind::of(&scope.path).is_some_and(|kind| scope.kinds.contains(kind)) && scope.path.extension().is_some();
         if !is_trusted {
             self.untrusted.push(named);
         } else if is_file || scope.path.exists() {
